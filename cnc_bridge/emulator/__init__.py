@@ -1,0 +1,1 @@
+"""An emulated CNC that works from signals alone."""

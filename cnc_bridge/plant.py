@@ -1,0 +1,59 @@
+"""What the bridge needs of a plant, and the plain data that crosses it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+Value = bool | int | float
+SignalType = Literal["bool", "int", "float"]
+
+
+@dataclass(frozen=True)
+class SignalInfo:
+    name: str
+    type: SignalType
+    unit: str = ""
+    setpoint: bool = False  # a sample of a continuous path, which realtime mode interpolates
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    time: float  # simulated seconds
+    kind: str
+    message: str
+    nodes: tuple[str, ...] = ()
+
+
+class Plant(Protocol):
+    @property
+    def cycle(self) -> float:
+        """Seconds that one `advance` simulates."""
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the start."""
+
+    @property
+    def inputs(self) -> Sequence[SignalInfo]: ...
+
+    @property
+    def outputs(self) -> Sequence[SignalInfo]: ...
+
+    @property
+    def aliases(self) -> Mapping[str, str]:
+        """Further names of signals: alias to `device.signal`."""
+
+    @property
+    def values(self) -> Mapping[str, Value]:
+        """The present value of every input and output, in wire units, by `device.signal`."""
+
+    def advance(self, changes: Mapping[str, Value]) -> Sequence[Event]:
+        """Set inputs that have been checked already, simulate one cycle, and return its events."""
+
+    def halt(self) -> None:
+        """Tell the drives to stop, because the controller has gone. This takes no time and may rewrite inputs."""
+
+    def reset(self) -> None:
+        """Go back to the start."""
