@@ -1,0 +1,153 @@
+"""Carries inputs from a controller's clock to the plant's. Every time is an argument: nothing here reads a clock."""
+
+import math
+from collections import deque
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from cnc_bridge.plant import Value
+
+DELAY_CYCLES = 3
+JITTER_CYCLES = 1.5  # how far a message may be off its place before the timeline gives way
+LONGEST_INTERVAL = 0.15  # s; a longer silence ends a stream
+_SETTLING_TIME = 1.0  # s; 5 ms of jitter then bends a velocity by 0.5%
+_MAX_SLEW = 0.02
+_PERIOD_WINDOW = 2.0  # s
+_PERIOD_SAMPLES = 2000
+
+
+class Timeline:
+    """Places a stream of messages on the plant's clock, without the jitter of their arrival.
+
+    Each lies one step after the last: the difference of their stamps, or else the stream's mean period. A slow pull
+    towards the arrival times follows drift between the clocks.
+    """
+
+    def __init__(self, cycle: float) -> None:
+        self._cycle = cycle
+        self._jitter = JITTER_CYCLES * cycle
+        self._longest = max(LONGEST_INTERVAL, DELAY_CYCLES * cycle)
+        self._readings: deque[float] = deque(maxlen=_PERIOD_SAMPLES)  # stamps, or arrival times
+        self._stamped = False
+        self._instant = 0.0
+        self._late_since: float | None = None
+
+    @property
+    def continuous(self) -> bool:
+        """Whether the newest message continues a stream."""
+        return len(self._readings) > 1
+
+    @property
+    def period(self) -> float:
+        intervals = len(self._readings) - 1
+        span = self._readings[-1] - self._readings[0]
+        # Most controllers run at the plant's cycle. Assuming so until jitter cannot explain the difference spares
+        # them the noise of an estimate from a few samples.
+        if not intervals or (not self._stamped and abs(span - intervals * self._cycle) <= self._cycle):
+            return self._cycle
+        return span / intervals
+
+    def place(self, arrival: float, stamp: float | None) -> float:
+        readings, stamped = self._readings, stamp is not None
+        reading = arrival if stamp is None else stamp
+        interval = reading - readings[-1] if readings and stamped == self._stamped else math.inf
+        if not 0 <= interval <= self._longest:
+            readings.clear()
+        readings.append(reading)
+        while reading - readings[0] > _PERIOD_WINDOW and len(readings) > 2:
+            readings.popleft()
+        self._stamped = stamped
+        if self.continuous:
+            self._instant = self._follow(arrival, interval if stamped else self.period)
+        else:
+            self._instant, self._late_since = arrival, None
+        return self._instant
+
+    def _follow(self, arrival: float, step: float) -> float:
+        lateness = arrival - (self._instant + step)
+        if lateness <= self._jitter:
+            self._late_since = None
+        elif self._late_since is None:
+            # Messages held up by a stall come in a burst, and belong where they would have been.
+            self._late_since = arrival
+        elif arrival - self._late_since > DELAY_CYCLES * self._cycle:
+            # No burst has made up for it: the controller paused or slowed, and the old rhythm is void.
+            self._late_since = None
+            while len(self._readings) > 2:
+                self._readings.popleft()
+            return arrival
+        slew = max(-_MAX_SLEW, min(_MAX_SLEW, lateness / _SETTLING_TIME))
+        return min(self._instant + step * (1 + slew), arrival + self._jitter)
+
+
+class _Sample(NamedTuple):
+    start: float  # when setpoints begin to move towards it
+    due: float
+    changes: dict[str, Value]
+
+
+class InputBuffer:
+    """Delays inputs just enough that the plant's cycle instants lie between samples that have arrived."""
+
+    def __init__(self, cycle: float, setpoints: Collection[str]) -> None:
+        self._cycle = cycle
+        self._setpoints = frozenset(setpoints)
+        self._timeline = Timeline(cycle)
+        self._path: deque[_Sample] = deque()
+        self._switches: deque[_Sample] = deque()
+        self._carried: dict[str, Value] = {}
+        self._last_due = -math.inf
+        self._last_pop = -math.inf
+
+    def push(self, arrival: float, changes: Mapping[str, Value], stamp: float | None = None) -> None:
+        """Take one message. An empty one counts too: it says that the setpoints stand still."""
+        instant = self._timeline.place(arrival, stamp)
+        delay = max(DELAY_CYCLES * self._cycle, self._timeline.period + JITTER_CYCLES * self._cycle)
+        due = max(instant + delay, self._last_due)
+        start = self._last_due if self._timeline.continuous else due - self._cycle
+        self._last_due = due
+        if path := {name: value for name, value in changes.items() if name in self._setpoints}:
+            self._path.append(_Sample(start, due, path))
+        if switches := {name: value for name, value in changes.items() if name not in self._setpoints}:
+            self._switches.append(_Sample(start, due, switches))
+
+    def pop(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:
+        """The changes for the plant cycle at `now`, given the inputs' present values."""
+        changes = self._pop_switches(now, values) | self._pop_path(now, values)
+        self._last_pop = now
+        return changes
+
+    def _pop_path(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:
+        changes: dict[str, Value] = {}
+        while self._path and self._path[0].due <= now:
+            changes |= self._path.popleft().changes
+        if self._path:
+            # Going on from the present value, not from the sample before, leaves no step when a sample came late.
+            ahead = self._path[0]
+            start = max(ahead.start, self._last_pop)
+            if start < now:
+                share = (now - start) / (ahead.due - start)
+                for name, target in ahead.changes.items():
+                    changes[name] = _between(changes.get(name, values[name]), target, share)
+        return changes
+
+    def _pop_switches(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:
+        changes, self._carried = self._carried, {}
+        while self._switches and (sample := self._switches[0]).due <= now:
+            pulses = {
+                name for name, value in sample.changes.items() if value == values[name] != changes.get(name, value)
+            }
+            # The end of a pulse waits a cycle, and all behind it, to keep the order. It waits only once, or a bit
+            # that toggles faster than the cycle would build a backlog; after that only the pulse itself is carried.
+            if pulses and sample.due > self._last_pop:
+                break
+            self._switches.popleft()
+            for name, value in sample.changes.items():
+                (self._carried if name in pulses or name in self._carried else changes)[name] = value
+        return changes
+
+
+def _between(origin: float, target: float, share: float) -> float:
+    """Interpolate so that rounding never leaves the range which both ends were checked against."""
+    value = origin * (1 - share) + target * share
+    return max(min(origin, target), min(max(origin, target), value))

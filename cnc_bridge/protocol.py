@@ -1,0 +1,116 @@
+"""Frames and error codes of the wire protocol: a 4-byte big-endian length, then one msgpack map."""
+
+from typing import Any, Literal
+
+import msgpack
+
+VERSION = 1
+DEFAULT_PORT = 9750
+MAX_REQUEST_BYTES = 1 << 20
+MAX_REPLY_BYTES = 64 << 20
+MAX_ITEMS = 1 << 16  # in one array or map: msgpack reserves room for the count that a header claims
+HEADER_BYTES = 4
+
+Clock = Literal["lockstep", "realtime"]
+Message = dict[str, Any]
+ErrorCode = Literal[
+    # sent by the plant
+    "bad_frame",
+    "frame_too_large",
+    "truncated_frame",
+    "bad_message",
+    "unknown_type",
+    "bad_version",
+    "hello_required",
+    "repeated_hello",
+    "busy",
+    "unknown_signal",
+    "read_only",
+    "bad_value",
+    "out_of_range",
+    "too_many_connections",
+    "plant_failed",
+    # raised by the client
+    "cannot_connect",
+    "connection_lost",
+    "timeout",
+    "bad_reply",
+]
+
+
+class BridgeError(Exception):
+    """A refused message or a failed connection. `code` is stable; `message` is for people."""
+
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        super().__init__(code, message)
+        self.code: str = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+    def as_message(self) -> Message:
+        return {"type": "error", "code": self.code, "message": self.message}
+
+
+def plain_number(value: Any) -> Any:
+    """Unwrap a NumPy scalar without importing NumPy. Anything else is a TypeError."""
+    if getattr(value, "shape", None) == ():
+        return value.item()
+    raise TypeError(f"this {type(value).__name__} has no msgpack form")
+
+
+class FrameWriter:
+    """Encodes frames. One per connection: a packer is costly to make and cannot be shared between threads."""
+
+    def __init__(self) -> None:
+        self._packer = msgpack.Packer(default=plain_number)
+
+    def frame(self, message: Message) -> bytes:
+        payload: bytes = self._packer.pack(message)
+        return len(payload).to_bytes(HEADER_BYTES, "big") + payload
+
+
+class FrameReader:
+    """Decodes a byte stream into messages, however it was split or joined on the way."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._buffer = bytearray()
+
+    @property
+    def pending(self) -> int:
+        """Bytes fed and not yet read."""
+        return len(self._buffer)
+
+    def feed(self, data: bytes | memoryview) -> None:
+        self._buffer += data
+
+    def read(self) -> Message | None:
+        """Take the next message, or None until all of it is here.
+
+        A `bad_frame` is skipped, so reading can go on. After `frame_too_large` the stream has no next frame.
+        """
+        buffer = self._buffer
+        if len(buffer) < HEADER_BYTES:
+            return None
+        length = int.from_bytes(buffer[:HEADER_BYTES], "big")
+        if length > self._limit:
+            raise BridgeError(
+                "frame_too_large",
+                f"a frame of {length} bytes is over the limit of {self._limit}; "
+                "a frame starts with its length in 4 bytes, big-endian",
+            )
+        end = HEADER_BYTES + length
+        if len(buffer) < end:
+            return None
+        payload = buffer[HEADER_BYTES:end]
+        del buffer[:end]
+        try:
+            message = msgpack.unpackb(payload, strict_map_key=False, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+        except (ValueError, TypeError, OverflowError, RecursionError, msgpack.UnpackException) as error:
+            detail = str(error) or type(error).__name__
+            raise BridgeError("bad_frame", f"the frame is not one msgpack value: {detail}") from None
+        if not isinstance(message, dict):
+            raise BridgeError("bad_frame", f"a frame must hold a map, not {type(message).__name__}")
+        return message

@@ -1,0 +1,115 @@
+"""A plant's signal names, and the checks that everything set from outside goes through."""
+
+import math
+import reprlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from cnc_bridge.errors import unknown_name
+from cnc_bridge.plant import SignalInfo, Value
+from cnc_bridge.protocol import BridgeError, Message, plain_number
+
+_EXPECTED = {"bool": "true, false, 0 or 1", "int": "a whole number", "float": "a finite number"}
+
+
+class SignalTable:
+    """Looks signals up by `device.signal` or by alias. A refusal is a BridgeError."""
+
+    def __init__(self, inputs: Sequence[SignalInfo], outputs: Sequence[SignalInfo], aliases: Mapping[str, str]) -> None:
+        self._inputs = _by_every_name(inputs, aliases)
+        self._outputs = _by_every_name(outputs, aliases)
+
+    def check_inputs(self, changes: Mapping[str, object]) -> dict[str, Value]:
+        """Return the changes by `device.signal`, each as its signal's own type, or refuse them all."""
+        checked: dict[str, Value] = {}
+        for name, given in changes.items():
+            signal = self._inputs.get(name)
+            if signal is None:
+                if name in self._outputs:
+                    raise BridgeError("read_only", f"{name!r} is an output of the plant and cannot be set")
+                raise _unknown("input", name, self._inputs)
+            value = _check_value(name, signal, given)
+            if checked.setdefault(signal.name, value) != value:
+                raise BridgeError("bad_value", f"{signal.name!r} is given two different values under two of its names")
+        return checked
+
+    def resolve(self, name: str) -> SignalInfo:
+        """The input or output that has this name or alias."""
+        signal = self._outputs.get(name) or self._inputs.get(name)
+        if signal is None:
+            raise _unknown("signal", name, self._inputs | self._outputs)
+        return signal
+
+    def subscription(self, names: object) -> dict[str, str]:
+        """Map each name that a controller asks for to its `device.signal`. None asks for all outputs."""
+        if names is None:
+            names = list(self._outputs)
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise BridgeError("bad_message", f"'subscribe' must be a list of names, not {reprlib.repr(names)}")
+        return {name: self.resolve(name).name for name in names}
+
+    def describe(self) -> Message:
+        """The `inputs` and `outputs` of a welcome."""
+        return {
+            "inputs": [_describe(name, signal) for name, signal in self._inputs.items()],
+            "outputs": [_describe(name, signal) for name, signal in self._outputs.items()],
+        }
+
+
+def _by_every_name(signals: Sequence[SignalInfo], aliases: Mapping[str, str]) -> dict[str, SignalInfo]:
+    named = {signal.name: signal for signal in signals}
+    return named | {alias: named[name] for alias, name in aliases.items() if name in named}
+
+
+def _unknown(what: str, name: object, known: Mapping[str, SignalInfo]) -> BridgeError:
+    if not isinstance(name, str):
+        return BridgeError("bad_message", f"a signal's name must be a string, not {reprlib.repr(name)}")
+    return BridgeError("unknown_signal", unknown_name(what, name, known))
+
+
+def _check_value(name: str, signal: SignalInfo, given: Any) -> Value:
+    kind = type(given)
+    value: Value | None = None
+    if kind is float:
+        if signal.type == "float" and math.isfinite(given):
+            value = given
+    elif kind is bool:
+        if signal.type == "bool":
+            value = given
+    elif kind is int:
+        value = _from_int(signal, given)
+    else:
+        with suppress(TypeError):
+            if type(plain := plain_number(given)) in (bool, int, float):
+                return _check_value(name, signal, plain)
+    if value is None:
+        raise BridgeError("bad_value", f"{name!r} takes {_EXPECTED[signal.type]}, not {reprlib.repr(given)}")
+    if signal.minimum is not None and value < signal.minimum:
+        raise BridgeError("out_of_range", f"{name!r} must be at least {_amount(signal.minimum, signal)}, not {value}")
+    if signal.maximum is not None and value > signal.maximum:
+        raise BridgeError("out_of_range", f"{name!r} must be at most {_amount(signal.maximum, signal)}, not {value}")
+    return value
+
+
+def _from_int(signal: SignalInfo, given: int) -> Value | None:
+    if not -(2**63) <= given < 2**64:  # what msgpack can carry back in a state
+        return None
+    if signal.type == "bool":
+        return bool(given) if given in (0, 1) else None
+    return float(given) if signal.type == "float" else given
+
+
+def _amount(limit: float, signal: SignalInfo) -> str:
+    return f"{limit:.12g} {signal.unit}".rstrip()
+
+
+def _describe(name: str, signal: SignalInfo) -> Message:
+    optional = {
+        "setpoint": signal.setpoint or None,
+        "minimum": signal.minimum,
+        "maximum": signal.maximum,
+        "alias_of": signal.name if name != signal.name else None,
+    }
+    entry: Message = {"name": name, "type": signal.type, "unit": signal.unit}
+    return entry | {key: value for key, value in optional.items() if value is not None}
