@@ -18,6 +18,12 @@ _MARKS = (
 )
 # Western words have an accent here and there; Cyrillic words consist of such bytes throughout.
 _CYRILLIC_WORD = re.compile(rb"[\xc0-\xff]{3}")
+_WESTERN_WORD = re.compile(rb"[a-z][\xc0-\xff]|[\xc0-\xff][a-z]|[A-Z]{2}[\xc0-\xd6\xd9-\xff]")
+# Russian section names and marks have a letter or two beside a number. D7 and D8 are the Western times and
+# diameter signs, but a diameter sign does not follow a number.
+_CYRILLIC_MARK = re.compile(rb"[\xc0-\xff]{2}|[0-9][\xc0-\xd6\xd8-\xff]|[\xc0-\xd6\xd9-\xff]-?[0-9]")
+# A text-mode transfer turns CR LF into CR CR LF. The look-behind keeps a long run of CRs from being rescanned.
+_LINE_END = re.compile(r"(?<!\r)\r++\n|\r")
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,10 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 def read_text(path: Path, max_bytes: int) -> Text:
     content, warnings = _decode(read_bytes(path, max_bytes), path)
-    # Ctrl-Z is the end-of-file mark that DOS programs write.
-    content = re.sub(r"\r+\n|\r", "\n", content).rstrip("\x1a")
+    content = _LINE_END.sub("\n", content)
+    # Ctrl-Z is the end-of-file mark that DOS programs write; an editor may have added a line end after it.
+    if content.rstrip("\n").endswith("\x1a"):
+        content = content.rstrip("\n").rstrip("\x1a")
     if "\0" in content:
         line = content.count("\n", 0, content.index("\0")) + 1
         raise InputError("this is not a text file: it holds a NUL byte", path, line)
@@ -58,9 +66,10 @@ def _decode(data: bytes, path: Path) -> tuple[str, tuple[str, ...]]:
         return data.decode(encoding or "utf-8"), ()
     except UnicodeDecodeError as error:
         if encoding:
-            line = data.count(b"\n", 0, error.start) + 1
+            line = _LINE_END.sub("\n", error.object[: error.start].decode(encoding, "replace")).count("\n") + 1
             raise InputError(f"the file starts as {encoding.removesuffix('-sig')} but is damaged", path, line) from None
-    page = 1251 if _CYRILLIC_WORD.search(data) else 1252
+    cyrillic = _CYRILLIC_WORD.search(data) or (_CYRILLIC_MARK.search(data) and not _WESTERN_WORD.search(data))
+    page = 1251 if cyrillic else 1252
     return data.decode(f"cp{page}", "replace"), (f"the file is not UTF-8; its text was read as Windows-{page}",)
 
 
