@@ -1,0 +1,54 @@
+"""What the CNC of a drill-saw line is told about its machine. Lengths are mm, as in its programs."""
+
+from math import radians, tan
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Positive = Annotated[float, Field(gt=0, le=1e6)]
+NotNegative = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class LineData(BaseModel):
+    """Positions are along the line, from the saw's pivot towards the infeed."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    type: Literal["drill-saw"]
+
+    drill_x: Positive
+    barrier_x: Positive
+    source_x: Positive
+    kerf: Positive
+    max_mitre: Annotated[float, Field(ge=0, le=80)] = 65.0
+    max_height: Positive = 1000.0
+    max_width: Positive = 450.0
+    max_length: Positive = 18000.0
+    min_size: Positive = 20.0  # of a section's height and width
+    min_thickness: Positive = 2.0
+    grip: Positive = 560.0  # of a bar's tail that neither saw nor drills can reach
+    gripper_width: Positive = 1160.0  # which a swivelled blade must clear
+    short_piece: Positive = 1800.0  # anything with a shorter edge is lifted off instead of being run out
+
+    stock_lengths: Annotated[tuple[Positive, ...], Field(min_length=1)] = (6000.0, 12000.0, 15000.0, 18000.0)
+    max_stock: Positive = 21500.0
+    trim: NotNegative = 0.0  # sawn off the leading end of each bar
+    min_scrap: Positive = 30.0
+
+    feed_speed: Positive = 500.0
+    feed_acceleration: Positive = 500.0
+    roller_speed: Positive = 500.0
+    rapid_speed: Positive = 400.0  # of drills and saw
+    rapid_acceleration: Positive = 1500.0
+    drill_feed: Positive = 6.0
+    saw_rate: Positive = 300.0  # mm² of section a second
+    max_saw_feed: Positive = 20.0
+
+    hole_tolerance: Positive = 0.5
+    length_tolerance: Positive = 1.0
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if not self.max_height * tan(radians(self.max_mitre)) < self.drill_x < self.barrier_x < self.source_x:
+            raise ValueError("drill_x must lie beyond the widest mitre, barrier_x beyond that, and source_x last")
+        return self

@@ -1,0 +1,53 @@
+"""Sequences that run one cycle at a time.
+
+A sequence is a generator. It reads and sets signals, and yields when it is done with the present cycle.
+"""
+
+from collections.abc import Callable, Generator, Mapping
+
+from cnc_bridge.plant import Value
+
+Sequence = Generator[None, None, None]
+
+
+class SequenceError(Exception):
+    """The controller's own alarm."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class Io:
+    """The process image: the plant's latest outputs, and what is to be sent in the next cycle."""
+
+    def __init__(self, cycle: float) -> None:
+        self.cycle = cycle
+        self.cycles = 0
+        self.values: Mapping[str, Value] = {}
+        self.changes: dict[str, Value] = {}
+
+    def __getitem__(self, name: str) -> Value:
+        return self.values[name]
+
+    def __setitem__(self, name: str, value: Value) -> None:
+        self.changes[name] = value
+
+    def wait(self, condition: Callable[[], object], seconds: float, what: str) -> Sequence:
+        """Lets a cycle pass first, so that what has just been set has had its effect."""
+        deadline = self.cycles + seconds / self.cycle + 10
+        yield
+        while not condition():
+            if self.cycles > deadline:
+                raise SequenceError("timeout", f"waited {seconds:.3g} s in vain for {what}")
+            yield
+
+    def wait_for(self, name: str, seconds: float, what: str) -> Sequence:
+        return self.wait(lambda: self.values[name], seconds, f"{what} ({name})")
+
+
+def together(*sequences: Sequence) -> Sequence:
+    """Run several side by side, until the last has ended."""
+    running = list(sequences)
+    while running := [sequence for sequence in running if next(sequence, True) is None]:
+        yield

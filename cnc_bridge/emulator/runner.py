@@ -1,0 +1,74 @@
+"""Runs the emulated CNC against a plant, through a link and nothing else."""
+
+import time
+from collections.abc import Callable
+
+from cnc_bridge.emulator.drill_saw import DrillSawCnc
+from cnc_bridge.emulator.nesting import Job
+from cnc_bridge.emulator.plc import Io, Sequence, SequenceError
+from cnc_bridge.errors import InputError, unknown_name
+from cnc_bridge.link import Link
+from cnc_bridge.plant import Event, SignalInfo
+
+Progress = Callable[[float, str], None]  # the share that is done, and what is going on
+SUBSCRIPTION = DrillSawCnc.READS
+
+
+def check_signals(signals: dict[str, SignalInfo], where: str | None = None) -> None:
+    """Refuse a plant that the CNC cannot drive. `signals` has its inputs and outputs by every name."""
+    for name in (*DrillSawCnc.READS, *DrillSawCnc.WRITES):
+        if name not in signals:
+            raise InputError(
+                f"the emulated CNC needs a signal that the plant lacks: {unknown_name('signal', name, signals)}", where
+            )
+    if (unit := signals["gripper_x.position"].unit) != "mm":
+        raise InputError(f"the emulated CNC works in mm, and the plant in {unit}", where)
+
+
+class Runner:
+    def __init__(self, link: Link, realtime: bool = False) -> None:
+        self._link, self._realtime = link, realtime
+        self._io = Io(link.welcome.cycle)
+        self._started = time.monotonic()
+        self.time = 0.0  # the plant's
+        self.alarms: list[Event] = []  # the controller's own
+        self.plant_alarms: list[Event] = []
+
+    def run(self, job: Job, should_stop: Callable[[], bool], progress: Progress | None = None) -> bool:
+        """Returns whether the program ran to its end. An alarm, or `should_stop`, brings the machine to a halt."""
+        io = self._io
+        self._exchange()
+        cnc = DrillSawCnc(job, io)
+        reported = None
+        try:
+            for _ in cnc.run():
+                self._exchange()
+                if io["plant.alarm"] or should_stop():
+                    break
+                if progress and reported != (reported := (cnc.steps_done, cnc.activity)):
+                    progress(cnc.steps_done / cnc.steps, cnc.activity)
+            else:
+                self._exchange()
+                return True
+        except SequenceError as error:
+            self.alarms.append(Event(self.time, error.kind, f"CNC, {cnc.activity}: {error}"))
+        self._play(cnc.stop())
+        return False
+
+    def _play(self, sequence: Sequence) -> None:
+        for _ in sequence:
+            self._exchange()
+
+    def _exchange(self) -> None:
+        io, clock = self._io, None
+        if self._realtime:
+            clock = io.cycles * io.cycle
+            late = time.monotonic() - self._started - clock
+            if late < 0:
+                time.sleep(-late)
+        changes, io.changes = io.changes, {}
+        state = self._link.cycle(changes, time=clock)
+        io.values, self.time = state.values, state.time
+        io.cycles += 1
+        if state.events:
+            self.plant_alarms += state.events

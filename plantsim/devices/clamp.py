@@ -1,0 +1,118 @@
+"""A jaw that is pressed against a part with a set force. Whatever it holds, it holds by friction."""
+
+from math import radians
+from typing import Annotated, Literal
+
+from plantsim.devices.device import MAX_WIRE_NUMBER, Device, Rig, mean_force
+from plantsim.devices.servo import acceleration_of, closing_speed
+from plantsim.engines.bodies import Part
+from plantsim.geometry.distance import gap
+from plantsim.scene.fields import JointName, Lower, Positive, Settings
+from plantsim.scene.model import DeviceSpec
+
+_TOUCHING = 0.0003  # m between the jaw and a part
+_SETTLING = 0.03  # s that a jaw must stand before it reports
+# The default speed, the window round an end of the stroke, and the speed that counts as standing, in SI.
+_DEFAULTS = {"prismatic": (0.2, 1e-4, 5e-4), "revolute": (radians(90), radians(0.05), radians(0.25))}
+
+
+class ClampSettings(Settings):
+    joint: JointName
+    force: Positive | None = None
+    speed: Positive | None = None
+    closes: Annotated[Literal["upper", "lower"], Lower] = "upper"
+
+
+class Clamp(Device):
+    settings_type = ClampSettings
+
+    def __init__(self, spec: DeviceSpec, rig: Rig, settings: ClampSettings) -> None:
+        super().__init__(spec, rig)
+        joint = self._joint = self.claim(settings.joint, "joint")
+        if joint.spec.limits is None:
+            raise self.error("joint", f"the joint {settings.joint.name!r} needs limits, which are the jaw's stroke")
+        self._max_force = settings.force or joint.spec.max_force
+        if self._max_force > joint.spec.max_force:
+            raise self.error("force", f"this is more than the joint's max_force of {joint.spec.max_force:g}")
+        self._open_at, self._shut_at = joint.spec.limits[:: 1 if settings.closes == "upper" else -1]
+        speed, self._window, self._standing = _DEFAULTS[joint.spec.type]
+        self._speed = settings.speed * self.joint_scale(joint) if settings.speed else speed
+        self._braking = acceleration_of(joint, rig.scene.gravity, self._max_force) / 2
+
+        unit = rig.board.position_unit(joint.spec)
+        self._close = self.add_input("close", False)
+        self._opening = self.add_input("opening", 0.0, unit, limits=(0.0, MAX_WIRE_NUMBER * unit.si))
+        self._open = self.add_output("open", abs(joint.position - self._open_at) <= self._window)
+        self._released = self.add_output("released", True)
+        self._holding = self.add_output("holding", False)
+        self._empty = self.add_output("empty", False)
+        self._position = self.add_output("position", joint.position, unit)
+        self._force = self.add_output("force", 0.0, rig.board.force_unit(joint.spec))
+
+        self._target = self._closed_at = self._open_at
+        self._last_position = joint.position
+        self._still_for = 0.0
+        self._held: list[Part] = []
+        self._velocity = 0.0
+        rig.engine.drive(joint, 0.0, self._max_force)
+        rig.world.on_part_added.append(self._parts_changed)
+        rig.world.on_part_removed.append(self._parts_changed)
+        self.stepping = True
+        self.wake()
+
+    def start_cycle(self) -> None:
+        if self._close.value:
+            self._target, self._closed_at = self._shut_at, self._joint.position
+            return
+        self._hold([])
+        stroke = self._closed_at - self._open_at
+        share = min(self._opening.value / abs(stroke), 1.0) if self._opening.value and stroke else 1.0
+        self._target = self._closed_at - share * stroke
+
+    def before_step(self) -> None:
+        left = self._target - self._joint.position
+        velocity = 0.0
+        if abs(left) > self._window / 100:
+            velocity = min(max(closing_speed(left, self._braking, self.rig.dt), -self._speed), self._speed)
+            if self._held and self._close.value:
+                velocity = self._velocity  # it presses on as it is, so that it can fall asleep
+        if velocity != self._velocity:
+            self._velocity = velocity
+            self.rig.engine.drive(self._joint, velocity, self._max_force)
+
+    def end_cycle(self) -> bool:
+        joint, cycle, closing = self._joint, self.rig.cycle, bool(self._close.value)
+        standing = abs(joint.position - self._last_position) < self._standing * cycle
+        self._still_for = self._still_for + cycle if standing and closing else 0.0
+        self._last_position = joint.position
+        arrived = abs(self._target - joint.position) <= self._window
+        settled = self._still_for >= _SETTLING
+        if arrived or (self._held and not standing and not self._touched()):
+            self._hold([])
+        elif settled and not self._held:
+            self._hold(self._touched())
+        self._open.set(not closing and abs(joint.position - self._open_at) <= self._window)
+        self._released.set(not closing and arrived)
+        self._holding.set(bool(self._held))
+        self._empty.set(closing and arrived)
+        self._position.set(joint.position)
+        self._force.set(mean_force(joint, self.rig.steps_per_cycle))
+        return joint.awake or (closing and not settled)
+
+    def _touched(self) -> list[Part]:
+        jaw = [shape for body in self._joint.child.tree() for frame in body.frames for shape in frame.placed()]
+        parts = (part for part in self.rig.world.parts if self._joint.child not in part.tree())
+        return [part for part in parts if any(gap(jaw, frame.placed()) < _TOUCHING for frame in part.frames)]
+
+    def _hold(self, parts: list[Part]) -> None:
+        for part in self._held:
+            part.holders.remove(self._joint.parent)
+        self._held = parts
+        for part in parts:
+            part.holders.append(self._joint.parent)
+
+    def _parts_changed(self, _: Part) -> None:
+        """A saw cut puts new parts in the place of the one that was held."""
+        if self._still_for >= _SETTLING or self._held:
+            self._hold(self._touched())
+            self.wake()

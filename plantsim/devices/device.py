@@ -1,0 +1,128 @@
+"""What every device has in common, and what it can reach."""
+
+from collections.abc import Iterable
+from math import pi
+from typing import ClassVar
+
+from cnc_bridge.errors import InputError
+from cnc_bridge.plant import Event, SignalInfo, Value
+from plantsim.devices.signals import NONE, Board, Input, Output, Unit, type_of
+from plantsim.engines.bodies import Frame, JointState
+from plantsim.engines.engine import Mode, make_engine
+from plantsim.engines.world import World
+from plantsim.geometry.section import Bar
+from plantsim.machining.workshop import Workshop
+from plantsim.scene.fields import Settings
+from plantsim.scene.model import DeviceSpec, Node, Scene
+
+MAX_WIRE_NUMBER = 1e9
+
+
+class Rig:
+    """One running plant, as its devices see it."""
+
+    def __init__(self, scene: Scene, mode: Mode, stock: Iterable[Bar]) -> None:
+        self.scene = scene
+        self.dt = scene.step
+        self.steps_per_cycle = round(scene.cycle / scene.step)
+        self.cycle = self.dt * self.steps_per_cycle
+        self.steps = 0
+        self.world = World(scene)
+        self.engine = make_engine(mode, scene, self.world)
+        self.workshop = Workshop(self.world, self.engine, stock)
+        self.board = Board(scene.units)
+        self.active: list[Device] = []
+        self.events: list[Event] = []  # of the present cycle
+
+    @property
+    def time(self) -> float:
+        return round(self.steps * self.dt, 9)
+
+    def alarm(self, kind: str, message: str, nodes: tuple[str, ...] = ()) -> None:
+        self.events.append(Event(self.time, kind, message, nodes))
+
+
+class Device:
+    """A device sleeps until one of its inputs changes or it is woken, and then takes part in each phase of the cycle."""
+
+    settings_type: ClassVar[type[Settings]]
+
+    def __init__(self, spec: DeviceSpec, rig: Rig) -> None:
+        self.name = spec.name
+        self.rig = rig
+        self.stepping = False  # whether `before_step` has anything to do
+        self._spec = spec
+        self._active = False
+
+    def start_cycle(self) -> None:
+        """Read the inputs."""
+
+    def before_step(self) -> None:
+        """Command the engine."""
+
+    def end_cycle(self) -> bool:
+        """Write the outputs, and say whether there is more to do."""
+        return False
+
+    def halt(self) -> None:
+        """The controller has gone."""
+
+    def wake(self) -> None:
+        if not self._active:
+            self._active = True
+            self.rig.active.append(self)
+
+    def finish_cycle(self) -> None:
+        self._active = False
+        if self.end_cycle():
+            self.wake()
+
+    def add_input(
+        self,
+        key: str,
+        value: Value,
+        unit: Unit = NONE,
+        setpoint: bool = False,
+        limits: tuple[float, float] | None = None,
+    ) -> Input:
+        """`value` and `limits` are in SI, and the value's type is the signal's."""
+        board, name = self.rig.board, f"{self.name}.{key}"
+        low, high = (round(limit / unit.si, 9) for limit in limits) if limits else (-MAX_WIRE_NUMBER, MAX_WIRE_NUMBER)
+        bounds = (None, None) if isinstance(value, bool) else (low, high)
+        board.input_list.append(SignalInfo(name, type_of(value), unit.name, setpoint, *bounds))
+        board.inputs[name] = Input(board, name, unit, value, self.wake)
+        return board.inputs[name]
+
+    def add_output(self, key: str, value: Value, unit: Unit = NONE) -> Output:
+        board, name = self.rig.board, f"{self.name}.{key}"
+        board.output_list.append(SignalInfo(name, type_of(value), unit.name))
+        return Output(board, name, unit, value)
+
+    def mount(self, node: Node | None) -> Frame:
+        """The frame that the device's positions are given in: the node's, or else that of the file it stands in."""
+        return self.rig.world.frame_of(node or self._spec.scope.root)
+
+    def claim(self, node: Node, key: str) -> JointState:
+        """Take a joint to drive. The device is woken whenever the joint may move."""
+        joint = self.rig.world.joints.get(node.name)
+        if joint is None:
+            raise self.error(key, f"the node {node.name!r} has no prismatic or revolute joint")
+        if joint.owner:
+            raise self.error(key, f"the joint {node.name!r} is driven by {joint.owner!r} already")
+        joint.owner = self.name
+        joint.on_wake.append(self.wake)
+        return joint
+
+    def joint_scale(self, joint: JointState) -> float:
+        """SI per unit of the settings that are lengths or angles as the joint is."""
+        return self._spec.scope.metres if joint.spec.type == "prismatic" else pi / 180
+
+    def error(self, key: str, cause: str) -> InputError:
+        return self._spec.settings.place_of(key).error(f"device {self.name!r}: {key}: {cause}")
+
+
+def mean_force(joint: JointState, steps: int) -> float:
+    """Over the cycle that is ending. While a joint sleeps, its drive keeps the force that it had."""
+    mean = (joint.force_sum + (steps - joint.force_steps) * joint.force) / steps
+    joint.force_sum, joint.force_steps = 0.0, 0
+    return mean

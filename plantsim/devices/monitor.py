@@ -1,0 +1,56 @@
+"""The plant's own signals, and the watch on the pairs that must not touch."""
+
+from plantsim.devices.device import Device, Rig
+from plantsim.engines.bodies import Frame
+from plantsim.engines.watch import Lookout
+from plantsim.geometry.distance import gap
+from plantsim.scene.document import Map, Place
+from plantsim.scene.model import DeviceSpec, Scope
+
+_TOUCHING = 0.00005  # m
+_APART = 0.001  # m; a pair must part by this much before another touch is another alarm
+
+
+class Monitor(Device):
+    def __init__(self, rig: Rig) -> None:
+        place = Place(rig.scene.path)
+        super().__init__(DeviceSpec("plant", "plant", Map(place), Scope(1.0, rig.scene.nodes), place), rig)
+        self._acknowledge = self.add_input("acknowledge", False)
+        self._alarm = self.add_output("alarm", False)
+        self._collision = self.add_output("collision", False)
+        self._touching: set[frozenset[Frame]] = set()
+        self._was_acknowledged = False
+        for sides in rig.scene.must_not_touch:
+            first, second = sides[:: -1 if sides[0].parts else 1]
+            for node in first.nodes:
+                self._watch(rig.world.frames[node.name], [rig.world.frames[n.name] for n in second.nodes], second.parts)
+
+    def _watch(self, frame: Frame, others: list[Frame], parts: bool) -> None:
+        def gone(other: Frame) -> None:
+            self._touching.discard(frozenset((frame, other)))
+
+        def look(other: Frame) -> float:
+            if other is frame or (other.body is frame.body and frame.body.movable):
+                return float("inf")
+            distance, pair = gap(frame.placed(), other.placed()), frozenset((frame, other))
+            if distance > _APART:
+                gone(other)
+            elif distance <= _TOUCHING and pair not in self._touching:
+                self._touching.add(pair)
+                message = f"{frame.name} and {other.name} collided at {self.rig.time:.3f} s"
+                self.rig.alarm("collision", message, (frame.name, other.name))
+            return _APART / 4 if pair in self._touching else distance - _TOUCHING
+
+        Lookout(self.rig.world, frame.body, others, parts, look, gone)
+
+    def start_cycle(self) -> None:
+        if self._acknowledge.value and not self._was_acknowledged:
+            self._alarm.set(bool(self._touching))
+            self._collision.set(bool(self._touching))
+        self._was_acknowledged = bool(self._acknowledge.value)
+
+    def latch(self) -> None:
+        """Show this cycle's alarms until they are acknowledged."""
+        self._alarm.set(True)
+        if any(event.kind == "collision" for event in self.rig.events):
+            self._collision.set(True)

@@ -1,0 +1,94 @@
+"""The sums of a drive: paths between setpoints, and a position loop that brakes within its force."""
+
+from math import copysign, sqrt
+
+import numpy as np
+
+from plantsim.engines.bodies import JointState
+from plantsim.geometry import mass
+from plantsim.geometry.transform import Vector
+
+
+def acceleration_of(joint: JointState, gravity: Vector, force: float) -> float:
+    """What a force gives the joint with all that it carries, at its start pose, against the worst of gravity."""
+    load = mass.combine(body.inertial.moved(body.pose) for body in joint.child.tree())
+    axis, origin = joint.axis_in_world(), joint.child.pose[:3, 3]
+    if joint.spec.type == "prismatic":
+        inertia, weight = load.mass, load.mass * abs(axis @ gravity)
+    else:
+        inertia = float(axis @ load.about(origin) @ axis)
+        weight = (
+            load.mass * np.linalg.norm(np.cross(axis, load.centre - origin)) * np.linalg.norm(np.cross(axis, gravity))
+        )
+    return float(max(force - weight, 0.05 * force) / max(inertia, 1e-6))
+
+
+def closing_speed(distance: float, braking: float, dt: float, gain: float = 0.5) -> float:
+    """The signed speed for the next step from which a target can be reached without overshoot.
+
+    Near the target, each step takes up the share `gain` of what is left.
+    """
+    half_step = braking * dt / 2
+    size = abs(distance)
+    return copysign(min(gain * size / dt, sqrt(2 * braking * size + half_step * half_step) - half_step), distance)
+
+
+class Interpolator:
+    """A cubic from each setpoint to the next, so that velocity has no jump and the forces are true.
+
+    It looks no further ahead than the setpoint at the end of the cycle. The slope there is that of the parabola through
+    the last three, which is exact at constant speed or acceleration. Slopes are capped so that it never overshoots.
+    """
+
+    def __init__(self, position: float, steps: int) -> None:
+        self._shares = [(step + 1) / steps for step in range(steps)]
+        self.restart(position)
+
+    def restart(self, position: float, move: float = 0.0) -> None:
+        self.position = position
+        self._move = self._slope = move  # per cycle
+
+    @property
+    def moving(self) -> bool:
+        return self._move != 0
+
+    def bend(self, setpoint: float) -> float:
+        """The acceleration that the setpoint asks for, per cycle squared."""
+        change = abs(setpoint - self.position - self._move)
+        return change if self._move else 2 * change
+
+    def path_to(self, setpoint: float) -> list[float]:
+        start, move = self.position, setpoint - self.position
+        low, high = (0.0, 3 * move) if move > 0 else (3 * move, 0.0)
+        first = min(max(self._slope, low), high)
+        last = min(max(1.5 * move - 0.5 * self._move, low), high)
+        square, cube = 3 * move - 2 * first - last, first + last - 2 * move
+        self.position, self._move, self._slope = setpoint, move, last
+        path = [start + share * (first + share * (square + share * cube)) for share in self._shares]
+        path[-1] = setpoint
+        return path
+
+    def jump_to(self, setpoint: float) -> None:
+        """Take note of a move that is too abrupt to follow."""
+        self.restart(setpoint, setpoint - self.position)
+
+
+class Profile:
+    """Moves to a target by itself, within a speed and an acceleration. The target may change on the way."""
+
+    def __init__(self, position: float, velocity: float, steps: int, dt: float) -> None:
+        self.position, self.velocity = position, velocity
+        self._steps, self._dt = steps, dt
+
+    def path_to(self, target: float, speed: float, acceleration: float) -> list[float]:
+        dt, change, path = self._dt, acceleration * self._dt, []
+        for _ in range(self._steps):
+            left = target - self.position
+            if abs(left) <= min(change, speed) * dt and abs(self.velocity) <= 2 * change:
+                self.position, self.velocity = target, 0.0
+            else:
+                wanted = min(max(closing_speed(left, acceleration, dt, 1.0), -speed), speed)
+                self.velocity = min(max(wanted, self.velocity - change), self.velocity + change)
+                self.position += self.velocity * dt
+            path.append(self.position)
+        return path

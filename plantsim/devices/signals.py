@@ -1,0 +1,74 @@
+"""Signals: SI values for devices on one side, wire units for controllers on the other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import pi
+
+from cnc_bridge.plant import SignalInfo, SignalType, Value
+from plantsim.scene.model import METRES_PER_UNIT, Joint
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    si: float = 1.0  # what one of it is in SI
+
+    def per_second(self) -> "Unit":
+        return Unit(f"{self.name}/s", self.si)
+
+
+NONE = Unit("")
+DEGREES = Unit("deg", pi / 180)
+
+
+class Input:
+    def __init__(self, board: "Board", name: str, unit: Unit, value: Value, on_write: Callable[[], None]) -> None:
+        self._values, self._name, self._si = board.values, name, unit.si
+        self.on_write = on_write
+        self.value = value  # SI
+        self.put(value)
+
+    def put(self, value: Value) -> None:
+        """From the device itself, in SI."""
+        self.value = value
+        self._values[self._name] = value / self._si if isinstance(value, float) else value
+
+    def write(self, value: Value) -> None:
+        """From a controller, in wire units."""
+        if value != self._values[self._name]:
+            self._values[self._name] = value
+            self.value = value * self._si if isinstance(value, float) else value
+            self.on_write()
+
+
+class Output:
+    def __init__(self, board: "Board", name: str, unit: Unit, value: Value) -> None:
+        self._values, self._name, self._si = board.values, name, unit.si
+        self._is_float = isinstance(value, float)
+        self.set(value)
+
+    def set(self, value: Value) -> None:
+        """In SI."""
+        # Rounding far below any resolution drops the last-digit noise of the change of unit; adding 0 clears -0.
+        self._values[self._name] = round(value / self._si, 9) + 0.0 if self._is_float else value
+
+
+class Board:
+    """All the signals of a plant."""
+
+    def __init__(self, units: str) -> None:
+        self.length = Unit(units, METRES_PER_UNIT[units])
+        self.values: dict[str, Value] = {}
+        self.inputs: dict[str, Input] = {}
+        self.input_list: list[SignalInfo] = []
+        self.output_list: list[SignalInfo] = []
+
+    def position_unit(self, joint: Joint) -> Unit:
+        return self.length if joint.type == "prismatic" else DEGREES
+
+    def force_unit(self, joint: Joint) -> Unit:
+        return Unit("N" if joint.type == "prismatic" else "N m")
+
+
+def type_of(value: Value) -> SignalType:
+    return "bool" if isinstance(value, bool) else "int" if isinstance(value, int) else "float"

@@ -1,0 +1,155 @@
+"""The scene at run time: rigid bodies, the joints between them, and the nodes that ride on them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from plantsim.geometry import mass
+from plantsim.geometry.convex import Convex
+from plantsim.geometry.distance import Placed, place
+from plantsim.geometry.transform import IDENTITY, Array, Transform, apply
+from plantsim.scene.model import Joint, Material, Node
+
+
+@dataclass(eq=False)
+class Frame:
+    """A node on its body. A piece that a source or a saw made has a frame, but no node."""
+
+    name: str
+    body: "Body"
+    to_body: Transform
+    shapes: tuple[Convex, ...]  # in the body's frame
+    material: Material
+    node: Node | None = None
+
+    def __post_init__(self) -> None:
+        self._placed_at: Transform | None = None
+        self._placed: list[Placed] = []
+
+    @property
+    def contact(self) -> bool:
+        return self.node is None or self.node.contact
+
+    @property
+    def to_world(self) -> Transform:
+        return self.body.pose @ self.to_body
+
+    def placed(self) -> list[Placed]:
+        """The collision shapes, where they are now."""
+        pose = self.body.pose
+        if pose is not self._placed_at:
+            self._placed, self._placed_at = place(self.shapes, pose), pose
+        return self._placed
+
+
+class Body:
+    """A rigid body. Its pose is worked out only when somebody asks for it."""
+
+    def __init__(self, name: str, body_to_world: Transform) -> None:
+        self.name = name
+        self.frames: list[Frame] = []
+        self.inertial = mass.NOTHING
+        self.joint: JointState | None = None  # the one that carries it
+        self.children: list[Body] = []  # those jointed to it
+        self.travel = 0.0  # m; no point of its shapes has covered more since the start
+        self.due = inf  # the travel at which the first of its watches must look again
+        self.watches: dict[Callable[[], None], float] = {}
+        self.known_pose: Transform | None = body_to_world
+        self.locate: Callable[[], Transform] = lambda: body_to_world
+
+    @property
+    def movable(self) -> bool:
+        return self.joint is not None
+
+    @property
+    def pose(self) -> Transform:
+        """Body to world."""
+        if self.known_pose is None:
+            self.known_pose = self.locate()
+        return self.known_pose
+
+    def tree(self) -> "Iterator[Body]":
+        yield self
+        for child in self.children:
+            yield from child.tree()
+
+    def reach(self, point: Array) -> float:
+        """An upper bound on how far the body, with all that is jointed to it, extends from a point in its frame."""
+        own = [shape.reach(point) for frame in self.frames for shape in frame.shapes]
+        own += [float(np.linalg.norm(frame.to_body[:3, 3] - point)) for frame in self.frames]
+        for child in self.children:
+            assert child.joint
+            own.append(
+                float(np.linalg.norm(child.joint.mount[:3, 3] - point)) + child.joint.stroke + child.reach(ORIGIN)
+            )
+        return max(own, default=0.0)
+
+
+ORIGIN: Array = np.zeros(3)
+
+
+class Part(Body):
+    """A free body, which only contact, friction and gravity move."""
+
+    def __init__(self, name: str, part_to_world: Transform) -> None:
+        super().__init__(name, part_to_world)
+        self.anchor = ORIGIN  # the point in its frame that is reported as its position
+        self.holders: list[Body] = []  # of the grippers and clamps that are closed on it
+
+    @property
+    def movable(self) -> bool:
+        return True
+
+    @property
+    def position(self) -> Array:
+        return apply(self.pose, self.anchor)
+
+
+def loose_part(
+    name: str, part_to_world: Transform, shapes: tuple[Convex, ...], material: Material, inertial: mass.Inertial
+) -> Part:
+    """A part that no node of the scene describes. Its position is its centre of mass."""
+    part = Part(name, part_to_world)
+    part.frames = [Frame(name, part, IDENTITY, shapes, material)]
+    part.inertial, part.anchor = inertial, inertial.centre
+    return part
+
+
+class JointState:
+    _LONGEST_STROKE = 100.0  # m, assumed for a slide without limits
+
+    def __init__(self, spec: Joint, parent: Body, child: Body, mount: Transform) -> None:
+        self.spec = spec
+        self.parent = parent
+        self.child = child
+        self.mount = mount  # child to parent, with the joint at 0
+        self.position = spec.start
+        self.velocity = 0.0
+        self.force = 0.0  # of the drive, in the latest step
+        self.force_sum = 0.0  # over `force_steps` steps; whoever takes the mean clears both
+        self.force_steps = 0
+        self.awake = False  # whether the engine may move it in the next step
+        self.on_wake: list[Callable[[], None]] = []
+        self.levers: list[tuple[Body, float]] = []  # each body that it moves, with metres of travel per unit
+        self.roller_radius = 0.0  # above 0 if turning it changes no shape
+        self.owner = ""  # the device that drives it
+        child.joint, child.locate = self, lambda: parent.pose @ mount @ spec.motion(self.position)
+        parent.children.append(child)
+
+    @property
+    def stroke(self) -> float:
+        """How far the joint can shift the child's origin."""
+        if self.spec.type == "revolute":
+            return 0.0
+        return max(map(abs, self.spec.limits)) if self.spec.limits else self._LONGEST_STROKE
+
+    def axis_in_world(self) -> Array:
+        return self.child.pose[:3, :3] @ np.array(self.spec.axis)
+
+    def wake(self) -> None:
+        if not self.awake:
+            self.awake = True
+            for listener in self.on_wake:
+                listener()

@@ -1,0 +1,1 @@
+"""The physics engine. Only this package imports `pybullet`."""

@@ -1,0 +1,112 @@
+"""Motion, contact and friction by PyBullet."""
+
+import weakref
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from plantsim.engines.bodies import Body, JointState, Part
+from plantsim.engines.bullet.assembly import Assembly, load_fixture
+from plantsim.engines.bullet.library import bullet
+from plantsim.engines.bullet.sleep import REVIEW_PERIOD, Sleep
+from plantsim.engines.engine import Engine
+from plantsim.engines.world import World
+from plantsim.geometry.transform import apply
+from plantsim.scene.model import Scene
+
+_SOLVER = {
+    "numSolverIterations": 50,
+    "solverResidualThreshold": 1e-12,
+    "contactERP": 0.2,
+    "contactSlop": 1e-6,
+    "deterministicOverlappingPairs": 1,
+    "enableFileCaching": 0,
+}
+_CENTRE_DRIFT = 0.001  # m that machining may move a centre of mass before Bullet's body is made again
+
+
+class BulletEngine(Engine):
+    def __init__(self, scene: Scene, world: World) -> None:
+        self._world = world
+        self._client: int = bullet.connect(bullet.DIRECT)
+        self._disconnect = weakref.finalize(self, bullet.disconnect, self._client)
+        bullet.setPhysicsEngineParameter(fixedTimeStep=scene.step, physicsClientId=self._client, **_SOLVER)
+        bullet.setGravity(*scene.gravity, physicsClientId=self._client)
+        self._sleep = Sleep(self._client)
+        self._assemblies: dict[Body, Assembly] = {}
+        self._joints: dict[JointState, tuple[Assembly, int]] = {}
+        self._commands: dict[JointState, tuple[float, float]] = {}
+        self._review_steps = max(round(REVIEW_PERIOD / scene.step), 1)
+        self._steps = 0
+
+        with TemporaryDirectory() as folder:
+            fixtures = {
+                frame.node: load_fixture(self._client, Path(folder), frame)
+                for frame in world.ground.frames
+                if frame.shapes and frame.contact
+            }
+            for root in (*world.ground.children, *world.parts):
+                assembly = self._load(root, Path(folder))
+                node = root.frames[0].node
+                for mount in node.mounts() if node else ():
+                    for link in assembly.solid_links if mount in fixtures else ():
+                        bullet.setCollisionFilterPair(assembly.id, fixtures[mount], link, -1, False, self._client)
+        world.on_part_added.append(self._add)
+        world.on_part_removed.append(self._remove)
+
+    @property
+    def idle(self) -> bool:
+        return not self._sleep.awake
+
+    def step(self) -> None:
+        sleep = self._sleep
+        if not sleep.awake:
+            return
+        bullet.stepSimulation(self._client)
+        for assembly in sleep.moving:
+            assembly.read()
+        self._steps += 1
+        if self._steps == self._review_steps:
+            self._steps = 0
+            sleep.review()
+
+    def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
+        if self._commands.get(joint) != (velocity, max_force):
+            self._commands[joint] = (velocity, max_force)
+            assembly, index = self._joints[joint]
+            assembly.drive(index, velocity, max_force)
+            self._sleep.stir(assembly)
+
+    def servo(self, joint: JointState, position: float, velocity: float) -> None:
+        if joint.roller_radius:
+            self._sleep.read_closely(self._joints[joint][0])
+        self.drive(joint, velocity, joint.spec.max_force)
+
+    def reweigh(self, part: Part) -> None:
+        old = self._assemblies[part]
+        if np.linalg.norm(part.inertial.centre - old.principal[:3, 3]) < _CENTRE_DRIFT:
+            old.set_mass()
+            return
+        velocity = old.velocity_at(apply(part.pose, part.inertial.centre))
+        self._remove(part)
+        self._add(part)
+        bullet.resetBaseVelocity(self._assemblies[part].id, *velocity, self._client)
+
+    def close(self) -> None:
+        self._disconnect()
+
+    def _load(self, root: Body, folder: Path) -> Assembly:
+        assembly = self._assemblies[root] = Assembly(self._client, folder, self._world, root)
+        self._joints |= {joint: (assembly, index) for joint, index in assembly.joints.items()}
+        self._sleep.add(assembly)
+        return assembly
+
+    def _add(self, part: Part) -> None:
+        with TemporaryDirectory() as folder:
+            self._load(part, Path(folder))
+
+    def _remove(self, part: Part) -> None:
+        assembly = self._assemblies.pop(part)
+        self._sleep.remove(assembly)
+        bullet.removeBody(assembly.id, self._client)

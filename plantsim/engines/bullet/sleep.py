@@ -1,0 +1,114 @@
+"""Decides what is simulated: whatever moves or was just commanded, and all that is near it, link by link."""
+
+from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.library import bullet
+
+REVIEW_PERIOD = 0.01  # s
+_CALM_REVIEWS = 10  # at rest for this many, an assembly no longer keeps itself or others awake
+_NEAR = 0.004  # m, on top of what an assembly may cover before the next review
+
+
+class Sleep:
+    def __init__(self, client: int) -> None:
+        self._client = client
+        self._by_id: dict[int, Assembly] = {}
+        self._near: dict[Assembly, dict[Assembly, None]] = {}  # dicts as sets, to keep the order repeatable
+        self._found: dict[Assembly, list[Assembly]] = {}  # the neighbours that each one found itself
+        self._surveyed: dict[Assembly, float] = {}  # its travel when it did
+        self._restless: dict[Assembly, int] = {}  # the reviews that it has left
+        self._changed = False
+        self.awake: dict[Assembly, None] = {}
+        self.moving: list[Assembly] = []  # the awake ones that must be read in every step
+        self._closely_read: set[Assembly] = set()  # rollers that count among those
+
+    def add(self, assembly: Assembly) -> None:
+        self._by_id[assembly.id] = assembly
+        self._near[assembly], self._found[assembly] = {}, []
+        self._survey(assembly, 0.0)
+        self.stir(assembly)
+
+    def remove(self, assembly: Assembly) -> None:
+        for other in self._near.pop(assembly):
+            del self._near[other][assembly]
+            self._found[other] = [each for each in self._found[other] if each is not assembly]
+            self._restless[other] = _CALM_REVIEWS
+        del self._by_id[assembly.id], self._found[assembly], self._surveyed[assembly]
+        self._restless.pop(assembly, None)
+        self.awake.pop(assembly, None)
+        self._settle()
+
+    def stir(self, assembly: Assembly) -> None:
+        self._restless[assembly] = _CALM_REVIEWS
+        if assembly not in self.awake:
+            self._wake([assembly])
+
+    def read_closely(self, roller: Assembly) -> None:
+        if roller not in self._closely_read:
+            self._closely_read.add(roller)
+            self._list_moving()
+
+    def review(self) -> None:
+        for assembly in self.awake:
+            if assembly.is_roller and assembly not in self._closely_read:
+                assembly.read()
+            if assembly.has_moved():
+                self._restless[assembly] = _CALM_REVIEWS
+            elif assembly in self._restless:
+                self._restless[assembly] -= 1
+                if not self._restless[assembly]:
+                    del self._restless[assembly]
+                    self._changed = True
+            if (travel := assembly.travel - self._surveyed[assembly]) > _NEAR / 4:
+                self._survey(assembly, travel)
+        if self._changed:
+            self._settle()
+
+    def _survey(self, assembly: Assembly, recent_travel: float) -> None:
+        self._surveyed[assembly] = assembly.travel
+        margin = _NEAR + 2 * recent_travel
+        found: dict[Assembly, None] = {}
+        for (x0, y0, z0), (x1, y1, z1) in assembly.boxes():
+            low, high = (x0 - margin, y0 - margin, z0 - margin), (x1 + margin, y1 + margin, z1 + margin)
+            for index, link in bullet.getOverlappingObjects(low, high, self._client) or ():
+                other = self._by_id.get(index)
+                if other and other is not assembly and link in other.solid_links:
+                    found[other] = None
+        before, self._found[assembly] = self._found[assembly], list(found)
+        for other in before:
+            if other not in found and (other.is_roller or assembly not in self._found[other]):
+                self._near[assembly].pop(other, None)
+                self._near[other].pop(assembly, None)
+                self._changed = True
+        for other in found:
+            if other not in self._near[assembly]:
+                self._near[assembly][other] = self._near[other][assembly] = None
+                self._changed = True
+
+    def _reached(self, start: list[Assembly]) -> dict[Assembly, None]:
+        reached = dict.fromkeys(start)
+        for assembly in start:  # grows as it is walked
+            for other in self._near[assembly]:
+                if other not in reached:
+                    reached[other] = None
+                    start.append(other)
+        return reached
+
+    def _wake(self, start: list[Assembly]) -> dict[Assembly, None]:
+        reached = self._reached(start)
+        for assembly in reached:
+            if assembly not in self.awake:
+                self.awake[assembly] = None
+                assembly.wake()
+        self._list_moving()
+        return reached
+
+    def _settle(self) -> None:
+        self._changed = False
+        needed = self._wake(list(self._restless))
+        for assembly in [each for each in self.awake if each not in needed]:
+            del self.awake[assembly]
+            assembly.sleep()
+        self._list_moving()
+
+    def _list_moving(self) -> None:
+        self.moving = [each for each in self.awake if not each.is_roller or each in self._closely_read]

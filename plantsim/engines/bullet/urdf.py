@@ -1,0 +1,127 @@
+"""Describes bodies to Bullet as URDF, its one way in that takes any number of shapes and our own inertia."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from plantsim.engines.bodies import Body, Frame, JointState
+from plantsim.geometry import mass, solid
+from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder, Hull, hull_of
+from plantsim.geometry.transform import Array, Transform, roll_pitch_yaw
+from plantsim.scene.model import Material
+
+MARGIN = 0.001  # m that Bullet adds all round a hull
+# A link of no mass would be fixed in space, so one that weighs nothing gets a gram.
+_LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)
+
+
+@dataclass(frozen=True)
+class Link:
+    body: Body
+    material: Material | None  # None if the link has no shapes
+    joint: JointState | None  # None for the base, and for a link that only adds another material to a body
+
+
+class Description:
+    """The links come in Bullet's order: the base, then depth first."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._xml: list[str] = []
+        self._hulls = 0
+        self.links: list[Link] = []
+
+    def add_static(self, frames: Sequence[Frame], ground: Body) -> None:
+        """The base of a mechanism that stands on the ground, or a fixture on its own."""
+        self._link(Link(ground, frames[0].material if frames else None, None), mass.NOTHING, frames)
+
+    def add_tree(self, body: Body, parent: int | None = None) -> None:
+        """Bullet has one friction to a link, so a body gets a link for each of its materials."""
+        groups: dict[Material | None, list[Frame]] = {}
+        for frame in body.frames:
+            if frame.shapes and frame.contact:
+                groups.setdefault(frame.material, []).append(frame)
+        (material, frames), *others = (groups or {None: []}).items()
+        index = self._link(Link(body, material, body.joint), weighty(body), frames)
+        if parent is not None and (joint := body.joint):
+            # Limits are set once the joint exists; only its type is decided here.
+            kind = "continuous" if joint.spec.type == "revolute" else "prismatic"
+            axis = f'<axis xyz="{_numbers(joint.spec.axis)}"/><limit lower="1" upper="-1" effort="0" velocity="0"/>'
+            self._joint(kind, parent, index, _origin(joint.mount) + axis)
+        for material, frames in others:
+            self._joint("fixed", index, self._link(Link(body, material, None), mass.NOTHING, frames), "")
+        for child in body.children:
+            self.add_tree(child, index)
+
+    def write(self) -> str:
+        path = self._folder / "body.urdf"
+        path.write_text(f'<robot name="body">{"".join(self._xml)}</robot>')
+        return str(path)
+
+    def _link(self, link: Link, inertial: mass.Inertial, frames: Sequence[Frame]) -> int:
+        frame, (xx, yy, zz) = inertial.principal()
+        shapes = "".join(self._collision(shape) for each in frames for shape in each.shapes)
+        self._xml.append(
+            f'<link name="{len(self.links)}"><inertial>{_origin(frame)}<mass value="{inertial.mass:.17g}"/>'
+            f'<inertia ixx="{xx:.17g}" iyy="{yy:.17g}" izz="{zz:.17g}" ixy="0" ixz="0" iyz="0"/></inertial>'
+            f"{shapes}</link>"
+        )
+        self.links.append(link)
+        return len(self.links) - 1
+
+    def _joint(self, kind: str, parent: int, child: int, more: str) -> None:
+        self._xml.append(
+            f'<joint name="{child}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>{more}</joint>'
+        )
+
+    def _collision(self, shape: Convex) -> str:
+        if isinstance(shape, Box):
+            geometry = f'<box size="{_numbers(shape.size)}"/>'
+        elif isinstance(shape, Capsule) and shape.length == 0:
+            geometry = f'<sphere radius="{shape.radius:.17g}"/>'
+        elif isinstance(shape, Capsule | Cylinder):
+            geometry = f'<{type(shape).__name__.lower()} radius="{shape.radius:.17g}" length="{shape.length:.17g}"/>'
+        else:
+            assert isinstance(shape, Hull)
+            shape = _shrunk(shape)
+            geometry = f'<mesh filename="{self._write_hull(shape)}"/>'
+        return f"<collision>{_origin(shape.pose)}<geometry>{geometry}</geometry></collision>"
+
+    def _write_hull(self, hull: Hull) -> str:
+        self._hulls += 1
+        lines = [f"v {_numbers(vertex)}" for vertex in hull.vertices]
+        lines += [f"f {a} {b} {c}" for a, b, c in hull.triangles + 1]
+        (self._folder / f"{self._hulls}.obj").write_text("\n".join(lines) + "\n")
+        return f"{self._hulls}.obj"
+
+
+def weighty(body: Body) -> mass.Inertial:
+    return body.inertial if body.inertial.mass > 0 else _LEAST
+
+
+def _shrunk(hull: Hull) -> Hull:
+    """Move each face in by the margin, so that Bullet's hull has the true size. One too thin for that stays thicker."""
+    corners = hull.vertices[hull.triangles]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    areas = np.linalg.norm(normals, axis=1)
+    real = areas > 1e-9 * areas.max()
+    normals = normals[real] / areas[real, None]
+    offsets = np.einsum("ij,ij->i", normals, corners[real, 0])
+    centre = solid.inertial(solid.Solid.hull_points(hull.vertices)).centre
+    depths = offsets - normals @ centre
+    depths -= min(MARGIN, 0.9 * depths.min())
+    # The corners of an intersection of half-spaces are the faces of the hull of the planes' poles.
+    poles, faces = solid.to_mesh(solid.Solid.hull_points(np.ascontiguousarray(normals / depths[:, None])))
+    sound = np.abs(np.linalg.det(poles[faces])) > 1e-12 * np.prod(np.linalg.norm(poles[faces], axis=2), axis=1)
+    vertices = np.linalg.solve(poles[faces[sound]], np.ones((int(sound.sum()), 3, 1)))[:, :, 0]
+    return hull_of(vertices + centre, hull.pose) or hull
+
+
+def _origin(transform: Transform) -> str:
+    return f'<origin xyz="{_numbers(transform[:3, 3])}" rpy="{_numbers(roll_pitch_yaw(transform))}"/>'
+
+
+def _numbers(values: Sequence[float] | Array) -> str:
+    return " ".join(f"{value:.17g}" for value in values)

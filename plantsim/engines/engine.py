@@ -1,0 +1,50 @@
+"""What the devices ask of an engine."""
+
+from abc import ABC, abstractmethod
+from typing import Literal
+
+from plantsim.engines.bodies import JointState, Part
+from plantsim.engines.world import World
+from plantsim.scene.model import Scene
+
+Mode = Literal["physics", "kinematics"]
+
+
+class Engine(ABC):
+    """Moves the world's joints and parts, and follows the parts that enter and leave it.
+
+    A command holds until the joint gets another. A joint that never gets one is passive.
+    """
+
+    @property
+    @abstractmethod
+    def idle(self) -> bool:
+        """Whether a step would change nothing."""
+
+    @abstractmethod
+    def step(self) -> None: ...
+
+    @abstractmethod
+    def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
+        """Run a joint at a velocity, as far as the force allows. A part in the way stops it; a roller conveys."""
+
+    def servo(self, joint: JointState, position: float, velocity: float) -> None:
+        """Follow a path. `position` is its next point, and `velocity` what a drive would be told to get there."""
+        self.drive(joint, velocity, joint.spec.max_force)
+
+    @abstractmethod
+    def reweigh(self, part: Part) -> None:
+        """Take note of a part's new `inertial`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def make_engine(mode: Mode, scene: Scene, world: World) -> Engine:
+    if mode == "kinematics":
+        from plantsim.engines.kinematic import KinematicEngine
+
+        return KinematicEngine(scene, world)
+    from plantsim.engines.bullet.engine import BulletEngine
+
+    return BulletEngine(scene, world)

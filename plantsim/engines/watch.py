@@ -1,0 +1,82 @@
+"""Looks at two bodies only when they have moved far enough for the answer to change.
+
+This is how sensors, tools and collision checks are exact to the physics step, yet cost nothing while things stand
+still or are far apart.
+"""
+
+from collections.abc import Callable, Iterable
+
+from plantsim.engines.bodies import Body, Frame, Part
+from plantsim.engines.world import World
+
+
+class Watch:
+    def __init__(self, first: Body, second: Body, check: Callable[[], float]) -> None:
+        """`check` looks, and returns a distance that the bodies can move against each other with nothing changing."""
+        self._first, self._second, self._check = first, second, check
+        self._travels = (first.travel, second.travel)
+        self._cancelled = False
+
+    def look(self) -> None:
+        clearance = self._check()
+        first, second = self._first, self._second
+        if self._cancelled or first is second:
+            return
+        if not (first.movable and second.movable):
+            share = float(first.movable)
+        else:  # most of the clearance goes to the one that has been moving
+            first_moved, second_moved = first.travel - self._travels[0], second.travel - self._travels[1]
+            share = 0.05 + 0.9 * (first_moved + 1e-12) / (first_moved + second_moved + 2e-12)
+            self._travels = (first.travel, second.travel)
+        for body, allowed in ((first, clearance * share), (second, clearance * (1 - share))):
+            if body.movable:
+                body.watches[self.look] = due = body.travel + allowed
+                body.due = min(body.due, due)
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._first.watches.pop(self.look, None)
+        self._second.watches.pop(self.look, None)
+
+
+class Lookout:
+    """Watches one body against some frames, and optionally against every part as the parts come and go."""
+
+    def __init__(
+        self,
+        world: World,
+        body: Body,
+        frames: Iterable[Frame],
+        parts: bool,
+        check: Callable[[Frame], float],
+        gone: Callable[[Frame], None],
+    ) -> None:
+        self._body, self._check, self._gone = body, check, gone
+        self._watches: dict[Frame, Watch] = {}
+        world.on_part_removed.append(self._forget)
+        if parts:
+            world.on_part_added.append(lambda part: self._follow(_frames_of(part)))
+        self._follow([*frames, *(frame for part in world.parts if parts for frame in _frames_of(part))])
+
+    def look(self) -> None:
+        for watch in list(self._watches.values()):
+            watch.look()
+
+    def _follow(self, frames: list[Frame]) -> None:
+        for frame in frames:
+            if frame.shapes and frame not in self._watches:
+                self._watches[frame] = self._watch(frame)
+                self._watches[frame].look()
+
+    def _watch(self, frame: Frame) -> Watch:
+        return Watch(self._body, frame.body, lambda: self._check(frame))
+
+    def _forget(self, part: Part) -> None:
+        for frame in list(self._watches) if part is self._body else _frames_of(part):
+            if frame in self._watches:
+                self._watches.pop(frame).cancel()
+                self._gone(frame)
+
+
+def _frames_of(part: Part) -> list[Frame]:
+    return [frame for body in part.tree() for frame in body.frames]

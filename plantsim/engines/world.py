@@ -1,0 +1,105 @@
+"""All the bodies of a running plant."""
+
+from collections.abc import Callable
+from math import inf
+
+import numpy as np
+
+from plantsim.engines.bodies import ORIGIN, Body, Frame, JointState, Part
+from plantsim.geometry import mass
+from plantsim.geometry.convex import Capsule, Cylinder
+from plantsim.geometry.transform import IDENTITY, Transform, inverse
+from plantsim.scene.model import STEEL, Node, Scene
+
+
+class World:
+    def __init__(self, scene: Scene) -> None:
+        self.ground = Body("world", IDENTITY)  # every node that cannot move rides on it
+        self.frames: dict[str, Frame] = {}  # of the scene's nodes
+        self.joints: dict[str, JointState] = {}
+        self.parts: list[Part] = []
+        self.on_part_added: list[Callable[[Part], None]] = []
+        self.on_part_removed: list[Callable[[Part], None]] = []
+        self.due: list[Body] = []  # those that have travelled far enough for a watch to look again
+        for node in scene.nodes.values():
+            self._add_node(node)
+        for body in (*self.parts, *(joint.child for joint in self.joints.values())):
+            body.inertial = mass.combine(
+                frame.node.inertial.moved(frame.to_body) for frame in body.frames if frame.node
+            )
+        for joint in self.joints.values():
+            joint.roller_radius = _roller_radius(joint)
+            lever = 1.0 if joint.spec.type == "prismatic" else 0.0 if joint.roller_radius else joint.child.reach(ORIGIN)
+            joint.levers = [(body, lever) for body in joint.child.tree()]
+
+    def _add_node(self, node: Node) -> None:
+        carrier = self.frames[node.parent.name] if node.parent else None
+        body = carrier.body if carrier else self.ground
+        to_body: Transform = (carrier.to_body if carrier else IDENTITY) @ node.node_to_parent
+        if node.free:
+            body, to_body = Part(node.name, node.node_to_world), IDENTITY
+            self.parts.append(body)
+        elif node.joint:
+            self.joints[node.name] = JointState(node.joint, body, Body(node.name, node.node_to_world), to_body)
+            body, to_body = self.joints[node.name].child, IDENTITY
+        frame = Frame(
+            node.name, body, to_body, tuple(shape.moved(to_body) for shape in node.collision), node.material, node
+        )
+        self.frames[node.name] = frame
+        body.frames.append(frame)
+
+    def frame_of(self, node: Node | None) -> Frame:
+        """None is the world itself."""
+        return self.frames[node.name] if node else Frame("world", self.ground, IDENTITY, (), STEEL)
+
+    def present_frames(self) -> list[Frame]:
+        """Of the machine, and of the parts that are in the plant now."""
+        return [frame for root in (self.ground, *self.parts) for body in root.tree() for frame in body.frames]
+
+    def add_part(self, part: Part) -> None:
+        self.parts.append(part)
+        for listener in self.on_part_added:
+            listener(part)
+
+    def remove_part(self, part: Part) -> None:
+        self.parts.remove(part)
+        for listener in self.on_part_removed:
+            listener(part)
+
+    def move_joint(self, joint: JointState, position: float) -> None:
+        change = abs(position - joint.position)
+        joint.position = position
+        for body, lever in joint.levers:
+            self.moved(body, change * lever)
+
+    def moved(self, body: Body, distance: float) -> None:
+        """An engine calls this for each body that it has moved, with a bound on how far any of its points went."""
+        body.known_pose = None
+        body.travel += distance
+        if body.travel > body.due:
+            body.due = inf
+            self.due.append(body)
+
+    def run_watches(self) -> None:
+        while self.due:
+            body = self.due.pop(0)
+            for look, due in list(body.watches.items()):
+                if body.travel > due and look in body.watches:
+                    look()
+            body.due = min(body.watches.values(), default=inf)
+
+
+def _roller_radius(joint: JointState) -> float:
+    shapes = [shape for frame in joint.child.frames for shape in frame.shapes]
+    if joint.spec.type != "revolute" or joint.child.children or not shapes:
+        return 0.0
+    radius = 0.0
+    for shape in shapes:
+        if not isinstance(shape, Cylinder | Capsule):
+            return 0.0
+        axis = inverse(shape.pose)[:3, :3] @ joint.spec.axis
+        crooked = shape.length > 0 and abs(axis[2]) < 1 - 1e-12
+        if crooked or np.linalg.norm(np.cross(shape.pose[:3, 3], joint.spec.axis)) > 1e-9:
+            return 0.0
+        radius = max(radius, shape.radius)
+    return radius

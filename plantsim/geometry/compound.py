@@ -1,0 +1,23 @@
+"""Several shapes taken as one body."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from plantsim.geometry import mass, solid
+from plantsim.geometry.convex import Shape
+
+
+def inertial_of(shapes: Sequence[Shape]) -> mass.Inertial:
+    """At density 1. Where shapes overlap, the shared volume counts once.
+
+    Each shape gives its closed form, and only the overlap is taken from triangles.
+    """
+    parts = [shape.inertial() for shape in shapes]
+    if len(shapes) > 1:
+        solids = [shape.solid() for shape in shapes]
+        low, high = np.array([solid.bounds(each) for each in solids]).transpose(1, 0, 2)
+        crossing = [each for k, each in enumerate(solids) if ((low < high[k]) & (low[k] < high)).all(axis=1).sum() > 1]
+        if crossing:
+            parts += [solid.inertial(solid.union(crossing)), *(solid.inertial(each).scaled(-1) for each in crossing)]
+    return mass.combine(parts)

@@ -1,0 +1,55 @@
+"""Straight lines through boxes and cylinders."""
+
+from collections.abc import Sequence
+from math import hypot, inf, sqrt
+
+from plantsim.geometry.convex import Box, Cylinder
+from plantsim.geometry.distance import Placed
+from plantsim.geometry.transform import Array, apply, inverse
+
+
+def chord(shape: Box | Cylinder, start: Array, end: Array) -> tuple[float, float] | None:
+    """The stretch of the line from `start` (0) to `end` (1) that lies inside the shape."""
+    origin, target = apply(inverse(shape.pose), [start, end])
+    step = target - origin
+    enter, leave = 0.0, 1.0
+    for axis in range(3):
+        half = shape.half[axis]
+        if step[axis] != 0:
+            near, far = sorted(((-half - origin[axis]) / step[axis], (half - origin[axis]) / step[axis]))
+            enter, leave = max(enter, near), min(leave, far)
+        elif abs(origin[axis]) > half:
+            return None
+    if isinstance(shape, Cylinder):
+        a, b, c = step[:2] @ step[:2], origin[:2] @ step[:2], origin[:2] @ origin[:2] - shape.radius**2
+        if a < 1e-24:
+            if c > 0:
+                return None
+        elif (square := b * b - a * c) > 0:
+            enter, leave = max(enter, (-b - sqrt(square)) / a), min(leave, (-b + sqrt(square)) / a)
+        else:
+            return None
+    return (float(enter), float(leave)) if enter < leave else None
+
+
+def depth_in_boxes(line: Placed, shapes: Sequence[Placed]) -> float:
+    """How far a line must at least be moved to get clear of the boxes among `shapes`; 0 or less if it is clear."""
+    return max((_depth(line, shape) for shape in shapes if isinstance(shape.shape, Box)), default=-inf)
+
+
+def _depth(line: Placed, box: Placed) -> float:
+    """The least overlap along the six axes that can separate a box from a line."""
+    (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = box.rows
+    (_, _, u, line_x), (_, _, v, line_y), (_, _, w, line_z), _ = line.rows
+    x, y, z = line_x - x, line_y - y, line_z - z
+    centre = (a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z)
+    direction = (a * u + d * v + g * w, b * u + e * v + h * w, c * u + f * v + i * w)
+    half, reach = box.shape.half, line.shape.half[2]
+    least = inf
+    for axis, first, second in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        least = min(least, half[axis] + reach * abs(direction[axis]) - abs(centre[axis]))
+        p, q = direction[second], -direction[first]
+        if (length := hypot(p, q)) > 1e-9:
+            overlap = half[first] * abs(p) + half[second] * abs(q) - abs(centre[first] * p + centre[second] * q)
+            least = min(least, overlap / length)
+    return least

@@ -1,0 +1,86 @@
+"""Homogeneous transforms. One named `a_to_b` maps coordinates in frame a to frame b."""
+
+from collections.abc import Sequence
+from math import atan2, cos, hypot, sin
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Transform = Array  # 4 x 4
+Vector = tuple[float, float, float]
+
+IDENTITY: Transform = np.eye(4)
+IDENTITY.flags.writeable = False
+
+
+def pose(position: Sequence[float] | Array = (0, 0, 0), rotation: Sequence[float] = (0, 0, 0)) -> Transform:
+    """A 4 x 4 transform from a position (m) and roll, pitch, yaw (rad) about the fixed x, y and z axes."""
+    (cr, sr), (cp, sp), (cy, sy) = ((cos(angle), sin(angle)) for angle in rotation)
+    x, y, z = position
+    return np.array(
+        [
+            [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr, x],
+            [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr, y],
+            [-sp, cp * sr, cp * cr, z],
+            [0.0, 0.0, 0.0, 1.0],
+        ]
+    )
+
+
+def roll_pitch_yaw(transform: Transform) -> Vector:
+    # Yaw is undone before roll is read, which keeps the result exact at a pitch of 90 degrees.
+    (a, b, c), (d, e, f), (g, _, _) = transform[:3, :3].tolist()
+    yaw = atan2(d, a)
+    return atan2(sin(yaw) * c - cos(yaw) * f, cos(yaw) * e - sin(yaw) * b), atan2(-g, hypot(a, d)), yaw
+
+
+def from_quaternion(position: Sequence[float], quaternion: Sequence[float]) -> Transform:
+    x, y, z, w = quaternion
+    return np.array(
+        [
+            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w), position[0]],
+            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w), position[1]],
+            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y), position[2]],
+            [0.0, 0.0, 0.0, 1.0],
+        ]
+    )
+
+
+def translation(offset: Sequence[float] | Array) -> Transform:
+    transform = IDENTITY.copy()
+    transform[:3, 3] = offset
+    return transform
+
+
+def turn(axis: Vector, angle: float) -> Transform:
+    """A rotation about a unit axis through the origin."""
+    scale = sin(angle / 2)
+    return from_quaternion((0, 0, 0), (axis[0] * scale, axis[1] * scale, axis[2] * scale, cos(angle / 2)))
+
+
+def along(direction: Sequence[float] | Array, origin: Sequence[float] | Array = (0, 0, 0)) -> Transform:
+    """A frame at `origin` whose z axis points along `direction`."""
+    x, y, z = direction
+    return pose(origin, (0.0, atan2(hypot(x, y), z), atan2(y, x)))
+
+
+def inverse(transform: Transform) -> Transform:
+    (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = transform.tolist()
+    return np.array(
+        [
+            [a, d, g, -(a * x + d * y + g * z)],
+            [b, e, h, -(b * x + e * y + h * z)],
+            [c, f, i, -(c * x + f * y + i * z)],
+            [0.0, 0.0, 0.0, 1.0],
+        ]
+    )
+
+
+def apply(transform: Transform, points: Sequence[float] | Array) -> Array:
+    """Map one point, or rows of points."""
+    return np.asarray(points) @ transform[:3, :3].T + transform[:3, 3]
+
+
+def vector(values: Sequence[float] | Array) -> Vector:
+    return float(values[0]), float(values[1]), float(values[2])

@@ -1,0 +1,1 @@
+"""Material removal, and the inspection of what it leaves."""

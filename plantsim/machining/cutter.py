@@ -1,0 +1,201 @@
+"""A tool that cuts by plunging straight in: a drill or a saw blade.
+
+In its own frame the tool's tip is at the origin, its body rises along +z, and it is fed along -z. A blade is thin
+along x. A tool is no rigid body: it is watched against each part, and takes out what it really sweeps.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from plantsim.engines.bodies import ORIGIN, Frame, Part
+from plantsim.engines.watch import Lookout
+from plantsim.engines.world import World
+from plantsim.geometry import solid
+from plantsim.geometry.convex import Box, Cylinder
+from plantsim.geometry.distance import Placed, extent, gap, place
+from plantsim.geometry.transform import Array, Transform, apply, inverse, translation
+from plantsim.machining.workshop import Workshop
+
+PLAY = 0.0003  # m that a part may shift sideways against a tool that is in it
+_RELIEF = 0.0002  # m; material that reaches less far into a tool's side is only touching it
+_LOOK_EVERY = 0.0001  # m of travel, while a tool is at a part
+
+Tool = Box | Cylinder
+Alarm = Callable[[str, str, tuple[str, ...]], None]
+
+
+@dataclass
+class _Plunge:
+    """One stay of the tool at one part. Depths count from where its tip was at the start."""
+
+    tool: Tool
+    start_to_part: Transform
+    layers: list[tuple[float, float]]  # the depths between which there is material ahead
+    marks: Array  # points of the tool's axis or middle plane, in the part's frame, that show a sideways shift
+    from_outside: bool
+    depth: float = 0.0
+    deepest: float = 0.0
+    recorded: float = 0.0
+    failed: bool = False
+
+
+class Cutter:
+    def __init__(self, world: World, workshop: Workshop, frame: Frame, tool: Tool, name: str, alarm: Alarm) -> None:
+        self._workshop, self._frame, self._name, self._alarm = workshop, frame, name, alarm
+        self._tool = tool
+        self._plunges: dict[Part, _Plunge] = {}
+        self._last_tips: dict[Part, Array] = {}  # where the tip was at the look before, in the part's frame
+        self.turning = False
+        self.cuts = 0  # finished saw cuts
+        self.on_change: Callable[[], None] = lambda: None
+        workshop.on_settle.append(self._record_all)
+        self._lookout = Lookout(world, frame.body, (), True, self._look, self._forget)
+
+    @property
+    def engaged(self) -> bool:
+        """Whether the tool is at a part, cutting or not."""
+        return bool(self._plunges)
+
+    @property
+    def cutting(self) -> bool:
+        """Whether the tip stands at the bottom of its cut, with material ahead."""
+        return any(
+            plunge.depth > plunge.deepest - _LOOK_EVERY and any(top <= plunge.depth < end for top, end in plunge.layers)
+            for plunge in self._plunges.values()
+            if not plunge.failed
+        )
+
+    def change(self, tool: Tool) -> None:
+        self._record_all()
+        self._plunges.clear()
+        self._tool = tool
+        self._lookout.look()
+
+    def _forget(self, frame: Frame) -> None:
+        if isinstance(part := frame.body, Part):
+            self._plunges.pop(part, None)
+            self._last_tips.pop(part, None)
+            self.on_change()
+
+    def _look(self, frame: Frame) -> float:
+        part = frame.body
+        if not isinstance(part, Part) or part.children:
+            return np.inf  # a free body with joints is a machine, not a workpiece
+        tool_to_world = self._frame.to_world
+        tool_to_part = inverse(part.pose) @ tool_to_world
+        tip, plunge = tool_to_part[:3, 3], self._plunges.get(part)
+        advance = float((self._last_tips.get(part, tip) - tip) @ tool_to_part[:3, 2])
+        self._last_tips[part] = tip
+        if plunge:
+            self.on_change()
+            plunge.depth = float((plunge.start_to_part[:3, 3] - tip) @ plunge.start_to_part[:3, 2])
+            if not plunge.failed and self._shift(plunge, tool_to_part) > PLAY:
+                self._end(part)
+            elif not plunge.failed and plunge.depth >= 0 and plunge.layers:
+                self._cut(part, plunge)
+                return _LOOK_EVERY
+        if (distance := _gap_to(part, _stretched(self._tool, 0), tool_to_world)) > 0:
+            self._end(part)
+            return distance
+        if part not in self._plunges:
+            self._begin(part, tool_to_part, max(advance, 0.0))
+        elif plunge and not plunge.failed:
+            self._cut(part, plunge)
+        return _LOOK_EVERY
+
+    def _shift(self, plunge: _Plunge, tool_to_part: Transform) -> float:
+        offsets = apply(inverse(tool_to_part), plunge.marks)
+        return float((np.hypot(*offsets.T[:2]) if isinstance(plunge.tool, Cylinder) else np.abs(offsets[:, 0])).max())
+
+    def _begin(self, part: Part, tool_to_part: Transform, advance: float) -> None:
+        part_to_tool = inverse(tool_to_part)
+        low, high = extent(place((shape for frame in part.frames for shape in frame.shapes), part_to_tool))
+        core = _thinned(self._tool)
+        ahead = self._workshop.workpiece(part).material_in(_stretched(core, 0.01 - low[2]).moved(tool_to_part))
+        boxes = [
+            solid.bounds(layer) for layer in solid.moved(ahead, part_to_tool).decompose() if layer.volume() > 1e-15
+        ]
+        layers = sorted((-float(top[2]), -float(bottom[2])) for bottom, top in boxes)
+        across = (0.0,) if isinstance(core, Cylinder) else (low[1], high[1])
+        levels = (min(high[2], 2 * core.half[2]), -max(end for _, end in layers) if layers else 0.0)
+        marks = apply(tool_to_part, np.array([(0.0, y, z) for y in across for z in levels]))
+
+        # Only the tip cuts. Material further up the tool than the tip has just advanced came in from the side.
+        fresh = advance + _LOOK_EVERY
+        shank = _stretched(core, -min(fresh, core.half[2]))
+        from_outside = _gap_to(part, shank, part.pose @ tool_to_part) > 0
+        plunge = self._plunges[part] = _Plunge(self._tool, tool_to_part, layers, marks, from_outside)
+        self.on_change()
+        if layers and layers[0][0] < -fresh and not from_outside:
+            self._fail(
+                part, "tool_crash", f"{part.name} and the tool of {self._name} moved sideways with the tool in the part"
+            )
+        elif from_outside:
+            plunge.deepest = plunge.recorded = -fresh
+            self._cut(part, plunge)
+
+    def _cut(self, part: Part, plunge: _Plunge) -> None:
+        if plunge.depth <= plunge.deepest:
+            return
+        if not self.turning:
+            if any(plunge.depth - _LOOK_EVERY > max(top, plunge.deepest) < end for top, end in plunge.layers):
+                self._fail(part, "tool_stopped", f"{self._name} was fed into {part.name} while it was not turning")
+            return
+        before, plunge.deepest = plunge.deepest, plunge.depth
+        if plunge.layers and before < max(end for _, end in plunge.layers) - 1e-9 <= plunge.depth:
+            self._break_through(part, plunge)
+
+    def _break_through(self, part: Part, plunge: _Plunge) -> None:
+        if isinstance(plunge.tool, Box):
+            reach = 2 * (part.reach(ORIGIN) + float(np.linalg.norm(plunge.start_to_part[:3, 3])))
+            kerf = Box((plunge.tool.size[0], reach, reach), pose=plunge.start_to_part)
+            workpiece = self._workshop.workpiece(part)
+            swept = _stretched(plunge.tool, plunge.deepest + _RELIEF).moved(plunge.start_to_part)
+            if workpiece.material_in(kerf).volume() - workpiece.material_in(swept).volume() < 1e-12:
+                del self._plunges[part]
+                self.cuts += 1
+                self._workshop.split(part, kerf)
+
+    def _fail(self, part: Part, kind: str, message: str) -> None:
+        """The tool is taken as broken, and cuts no more until it is clear of the part."""
+        self._record(part)
+        if part in self._plunges:
+            self._plunges[part].failed = True
+        self._alarm(kind, message, (self._frame.name, part.name))
+
+    def _end(self, part: Part) -> None:
+        if part in self._plunges:
+            self._record(part)
+            self._plunges.pop(part, None)
+
+    def _record(self, part: Part) -> None:
+        plunge = self._plunges[part]
+        if plunge.deepest > plunge.recorded and (plunge.from_outside or plunge.layers):
+            plunge.recorded = plunge.deepest
+            self._workshop.remove(part, _stretched(plunge.tool, plunge.deepest).moved(plunge.start_to_part))
+
+    def _record_all(self) -> None:
+        for part in list(self._plunges):
+            self._record(part)
+
+
+def _stretched(tool: Tool, depth: float) -> Tool:
+    """The space from the tool's top down to a depth below its tip, in the tool's frame."""
+    length = 2 * tool.half[2] + depth
+    pose = translation((0, 0, length / 2 - depth))
+    if isinstance(tool, Cylinder):
+        return Cylinder(tool.radius, length, pose=pose)
+    return Box((tool.size[0], tool.size[1], length), pose=pose)
+
+
+def _thinned(tool: Tool) -> Tool:
+    if isinstance(tool, Cylinder):
+        return replace(tool, radius=max(tool.radius - _RELIEF, tool.radius / 2))
+    return replace(tool, size=(max(tool.size[0] - 2 * _RELIEF, tool.size[0] / 2), *tool.size[1:]))
+
+
+def _gap_to(part: Part, shape: Tool, tool_to_world: Transform) -> float:
+    tool = [Placed(shape, tool_to_world)]
+    return min(gap(tool, frame.placed()) for frame in part.frames)

@@ -1,0 +1,52 @@
+"""Checks by volume what measuring ends and holes does not see: a cut that nobody ordered, a hole that is not through."""
+
+from collections.abc import Sequence
+from math import copysign, hypot
+
+import numpy as np
+
+from plantsim.geometry import solid
+from plantsim.geometry.convex import Cylinder
+from plantsim.geometry.section import Bar, Section
+from plantsim.geometry.solid import Solid
+from plantsim.geometry.transform import Array, along, translation
+from plantsim.machining.measure import Circle, Measurement
+
+_SMALLEST = 2e-10  # m³: a fifth of a cubic millimetre
+_RUN_ON = 0.005  # m that a drill may go beyond its wall and the root fillet
+_FIT = 5e-5  # m between a hole's wall and the gauges in and round it
+
+
+def stray_cuts(shape: Solid, section: Section, size: Measurement, holes: Sequence[Circle], play: float) -> list[Array]:
+    """The middle of each place where material is missing, other than at the holes and within `play` of the ends."""
+    bar = Bar(section, size.high - size.low, pose=translation((size.low, 0, 0))).solid()
+    for (near, far), inward in ((size.start, 1), (size.end, -1)):
+        slope = (far - near) / section.height
+        bar = bar.trim_by_plane((inward, -inward * slope, 0), (inward * near + play) / hypot(1, slope))
+    beyond = section.radius + _RUN_ON
+    allowed = [_pin(hole, section, _FIT + hole.diameter * 1e-3, beyond) for hole in holes]
+    return _lumps(solid.subtract(bar, [shape, *allowed]))
+
+
+def obstructions(shape: Solid, section: Section, holes: Sequence[Circle]) -> list[Array]:
+    """The middle of each lump of material that is left within a hole's wall."""
+    return _lumps(shape ^ solid.union([_pin(hole, section, -_FIT - hole.diameter * 1e-3, 0.0) for hole in holes]))
+
+
+def _pin(hole: Circle, section: Section, oversize: float, beyond: float) -> Solid:
+    wall = section.walls()[hole.wall]
+    if section.code == "M":  # the opposite wall is no part of this hole
+        beyond = min(
+            beyond, (section.height - 2 * section.flange if wall.axis == 1 else section.width - 2 * section.web)
+        )
+    step = copysign(beyond, wall.inner - wall.outer)
+    low, high = sorted((wall.outer - step, wall.inner + step))
+    centre = np.array([hole.x, hole.y, hole.y])
+    centre[wall.axis] = (low + high) / 2
+    return Cylinder(hole.diameter / 2 + oversize, high - low, pose=along(np.eye(3)[wall.axis], centre)).solid()
+
+
+def _lumps(material: Solid) -> list[Array]:
+    if material.volume() < _SMALLEST:
+        return []
+    return [solid.inertial(lump).centre for lump in material.decompose() if lump.volume() > _SMALLEST]

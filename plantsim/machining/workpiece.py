@@ -1,0 +1,67 @@
+"""The exact shape of a part: a blank, less what tools have taken out of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import floor
+
+from plantsim.engines.bodies import Part
+from plantsim.geometry import solid
+from plantsim.geometry.convex import Box, Cylinder
+from plantsim.geometry.distance import Placed
+from plantsim.geometry.section import Bar
+from plantsim.geometry.solid import Solid
+from plantsim.geometry.transform import IDENTITY, Vector
+
+_CELL = 0.05  # m along x
+
+
+@dataclass(frozen=True, eq=False)
+class Removal:
+    """The space that a tool has swept, in the part's frame."""
+
+    shape: Box | Cylinder
+    placed: Placed
+
+
+class Workpiece:
+    """Holes stay a list, sorted into cells along the bar, so that the thousandth costs no more than the first."""
+
+    def __init__(self, part: Part, blank: Solid, density: float, origin: str, bar: Bar | None = None) -> None:
+        self.part = part
+        self.blank = blank  # in the part's frame, with the finished saw cuts
+        self.density = density
+        self.origin = origin  # the bar or node that it was cut from, or its own name
+        self.bar = bar  # the stock that it was cut from, whose frame it has
+        self.removals: list[Removal] = []
+        self._cells: dict[int, list[Removal]] = {}
+
+    def record(self, shape: Box | Cylinder) -> None:
+        removal = Removal(shape, Placed(shape, IDENTITY))
+        self.removals.append(removal)
+        for cell in _cells(removal.placed.low[0], removal.placed.high[0]):
+            self._cells.setdefault(cell, []).append(removal)
+
+    def removals_near(self, low: Vector, high: Vector) -> list[Removal]:
+        """Those that may reach into a box."""
+        cells = _cells(low[0], high[0])
+        found: Iterable[Removal] = self.removals
+        if len(cells) < len(self.removals):
+            found = dict.fromkeys(removal for cell in cells for removal in self._cells.get(cell, ()))
+        return [
+            removal
+            for removal in found
+            if all(removal.placed.low[k] <= high[k] and low[k] <= removal.placed.high[k] for k in range(3))
+        ]
+
+    def material_in(self, shape: Box | Cylinder) -> Solid:
+        placed = Placed(shape, IDENTITY)
+        near = self.removals_near(placed.low, placed.high)
+        return solid.subtract(self.blank ^ shape.solid(), [removal.shape.solid() for removal in near])
+
+    def solid(self) -> Solid:
+        """The whole part as it is now. This costs time for every hole, so it is not for use in each cycle."""
+        return solid.subtract(self.blank, [removal.shape.solid() for removal in self.removals])
+
+
+def _cells(low: float, high: float) -> range:
+    return range(floor(low / _CELL), floor(high / _CELL) + 1)

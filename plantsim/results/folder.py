@@ -1,0 +1,47 @@
+"""The folder that `--out` names: an STL file for each piece, and the result as JSON."""
+
+import json
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from cnc_bridge.errors import InputError
+from plantsim.geometry import solid
+from plantsim.geometry.mesh_file import stl_bytes
+from plantsim.results.result import Result
+
+_WELD = 0.005  # mm; STL's single precision would fold together corners that are nearer, 18 m from the origin
+
+
+def prepare_folder(folder: Path) -> None:
+    """Called before the run, so that a folder that cannot be written costs no run."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write to this folder: {getattr(error, 'strerror', None) or error}", folder) from None
+
+
+def write_folder(folder: Path, result: Result) -> None:
+    content = result.as_json()
+    for number, (piece, entry) in enumerate(zip(result.pieces, content["pieces"], strict=True), 1):
+        name = re.sub(r"[^\w.+-]", "_", piece.piece)[:60]
+        entry["file"] = f"{number:03d}-{name}.stl"
+        write_whole(folder / entry["file"], stl_bytes(*solid.to_mesh(piece.solid.simplify(_WELD))))
+    write_whole(folder / "result.json", json.dumps(content, indent=1).encode())
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """The file is the old one or the new one, never a part of either."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", path) from None
+    finally:
+        partial.unlink(missing_ok=True)

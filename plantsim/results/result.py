@@ -1,0 +1,101 @@
+"""The outcome of a run."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from hashlib import sha256
+from typing import Any
+
+from cnc_bridge.plant import Event
+from plantsim.geometry.transform import Vector
+from plantsim.machining.inspection import MM, PieceReport
+from plantsim.machining.tally import BALANCE_TOLERANCE, MassBalance, Missing, tally
+from plantsim.simulation import Simulation
+from plantsim.work_order import WorkOrder
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class PartReport:
+    name: str
+    position: Vector  # mm
+    mass: float
+    taken_by: str | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """The same as the output of `--json`: lengths are mm, masses kg, times s."""
+
+    ok: bool
+    scene: str
+    mode: str
+    simulated_s: float
+    wall_s: float
+    alarms: tuple[Event, ...]
+    parts: tuple[PartReport, ...]
+    pieces: tuple[PieceReport, ...]
+    missing: tuple[Missing, ...]
+    mass_balance: MassBalance | None
+    trace: str
+    warnings: tuple[str, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, **plain(self)}
+
+
+class Trace:
+    """A digest of every signal in every cycle. Two runs with the same one did the same, to the last digit."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation, self._digest = simulation, sha256()
+        simulation.observers.append(self._record)
+
+    def _record(self) -> None:
+        self._digest.update(array("d", list(self._simulation.values.values())))
+
+    def digest(self) -> str:
+        digest = self._digest.copy()
+        for part in self._simulation.parts:
+            digest.update(array("d", (*part.position, part.mass)))
+        return digest.hexdigest()
+
+
+def inspect(simulation: Simulation, order: WorkOrder, trace: Trace, more_alarms: Sequence[Event]) -> Result:
+    """`wall_s` is left at 0 for the caller, whose clock runs until this returns."""
+    made = tally(simulation.rig.workshop, order.job)
+    alarms = [*simulation.alarms, *more_alarms]
+    if made.balance and abs(made.balance.error) > BALANCE_TOLERANCE:
+        alarms.append(
+            Event(simulation.time, "mass_balance", f"the masses miss the stock's by {made.balance.error:+.2%}")
+        )
+    return Result(
+        ok=not alarms and not made.missing and all(piece.ok for piece in made.pieces),
+        scene=simulation.scene.name,
+        mode=simulation.mode,
+        simulated_s=simulation.time,
+        wall_s=0.0,
+        alarms=tuple(sorted(alarms, key=lambda alarm: alarm.time)),
+        parts=tuple(
+            PartReport(part.name, (x * MM, y * MM, z * MM), part.mass, part.taken_by)
+            for part in simulation.parts
+            for x, y, z in [part.position]
+        ),
+        pieces=made.pieces,
+        missing=made.missing,
+        mass_balance=made.balance,
+        trace=trace.digest(),
+        warnings=(*simulation.scene.warnings, *order.warnings),
+    )
+
+
+def plain(value: Any) -> Any:
+    """Dataclasses and tuples as JSON's maps and lists."""
+    if is_dataclass(value):
+        return {
+            each.name: plain(getattr(value, each.name)) for each in fields(value) if each.metadata.get("json", True)
+        }
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    return round(value, 9) + 0.0 if isinstance(value, float) else value

@@ -1,0 +1,188 @@
+"""A loaded scene: a tree of nodes, and the devices that act on it. SI units."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from cnc_bridge.errors import InputError, unknown_name
+from plantsim.geometry import mass
+from plantsim.geometry.compound import inertial_of
+from plantsim.geometry.convex import Capsule, Convex, Shape
+from plantsim.geometry.transform import IDENTITY, Array, Transform, Vector, inverse, translation, turn
+from plantsim.scene.document import Map, Place
+
+METRES_PER_UNIT = {"mm": 0.001, "m": 1.0, "inch": 0.0254}
+
+
+@dataclass(frozen=True)
+class Material:
+    density: float = 7850.0
+    friction: float = 0.3
+    restitution: float = 0.0
+
+
+STEEL = Material()
+
+
+@dataclass(frozen=True)
+class Joint:
+    type: Literal["prismatic", "revolute"]
+    axis: Vector  # a unit vector in the node's frame
+    limits: tuple[float, float] | None
+    max_force: float  # N or N m
+    start: float
+
+    def motion(self, position: float) -> Transform:
+        if self.type == "revolute":
+            return turn(self.axis, position)
+        x, y, z = self.axis
+        return translation((x * position, y * position, z * position))
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    name: str
+    parent: "Node | None"
+    node_to_parent: Transform  # with the joint at 0
+    place: Place
+    joint: Joint | None = None  # None is a fixed joint
+    free: bool = False
+    material: Material = STEEL
+    shapes: tuple[Shape, ...] = ()  # drawn and weighed
+    collision: tuple[Convex, ...] = ()
+    contact: bool = True  # false for a tool, which passes through things and is only watched
+    color: str | None = None
+    given_mass: float | None = None
+    given_centre: Array | None = None
+    given_inertia: Array | None = None
+    children: "list[Node]" = field(default_factory=list)
+
+    @property
+    def node_to_world(self) -> Transform:
+        """At the start."""
+        return self._parent_to_world() @ self.node_to_parent @ self._start_motion()
+
+    def set_world_pose(self, node_to_world: Transform) -> None:
+        self.node_to_parent = inverse(self._parent_to_world()) @ node_to_world @ inverse(self._start_motion())
+
+    @cached_property
+    def inertial(self) -> mass.Inertial:
+        """Of this node alone, in its frame."""
+        result = inertial_of(self.shapes or self.collision).scaled(self.material.density)
+        if self.given_mass is not None:
+            shaped = result if result.mass > 0 else Capsule(0.001).inertial()
+            result = shaped.scaled(self.given_mass / shaped.mass)
+        return mass.Inertial(
+            result.mass,
+            result.centre if self.given_centre is None else self.given_centre,
+            result.inertia if self.given_inertia is None else self.given_inertia,
+        )
+
+    def subtree(self) -> "Iterator[Node]":
+        """This node and all that is mounted on it. A free node is mounted on nothing."""
+        yield self
+        for child in self.children:
+            if not child.free:
+                yield from child.subtree()
+
+    def mounts(self) -> "Iterator[Node]":
+        """The nodes that this one is mounted on, nearest first."""
+        if self.parent and not self.free:
+            yield self.parent
+            yield from self.parent.mounts()
+
+    def _parent_to_world(self) -> Transform:
+        return self.parent.node_to_world if self.parent else IDENTITY
+
+    def _start_motion(self) -> Transform:
+        return self.joint.motion(self.joint.start) if self.joint else IDENTITY
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """How one use of one file reads lengths and names."""
+
+    metres: float  # per length unit of the file
+    nodes: Mapping[str, Node]  # of the whole scene
+    prefixes: tuple[str, ...] = ("",)  # tried in turn: the file's own, then those of the files that include it
+    root: Node | None = None  # the node that the file hangs on; None for the world
+
+    def node(self, name: str) -> Node:
+        for prefix in self.prefixes:
+            if prefix + name in self.nodes:
+                return self.nodes[prefix + name]
+        raise ValueError(unknown_name("node", name, (known.removeprefix(self.prefixes[0]) for known in self.nodes)))
+
+    def matching(self, pattern: str) -> list[Node]:
+        """The node of that name, or all that fit a pattern with `*`."""
+        if "*" in pattern:
+            for prefix in self.prefixes:
+                local = ((name[len(prefix) :], node) for name, node in self.nodes.items() if name.startswith(prefix))
+                if found := [node for name, node in local if fnmatchcase(name, pattern)]:
+                    return found
+        return [self.node(pattern)]
+
+
+@dataclass(frozen=True, eq=False)
+class DeviceSpec:
+    """A device as the scene gives it. Its type knows its settings, and checks them when the plant is built."""
+
+    name: str
+    type: str
+    settings: Map
+    scope: Scope
+    place: Place
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """One side of a pair that must not touch."""
+
+    nodes: tuple[Node, ...]
+    parts: bool  # every free part too, including those that sources bring
+
+
+@dataclass(frozen=True)
+class Alias:
+    name: str
+    signal: str
+    place: Place
+
+
+@dataclass(eq=False, repr=False)
+class Scene:
+    """A plant as loaded from a file. A `Simulation` runs it, and never changes it."""
+
+    name: str
+    path: str
+    units: str
+    step: float
+    cycle: float
+    gravity: Vector
+    nodes: dict[str, Node]  # parents before their children
+    devices: list[DeviceSpec]
+    must_not_touch: list[tuple[Group, Group]]
+    aliases: list[Alias]
+    controller: Map | None  # machine data for the emulated CNC
+    warnings: list[str]
+
+    def world_pose(self, name: str) -> Transform:
+        """A node's 4 x 4 pose in the world at the start, in metres."""
+        return self._node(name).node_to_world
+
+    def set_world_pose(self, name: str, node_to_world: Transform) -> None:
+        """Place a node, with all that hangs on it, by its 4 x 4 pose in the world. Later simulations start so."""
+        matrix = np.array(node_to_world, dtype=np.float64)
+        rigid = matrix.shape == (4, 4) and np.isfinite(matrix).all() and np.allclose(inverse(matrix) @ matrix, IDENTITY)
+        if not rigid or np.linalg.det(matrix) < 0:
+            raise InputError(f"the pose for {name!r} is not a 4 x 4 transform of a rotation and a translation")
+        self._node(name).set_world_pose(matrix)
+
+    def _node(self, name: str) -> Node:
+        if name not in self.nodes:
+            raise InputError(unknown_name("node", name, self.nodes), self.path)
+        return self.nodes[name]

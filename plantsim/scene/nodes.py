@@ -1,0 +1,91 @@
+"""Turns one node entry into a node."""
+
+import math
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from cnc_bridge.errors import unknown_name
+from plantsim.geometry.convex import Shape
+from plantsim.geometry.mesh import Mesh
+from plantsim.geometry.transform import pose, translation
+from plantsim.scene.document import Map, Place
+from plantsim.scene.fields import entries
+from plantsim.scene.model import STEEL, Joint, Material, Node, Scope
+from plantsim.scene.schema import JointEntry, NodeEntry, ShapeEntry
+from plantsim.scene.shapes import MeshCache, build_shape
+
+_HOLLOW = 0.8  # a mesh that fills less of its hull than this collides noticeably unlike it looks
+
+
+class NodeBuilder:
+    def __init__(self, warn: Callable[[Place, str], None]) -> None:
+        self._warn = warn
+        self._meshes: MeshCache = {}
+
+    def build(
+        self,
+        entry: NodeEntry,
+        source: Map,
+        parent: Node | None,
+        scope: Scope,
+        materials: Mapping[str, Material],
+        shift: np.ndarray,
+    ) -> Node:
+        """`source` is the map that `entry` was read from, and `shift` the offset of this copy of a repeated node."""
+        name = scope.prefixes[0] + entry.name
+        if entry.material and entry.material not in materials:
+            raise source.place_of("material").error(unknown_name("material", entry.material, materials))
+        shapes = self._shapes(entry.shapes, source, "shapes", scope)
+        colliding = shapes if entry.collision is None else self._shapes(entry.collision, source, "collision", scope)
+        node = Node(
+            name,
+            parent,
+            translation(shift) @ pose(entry.position, entry.rotation),
+            source.place,
+            joint=self._joint(entry.joint, source.place_of("joint"), scope),
+            free=entry.free,
+            material=materials[entry.material] if entry.material else parent.material if parent else STEEL,
+            shapes=shapes,
+            collision=tuple(convex for shape in colliding for convex in shape.convexes()),
+            contact=entry.contact,
+            color=entry.color or (parent.color if parent else None),
+            given_mass=entry.mass,
+            given_centre=None if entry.centre is None else np.array(entry.centre),
+            given_inertia=None if entry.inertia is None else np.diag(entry.inertia),
+        )
+        if entry.frame == "world":
+            node.set_world_pose(
+                node.node_to_parent @ node.joint.motion(node.joint.start) if node.joint else node.node_to_parent
+            )
+        self._check_meshes(node, colliding)
+        return node
+
+    def _shapes(self, listed: list[ShapeEntry] | None, source: Map, key: str, scope: Scope) -> tuple[Shape, ...]:
+        return tuple(
+            build_shape(entry, place, scope.metres, self._meshes)
+            for entry, (_, place) in zip(listed or [], entries(source, key), strict=True)
+        )
+
+    def _joint(self, entry: JointEntry | None, place: Place, scope: Scope) -> Joint | None:
+        if entry is None or entry.type == "fixed":
+            return None
+        scale = scope.metres if entry.type == "prismatic" else math.pi / 180
+        start, limits = entry.start or 0.0, None
+        if entry.limits:
+            low, high = entry.limits
+            limits = (low * scale, high * scale)
+            if not low <= start <= high:
+                start = min(max(start, low), high)
+                self._warn(place, f"0 lies outside the joint's limits, so it starts at {start:g}; give it a 'start'")
+        return Joint(entry.type, entry.axis, limits, entry.max_force, start * scale)
+
+    def _check_meshes(self, node: Node, colliding: tuple[Shape, ...]) -> None:
+        for mesh in (shape.data for shape in colliding if isinstance(shape, Mesh)):
+            if mesh.hull is None:
+                self._warn(node.place, "a flat mesh collides with nothing; give the node 'collision' shapes")
+            elif mesh.enclosed is not None and mesh.enclosed.volume() < _HOLLOW * mesh.hull.inertial().mass:
+                self._warn(node.place, "a mesh collides as its convex hull, which fills in its openings")
+        is_open = any(isinstance(shape, Mesh) and shape.data.enclosed is None for shape in node.shapes)
+        if is_open and node.given_mass is None:
+            self._warn(node.place, "a mesh is not closed, so it weighs as much as its convex hull; give a 'mass'")

@@ -1,0 +1,71 @@
+"""Values that replace those of a scene file for one run."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from cnc_bridge.errors import InputError, unknown_name
+from plantsim.scene.document import Map, Place, Seq
+from plantsim.scene.model import DeviceSpec
+
+_TIMING = ("step", "cycle", "gravity")
+
+
+class Overrides:
+    """Hands each value to the part of the scene that it names, and refuses those that nothing asked for."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._values = {name: _located(value, _place(name)) for name, value in values.items()}
+        self._unused = list(values)
+        self._offered = [*_TIMING]
+
+    def parameters(self, defaults: Map) -> dict[str, Any]:
+        self._offered += defaults
+        return {name: self._take(name) for name in defaults if name in self._unused}
+
+    def timing(self, head: Map) -> Map:
+        return self._applied(head, {name: name for name in _TIMING if name in self._unused})
+
+    def device(self, spec: DeviceSpec) -> DeviceSpec:
+        return replace(spec, settings=self._prefixed(spec.name, spec.settings))
+
+    def controller(self, settings: Map | None) -> Map | None:
+        return None if settings is None else self._prefixed("controller", settings)
+
+    def check_all_used(self) -> None:
+        for name in self._unused:
+            owner, dot, _ = name.partition(".")
+            known = [each.rstrip(".") for each in self._offered if each.endswith(".") == bool(dot)]
+            raise InputError(unknown_name("device" if dot else "parameter", owner, known), _place(name).path)
+
+    def _prefixed(self, owner: str, settings: Map) -> Map:
+        self._offered.append(prefix := f"{owner}.")
+        return self._applied(settings, {name: name[len(prefix) :] for name in self._unused if name.startswith(prefix)})
+
+    def _applied(self, settings: Map, keys: dict[str, str]) -> Map:
+        result = settings.without()
+        for name, key in keys.items():
+            result.put(key.lower(), self._take(name), _place(name))
+        return result
+
+    def _take(self, name: str) -> Any:
+        self._unused.remove(name)
+        return self._values[name]
+
+
+def _place(name: str) -> Place:
+    return Place(f"override {name}")
+
+
+def _located(value: Any, place: Place) -> Any:
+    if isinstance(value, Mapping):
+        entries = Map(place)
+        for key, item in value.items():
+            entries.put(str(key), _located(item, place), place)
+        return entries
+    if isinstance(value, list | tuple):
+        items = Seq(place)
+        for item in value:
+            items.add(_located(item, place), place)
+        return items
+    return value

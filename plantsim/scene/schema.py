@@ -1,0 +1,173 @@
+"""The keys of scene format 1, apart from each device's own."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from plantsim.geometry.section import Section
+from plantsim.scene.fields import (
+    Angles,
+    Count,
+    Direction,
+    Length,
+    Lower,
+    Name,
+    NotNegative,
+    Number,
+    Point,
+    Positive,
+    Range,
+    Settings,
+    Size,
+    Sizes,
+    Triple,
+    list_of,
+)
+
+FORMAT = 1
+MAX_STEPS_PER_CYCLE = 10_000
+
+Units = Annotated[Literal["mm", "m", "inch"], Lower]
+Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+SHAPE_KINDS = ("box", "sphere", "cylinder", "capsule", "hull", "mesh", "section")
+
+
+class MaterialEntry(Settings):
+    density: Positive = 7850.0
+    friction: Annotated[NotNegative, Field(le=10)] = 0.3
+    restitution: Annotated[NotNegative, Field(le=1)] = 0.0
+
+
+class JointEntry(Settings):
+    type: Annotated[Literal["fixed", "prismatic", "revolute"], Lower]
+    axis: Direction = (0.0, 0.0, 1.0)
+    limits: Range | None = None
+    max_force: Positive = 1e6
+    start: Number | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.type != "fixed" and "axis" not in self.model_fields_set:
+            raise ValueError(f"a {self.type} joint needs an 'axis', such as [1, 0, 0]")
+        if self.limits and self.start is not None and not self.limits[0] <= self.start <= self.limits[1]:
+            raise ValueError("'start' lies outside the limits")
+        return self
+
+
+class RoundEntry(Settings):
+    radius: Size
+    length: Size
+
+
+def _pair_as_map(value: Any) -> Any:
+    return dict(zip(("radius", "length"), list_of(2)(value), strict=True)) if isinstance(value, list) else value
+
+
+Round = Annotated[RoundEntry, BeforeValidator(_pair_as_map)]
+
+
+class SectionEntry(Settings):
+    code: Annotated[Name, AfterValidator(lambda code: code.upper())]
+    height: Size
+    width: Size
+    flange: Size
+    web: Size
+    radius: Length = 0.0
+    length: Size
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        self.section()
+        return self
+
+    def section(self) -> Section:
+        return Section(self.code, self.height, self.width, self.flange, self.web, self.radius)
+
+
+class ShapeEntry(Settings):
+    box: Sizes | None = None
+    sphere: Size | None = None
+    cylinder: Round | None = None
+    capsule: Round | None = None
+    section: SectionEntry | None = None
+    hull: list[Point] | None = None
+    mesh: str | None = None
+    units: Units | None = None
+    scale: Annotated[Number, Field(ge=1e-6, le=1e6)] | None = None
+    position: Point = (0.0, 0.0, 0.0)
+    rotation: Angles = (0.0, 0.0, 0.0)
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in SHAPE_KINDS) != 1:
+            raise ValueError(f"a shape is exactly one of: {', '.join(SHAPE_KINDS)}")
+        if self.mesh is None and (self.units or self.scale):
+            raise ValueError("only a mesh has 'units' and 'scale'")
+        return self
+
+
+def _possible_moments(moments: tuple[float, float, float]) -> tuple[float, float, float]:
+    if min(moments) <= 0 or 2 * max(moments) > sum(moments) * 1.001:
+        raise ValueError("no body has these moments: each must be above 0, and at most the sum of the other two")
+    return moments
+
+
+class NodeEntry(Settings):
+    name: Name
+    position: Point = (0.0, 0.0, 0.0)
+    rotation: Angles = (0.0, 0.0, 0.0)
+    frame: Annotated[Literal["parent", "world"], Lower] = "parent"
+    joint: Annotated[JointEntry, BeforeValidator(lambda v: {"type": v} if isinstance(v, str) else v)] | None = None
+    free: bool = False
+    material: Name | None = None
+    shapes: list[ShapeEntry] | None = None
+    collision: list[ShapeEntry] | None = None
+    contact: bool = True
+    color: Color | None = None
+    mass: Positive | None = None
+    centre: Point | None = None
+    inertia: Annotated[Triple, AfterValidator(_possible_moments)] | None = None
+    include: str | None = None
+    # The loader reads these itself; they stand here so that a misspelling finds them.
+    with_: Any = Field(None, alias="with")
+    repeat: Any = None
+    children: Any = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.free and self.joint:
+            raise ValueError("a node is either free or has a joint")
+        if self.with_ is not None and self.include is None:
+            raise ValueError("'with' needs an 'include'")
+        return self
+
+
+class RepeatEntry(Settings):
+    count: Count
+    index: Name = "i"
+    step: Point | None = None
+
+
+class DeviceEntry(Settings):
+    name: Name
+    type: Annotated[Name, Lower]
+
+
+class SceneEntry(Settings):
+    format: Count
+    name: Name | None = None
+    description: str | None = None
+    units: Units | None = None
+    step: Annotated[Number, Field(ge=1e-6, le=0.1)] | None = None
+    cycle: Annotated[Number, Field(ge=1e-6, le=10)] | None = None
+    gravity: Triple | None = None
+    materials: dict[str, MaterialEntry] | None = None
+    include: str | None = None
+    # As in NodeEntry.
+    with_: Any = Field(None, alias="with")
+    parameters: Any = None
+    nodes: Any = None
+    devices: Any = None
+    must_not_touch: Any = None
+    aliases: Any = None
+    controller: Any = None
