@@ -24,15 +24,15 @@ nodes:
 
   - name: infeed
     include: parts/roller-way
-    position: [25100, 500, 0]
+    position: [24700, 500, 0]
     rotation: [0, 0, 180]
-    with: {count: 19, pitch: 1200, freewheel: true}
+    with: {count: 12, pitch: 1800, freewheel: true}
 
   - name: drill_way
     include: parts/roller-way
-    position: [$(drill_x + 260), 500, 0]
+    position: [$(drill_x + 480), 500, 0]
     rotation: [0, 0, 180]
-    with: {count: 2, pitch: 520, driven: false}
+    with: {count: 2, pitch: 780, driven: false}
 
   # The table carries pieces that are too short for the rollers, whose tops stand just proud of it.
   - name: table

@@ -39,7 +39,7 @@ class DrillSawCnc:
         *_signals(_AXES, "setpoint", "enable"),
         *_signals(_WAYS, "run", "speed"),
         *_signals(_DRILLS, "run", "diameter"),
-        *_signals(_CLAMPS, "close", "opening"),
+        *_signals(_CLAMPS, "close", "opening", "pressure"),
     )
 
     def __init__(self, job: Job, io: Io) -> None:
@@ -60,6 +60,8 @@ class DrillSawCnc:
         for number, program in enumerate(self._programs, 1):
             label = f"bar {number} of {len(self._programs)}"
             self.activity = f"{label}: loading"
+            for clamp in _CLAMPS:
+                self._io[f"{clamp}.pressure"] = program.pressure
             carriage_at_zero = yield from self._load(program.bar.length)
             self.steps_done += 1
             for stop in program.stops:

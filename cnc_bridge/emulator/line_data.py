@@ -44,6 +44,9 @@ class LineData(BaseModel):
     saw_rate: Positive = 300.0  # mm² of section a second
     max_saw_feed: Positive = 20.0
 
+    full_pressure_area: Positive = 25000.0  # mm² of section; the clamps' force goes down in proportion below it
+    min_pressure: Annotated[float, Field(gt=0, le=1)] = 0.08
+
     hole_tolerance: Positive = 0.5
     length_tolerance: Positive = 1.0
 

@@ -42,6 +42,7 @@ class Program:
     bar: StockBar
     stops: tuple[Drilling | Sawing, ...]
     short_remnant: bool
+    pressure: float  # the share of the clamps' full force; light sections get less
 
 
 def program_for(bar: StockBar, line: LineData) -> Program:
@@ -64,7 +65,8 @@ def program_for(bar: StockBar, line: LineData) -> Program:
         seconds = _area(profile) / cos(radians(cut.angle)) / line.saw_rate
         stops.append(Sawing(-cut.x, cut.angle, min(profile.width / seconds, line.max_saw_feed), is_short(before, cut)))
     stops.sort(key=lambda stop: -stop.lead)
-    return Program(bar, tuple(stops), is_short(bar.cuts[-1], EndCut(bar.length, 0.0)))
+    pressure = min(max(_area(profile) / line.full_pressure_area, line.min_pressure), 1.0)
+    return Program(bar, tuple(stops), is_short(bar.cuts[-1], EndCut(bar.length, 0.0)), pressure)
 
 
 def _area(profile: Profile) -> float:

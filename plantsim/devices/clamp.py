@@ -41,6 +41,7 @@ class Clamp(Device):
 
         unit = rig.board.position_unit(joint.spec)
         self._close = self.add_input("close", False)
+        self._pressure = self.add_input("pressure", 1.0, limits=(0.0, 1.0))
         self._opening = self.add_input("opening", 0.0, unit, limits=(0.0, MAX_WIRE_NUMBER * unit.si))
         self._open = self.add_output("open", abs(joint.position - self._open_at) <= self._window)
         self._released = self.add_output("released", True)
@@ -53,8 +54,8 @@ class Clamp(Device):
         self._last_position = joint.position
         self._still_for = 0.0
         self._held: list[Part] = []
-        self._velocity = 0.0
-        rig.engine.drive(joint, 0.0, self._max_force)
+        self._command = (0.0, self._max_force)  # velocity and force
+        rig.engine.drive(joint, *self._command)
         rig.world.on_part_added.append(self._parts_changed)
         rig.world.on_part_removed.append(self._parts_changed)
         self.stepping = True
@@ -70,15 +71,16 @@ class Clamp(Device):
         self._target = self._closed_at - share * stroke
 
     def before_step(self) -> None:
-        left = self._target - self._joint.position
+        left, closing = self._target - self._joint.position, self._close.value
+        share = self._pressure.value if closing else 1.0
         velocity = 0.0
-        if abs(left) > self._window / 100:
-            velocity = min(max(closing_speed(left, self._braking, self.rig.dt), -self._speed), self._speed)
-            if self._held and self._close.value:
-                velocity = self._velocity  # it presses on as it is, so that it can fall asleep
-        if velocity != self._velocity:
-            self._velocity = velocity
-            self.rig.engine.drive(self._joint, velocity, self._max_force)
+        if self._held and closing:
+            velocity = self._command[0]  # it presses on as it is, so that it can fall asleep
+        elif abs(left) > self._window / 100:
+            velocity = min(max(closing_speed(left, self._braking * share, self.rig.dt), -self._speed), self._speed)
+        if (command := (velocity, self._max_force * share)) != self._command:
+            self._command = command
+            self.rig.engine.drive(self._joint, *command)
 
     def end_cycle(self) -> bool:
         joint, cycle, closing = self._joint, self.rig.cycle, bool(self._close.value)

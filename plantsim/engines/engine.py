@@ -28,9 +28,12 @@ class Engine(ABC):
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
         """Run a joint at a velocity, as far as the force allows. A part in the way stops it; a roller conveys."""
 
+    @abstractmethod
     def servo(self, joint: JointState, position: float, velocity: float) -> None:
-        """Follow a path. `position` is its next point, and `velocity` what a drive would be told to get there."""
-        self.drive(joint, velocity, joint.spec.max_force)
+        """Follow a path with the joint's full force.
+
+        `position` is the path's next point, and `velocity` what a drive would be told to get there.
+        """
 
     @abstractmethod
     def reweigh(self, part: Part) -> None:

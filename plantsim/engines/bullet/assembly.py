@@ -19,7 +19,6 @@ _FLAGS = (
     | bullet.URDF_USE_SELF_COLLISION
     | bullet.URDF_USE_SELF_COLLISION_EXCLUDE_ALL_PARENTS
 )
-_STILL = 5e-6  # m; a body that stays this near one pose is at rest
 _FASTEST = 1e4  # m/s and rad/s, in place of Bullet's cap of 100
 _STOP_FORCE = 1e9  # N or N m that an end stop can bear
 
@@ -69,6 +68,8 @@ class Assembly:
         for index, link in links:
             if link.material:
                 _set_material(client, self.id, index, link.material)
+            else:  # Bullet gives it a box all the same, which would keep its neighbours awake
+                bullet.setCollisionFilterGroupMask(self.id, index, 0, 0, client)
         for joint, index in self.joints.items():
             if joint.spec.limits:
                 self._change(index, jointLowerLimit=joint.spec.limits[0], jointUpperLimit=joint.spec.limits[1])
@@ -97,6 +98,10 @@ class Assembly:
             self.id, index, bullet.VELOCITY_CONTROL, 0.0, velocity, max_force, 0.0, 1.0, -1.0, self._client
         )
 
+    def anchor_friction(self, index: int) -> None:
+        """Without this, what the solver leaves unresolved under a jaw's force lets a part creep through the jaws."""
+        self._change(index, frictionAnchor=1)
+
     def read(self) -> None:
         """Bring the world up to date with Bullet."""
         world = self._world
@@ -122,13 +127,13 @@ class Assembly:
             apart = dist(first[1], [-value for value in second[1]])
         return dist(first[0], second[0]) + 2 * apart * self._radius
 
-    def has_moved(self) -> bool:
-        """Whether it has left the pose that it had when this last said so."""
+    def has_moved(self, still: float) -> bool:
+        """Whether it is further than `still` from the pose that it had when this last said so."""
         base, positions = self._rest
         distance = self._between(base, self._base) if self.floating else 0.0
         for joint, position in zip(self.joints, positions, strict=True):
             distance += abs(joint.position - position) * (joint.roller_radius or joint.levers[0][1] or 1.0)
-        if distance < _STILL:
+        if distance < still:
             return False
         self._rest = self._base, [joint.position for joint in self.joints]
         return True

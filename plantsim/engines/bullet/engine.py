@@ -23,6 +23,7 @@ _SOLVER = {
     "deterministicOverlappingPairs": 1,
     "enableFileCaching": 0,
 }
+_HOLDING = 1e-5  # m or rad of following error
 _CENTRE_DRIFT = 0.001  # m that machining may move a centre of mass before Bullet's body is made again
 
 
@@ -37,6 +38,7 @@ class BulletEngine(Engine):
         self._assemblies: dict[Body, Assembly] = {}
         self._joints: dict[JointState, tuple[Assembly, int]] = {}
         self._commands: dict[JointState, tuple[float, float]] = {}
+        self._targets: dict[JointState, float] = {}
         self._review_steps = max(round(REVIEW_PERIOD / scene.step), 1)
         self._steps = 0
 
@@ -72,16 +74,26 @@ class BulletEngine(Engine):
             sleep.review()
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
-        if self._commands.get(joint) != (velocity, max_force):
-            self._commands[joint] = (velocity, max_force)
+        if joint not in self._commands and not joint.roller_radius:
             assembly, index = self._joints[joint]
-            assembly.drive(index, velocity, max_force)
-            self._sleep.stir(assembly)
+            assembly.anchor_friction(index)
+        self._command(joint, velocity, max_force, stir=True)
 
     def servo(self, joint: JointState, position: float, velocity: float) -> None:
         if joint.roller_radius:
             self._sleep.read_closely(self._joints[joint][0])
-        self.drive(joint, velocity, joint.spec.max_force)
+        # A drive that holds its place under load is always correcting a little. That must not keep it awake.
+        holding = position == self._targets.get(joint) and abs(position - joint.position) < _HOLDING
+        self._targets[joint] = position
+        self._command(joint, velocity, joint.spec.max_force, stir=not holding)
+
+    def _command(self, joint: JointState, velocity: float, max_force: float, stir: bool) -> None:
+        if self._commands.get(joint) != (velocity, max_force):
+            self._commands[joint] = (velocity, max_force)
+            assembly, index = self._joints[joint]
+            assembly.drive(index, velocity, max_force)
+            if stir:
+                self._sleep.stir(assembly)
 
     def reweigh(self, part: Part) -> None:
         old = self._assemblies[part]

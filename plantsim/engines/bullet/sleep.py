@@ -1,10 +1,13 @@
 """Decides what is simulated: whatever moves or was just commanded, and all that is near it, link by link."""
 
+from plantsim.engines.bodies import Part
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.library import bullet
 
 REVIEW_PERIOD = 0.01  # s
 _CALM_REVIEWS = 10  # at rest for this many, an assembly no longer keeps itself or others awake
+_STILL = 5e-6  # m; a body that stays this near one pose is at rest
+_STILL_IN_JAWS = 5e-5  # and this near, if it is or bears a clamped part, which trembles in the solver
 _NEAR = 0.004  # m, on top of what an assembly may cover before the next review
 
 
@@ -48,10 +51,12 @@ class Sleep:
             self._list_moving()
 
     def review(self) -> None:
+        held = [each for each in self.moving if isinstance(each.root, Part) and each.root.holders]
+        clamped = {*held, *(other for each in held for other in self._near[each])}
         for assembly in self.awake:
             if assembly.is_roller and assembly not in self._closely_read:
                 assembly.read()
-            if assembly.has_moved():
+            if assembly.has_moved(_STILL_IN_JAWS if assembly in clamped else _STILL):
                 self._restless[assembly] = _CALM_REVIEWS
             elif assembly in self._restless:
                 self._restless[assembly] -= 1
