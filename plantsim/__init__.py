@@ -1,0 +1,42 @@
+"""A physics-based 3D plant simulator for virtual commissioning.
+
+The names in `__all__` are the whole public API. They are imported on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cnc_bridge.errors import InputError
+    from plantsim.checking import check
+    from plantsim.geometry.transform import pose
+    from plantsim.results.result import Result
+    from plantsim.running import demo_job, run, serve
+    from plantsim.scene.loader import load_scene
+    from plantsim.scene.model import Scene
+    from plantsim.simulation import Simulation
+
+__all__ = ["InputError", "Result", "Scene", "Simulation", "check", "demo_job", "load_scene", "pose", "run", "serve"]
+
+_HOMES = {
+    "InputError": "cnc_bridge.errors",
+    "Result": "plantsim.results.result",
+    "Scene": "plantsim.scene.model",
+    "Simulation": "plantsim.simulation",
+    "check": "plantsim.checking",
+    "demo_job": "plantsim.running",
+    "load_scene": "plantsim.scene.loader",
+    "pose": "plantsim.geometry.transform",
+    "run": "plantsim.running",
+    "serve": "plantsim.running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'plantsim' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -26,6 +26,8 @@ from plantsim.work_order import FilePath, read_work_order
 DEMO_SCENE = "drill-saw-line"
 MAX_DURATION = 1e7  # s
 
+Warn = Callable[[str], None]
+
 
 def demo_job() -> list[Path]:
     """The DSTV files that `plantsim demo` makes."""
@@ -40,16 +42,26 @@ class _Run:
         stock: Sequence[str | float],
         mode: Mode,
         out: FilePath | None,
+        warn: Warn | None,
     ) -> None:
+        self.warnings: list[str] = []
+        self._warn = warn
         scene = scene if isinstance(scene, Scene) else load_scene(scene)
         self.order = read_work_order(scene, [job] if isinstance(job, str | PathLike) else job, stock)
         self.simulation = Simulation(scene, mode, _stock=self.order.stock)
         self._out = None if out is None else Path(out)
         if self._out:
             prepare_folder(self._out)
+        for warning in (*scene.warnings, *self.order.warnings):
+            self.warn(warning)
         self._trace = Trace(self.simulation)
         self.alarms: list[Event] = []  # those that are not the plant's
         self.started: float | None = None
+
+    def warn(self, warning: str) -> None:
+        self.warnings.append(warning)
+        if self._warn:
+            self._warn(warning)
 
     def start_clock(self, *_: object) -> None:
         self.started = self.started or time.perf_counter()
@@ -57,7 +69,7 @@ class _Run:
     def finish(self) -> Result:
         self.start_clock()
         result = inspect(self.simulation, self.order, self._trace, self.alarms)
-        result = replace(result, wall_s=time.perf_counter() - (self.started or 0.0))
+        result = replace(result, wall_s=time.perf_counter() - (self.started or 0.0), warnings=tuple(self.warnings))
         if self._out:
             write_folder(self._out, result)
         return result
@@ -74,6 +86,7 @@ def run(
     out: FilePath | None = None,
     stop: Flag | None = None,
     progress: Progress | None = None,
+    warn: Warn | None = None,
 ) -> Result:
     """Make a job with the emulated CNC, or run with no controller for `duration` seconds.
 
@@ -81,14 +94,11 @@ def run(
     """
     if duration is not None and not 0 <= duration <= MAX_DURATION:
         raise InputError(f"the duration must be from 0 to {MAX_DURATION:g} s, not {duration:g}")
-    session, stop = _Run(scene, job, stock, mode, out), stop or Flag()
+    session, stop = _Run(scene, job, stock, mode, out, warn), stop or Flag()
     with session.simulation as simulation:
         end = math.inf if duration is None else duration - 1e-9
         if session.order.job:
-            signals = {signal.name: signal for signal in (*simulation.inputs, *simulation.outputs)}
-            check_signals(
-                signals | {alias: signals[name] for alias, name in simulation.aliases.items()}, simulation.scene.path
-            )
+            check_signals(simulation, simulation.scene.path)
             with _link(simulation, in_process) as link:
                 session.start_clock()
                 runner = Runner(link)
@@ -142,19 +152,19 @@ def serve(
     out: FilePath | None = None,
     stop: Flag | None = None,
     listening: Callable[[str, int], None] | None = None,
+    warn: Warn | None = None,
 ) -> Result:
     """Serve controllers until `stop` is set, or with `once` until the first has gone; then inspect what they made.
 
     `listening` is told the host and port as soon as a controller can connect.
     """
-    session, stop, gone = _Run(scene, job, stock, mode, out), stop or Flag(), Flag()
+    session, stop, gone = _Run(scene, job, stock, mode, out, warn), stop or Flag(), Flag()
     with session.simulation as simulation:
         with ServerThread(simulation, host, port, on_connect=session.start_clock, on_disconnect=gone.set) as server:
             if listening:
                 listening(*server.address)
             while not (stop.is_set() or (once and gone.is_set()) or server.wait(0.05)):
                 pass
-        result = session.finish()
-    if server.overruns:
-        return replace(result, warnings=(*result.warnings, f"{server.overruns} realtime cycles were late"))
-    return result
+        if server.overruns:
+            session.warn(f"{server.overruns} realtime cycles were late")
+        return session.finish()

@@ -34,8 +34,8 @@ class Axis:
         self.command = self.home = float(io[self._position])
 
     def move(self, target: float, speed: float | None = None, settle: bool = True) -> Sequence:
-        for self.command in trapezoid(self.command, target, speed or self._speed, self._acceleration, self._io.cycle):
-            self._io[self._setpoint] = self.command
+        for command in trapezoid(self.command, target, speed or self._speed, self._acceleration, self._io.cycle):
+            self._io[self._setpoint] = self.command = command
             yield
         if settle:
             yield from self._arrive(_SETTLING)

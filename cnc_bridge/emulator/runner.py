@@ -7,15 +7,17 @@ from cnc_bridge.emulator.drill_saw import DrillSawCnc
 from cnc_bridge.emulator.nesting import Job
 from cnc_bridge.emulator.plc import Io, Sequence, SequenceError
 from cnc_bridge.errors import InputError, unknown_name
-from cnc_bridge.link import Link
-from cnc_bridge.plant import Event, SignalInfo
+from cnc_bridge.link import Link, Welcome
+from cnc_bridge.plant import Event, Plant
 
 Progress = Callable[[float, str], None]  # the share that is done, and what is going on
 SUBSCRIPTION = DrillSawCnc.READS
 
 
-def check_signals(signals: dict[str, SignalInfo], where: str | None = None) -> None:
-    """Refuse a plant that the CNC cannot drive. `signals` has its inputs and outputs by every name."""
+def check_signals(plant: Welcome | Plant, where: str | None = None) -> None:
+    """Refuse a plant that the CNC cannot drive."""
+    signals = {signal.name: signal for signal in (*plant.inputs, *plant.outputs)}
+    signals |= {alias: signals[name] for alias, name in plant.aliases.items()}
     for name in (*DrillSawCnc.READS, *DrillSawCnc.WRITES):
         if name not in signals:
             raise InputError(

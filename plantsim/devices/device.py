@@ -43,7 +43,7 @@ class Rig:
 
 
 class Device:
-    """A device sleeps until one of its inputs changes or it is woken, and then takes part in each phase of the cycle."""
+    """A device sleeps until an input changes or it is woken, and then takes part in each phase of the cycle."""
 
     settings_type: ClassVar[type[Settings]]
 

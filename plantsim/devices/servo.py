@@ -20,7 +20,7 @@ def acceleration_of(joint: JointState, gravity: Vector, force: float) -> float:
         weight = (
             load.mass * np.linalg.norm(np.cross(axis, load.centre - origin)) * np.linalg.norm(np.cross(axis, gravity))
         )
-    return float(max(force - weight, 0.05 * force) / max(inertia, 1e-6))
+    return max(force - float(weight), 0.05 * force) / max(inertia, 1e-6)
 
 
 def closing_speed(distance: float, braking: float, dt: float, gain: float = 0.5) -> float:

@@ -146,7 +146,8 @@ class JointState:
         return max(map(abs, self.spec.limits)) if self.spec.limits else self._LONGEST_STROKE
 
     def axis_in_world(self) -> Array:
-        return self.child.pose[:3, :3] @ np.array(self.spec.axis)
+        axis: Array = self.child.pose[:3, :3] @ self.spec.axis
+        return axis
 
     def wake(self) -> None:
         if not self.awake:

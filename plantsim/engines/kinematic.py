@@ -23,12 +23,11 @@ class KinematicEngine(Engine):
         self._targets: dict[JointState, float] = {}
         self._stopping: list[JointState] = []  # those that moved in the latest step
         self._velocities: dict[JointState, float] = {}
-        self._blocked: dict[JointState, float] = {}  # jaws that stand against a part, with their velocity command
+        self._blocked: dict[JointState, tuple[float, Part]] = {}  # jaws' velocity commands, and the part in the way
         self._clearances: dict[JointState, _Clearance] = {}
         self._rollers: dict[JointState, Array] = {}  # the turning ones, with the direction of their upper surface
         self._carriers: dict[Part, tuple[JointState | None, float]] = {}  # and the travel up to which that holds
-        world.on_part_added.append(self._parts_changed)
-        world.on_part_removed.append(self._parts_changed)
+        world.on_part_removed.append(self._forget)
 
     @property
     def idle(self) -> bool:
@@ -40,7 +39,7 @@ class KinematicEngine(Engine):
             joint.wake()
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
-        if self._blocked.get(joint, 0.0) * velocity > 0:
+        if joint in self._blocked and self._blocked[joint][0] * velocity > 0:
             return
         self._blocked.pop(joint, None)
         if joint.roller_radius:
@@ -102,13 +101,13 @@ class KinematicEngine(Engine):
         was_clear = not clearance.touching()
         self._world.move_joint(joint, end)
         # A jaw that starts in touch with a part, such as a fixed one that the part lies against, may only leave it.
-        if clearance.touching() and (was_clear or self._digs_in(joint, start, end, clearance)):
+        if (part := clearance.touching()) and (was_clear or self._digs_in(joint, start, end, clearance)):
             free, lever = start, joint.levers[0][1]
             while abs(end - free) * lever > _STOP_WITHIN:
                 self._world.move_joint(joint, (free + end) / 2)
                 free, end = (free, joint.position) if clearance.touching() else (joint.position, end)
             self._world.move_joint(joint, free)
-            self._blocked[joint] = self._velocities.pop(joint)
+            self._blocked[joint] = (self._velocities.pop(joint), part)
         joint.velocity = (joint.position - start) / self._dt
 
     def _digs_in(self, joint: JointState, start: float, end: float, clearance: "_Clearance") -> bool:
@@ -119,13 +118,14 @@ class KinematicEngine(Engine):
         return clear_behind
 
     def _unblock(self, part: Part) -> None:
-        """Let the jaws try again, unless the part is only riding with them."""
-        for joint in list(self._blocked):
-            if joint.parent not in part.holders or part not in self._world.parts:
-                self._velocities[joint] = self._blocked.pop(joint)
+        """Let the jaws that stand against a part try again, unless it is only riding with them."""
+        for joint, (velocity, blocker) in list(self._blocked.items()):
+            if blocker is part and (joint.parent not in part.holders or part not in self._world.parts):
+                del self._blocked[joint]
+                self._velocities[joint] = velocity
                 joint.wake()
 
-    def _parts_changed(self, part: Part) -> None:
+    def _forget(self, part: Part) -> None:
         self._carriers.pop(part, None)
         self._unblock(part)
 
@@ -141,9 +141,9 @@ class KinematicEngine(Engine):
                 roller.awake = False
 
     def _convey(self) -> None:
-        for roller in self._rollers:
-            roller.position += roller.velocity * self._dt
-            roller.child.known_pose = None
+        for turning in self._rollers:
+            turning.position += turning.velocity * self._dt
+            turning.child.known_pose = None
         for part in self._world.parts:
             if not part.holders and (roller := self._carrier(part)):
                 self._put(part, translation(self._rollers[roller] * (roller.velocity * self._dt)) @ part.pose)
@@ -161,7 +161,7 @@ class KinematicEngine(Engine):
 
 
 class _Clearance:
-    """Whether what a joint carries touches a part. It measures only when they may have come near."""
+    """Finds the part that a jaw touches. It measures only when they may have come near."""
 
     def __init__(self, world: World, joint: JointState) -> None:
         self._world = world
@@ -169,15 +169,16 @@ class _Clearance:
         self._measured: dict[Part, float] = {}  # the sum of the travels up to which they are clear
         self._bodies = list(joint.child.tree())
 
-    def touching(self) -> bool:
+    def touching(self) -> Part | None:
         own = max(body.travel for body in self._bodies)
-        measured, touching = {}, False
+        measured, touching = {}, None
         for part in self._world.parts:
             clear_to = self._measured.get(part, -inf)
             if own + part.travel >= clear_to:
                 shapes = [shape for frame in self._frames for shape in frame.placed()]
                 distance = min(gap(shapes, frame.placed()) for frame in part.frames)
-                clear_to, touching = own + part.travel + distance, touching or distance == 0
+                clear_to = own + part.travel + distance
+                touching = part if distance == 0 else touching
             measured[part] = clear_to
         self._measured = measured
         return touching

@@ -10,7 +10,7 @@ from plantsim.geometry.transform import Array, apply, inverse
 
 def chord(shape: Box | Cylinder, start: Array, end: Array) -> tuple[float, float] | None:
     """The stretch of the line from `start` (0) to `end` (1) that lies inside the shape."""
-    origin, target = apply(inverse(shape.pose), [start, end])
+    origin, target = apply(inverse(shape.pose), np.array([start, end]))
     step = target - origin
     enter, leave = 0.0, 1.0
     for axis in range(3):

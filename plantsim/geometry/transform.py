@@ -79,7 +79,8 @@ def inverse(transform: Transform) -> Transform:
 
 def apply(transform: Transform, points: Sequence[float] | Array) -> Array:
     """Map one point, or rows of points."""
-    return np.asarray(points) @ transform[:3, :3].T + transform[:3, 3]
+    mapped: Array = np.asarray(points) @ transform[:3, :3].T + transform[:3, 3]
+    return mapped
 
 
 def vector(values: Sequence[float] | Array) -> Vector:

@@ -1,4 +1,4 @@
-"""Checks by volume what measuring ends and holes does not see: a cut that nobody ordered, a hole that is not through."""
+"""Finds by volume what measuring ends and holes misses: a cut that nobody ordered, a hole that is not through."""
 
 from collections.abc import Sequence
 from math import copysign, hypot

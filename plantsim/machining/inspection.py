@@ -92,7 +92,8 @@ class Comparison:
         twins: dict[tuple[str, float, float, float], list[Hole]] = {}  # one hole may be ordered twice, or from v and h
         for hole in self.piece.holes:
             twins.setdefault((wall_of(profile, hole.face), hole.x, hole.y, hole.diameter), []).append(hole)
-        free, pairs = dict.fromkeys(circles), {}
+        free = dict.fromkeys(circles)
+        pairs: dict[Hole, Circle] = {}
         for near_only in (True, False):
             for (wall, x, _, _), holes in twins.items():
                 if holes[0] in pairs:

@@ -63,7 +63,7 @@ class Trace:
 
 
 def inspect(simulation: Simulation, order: WorkOrder, trace: Trace, more_alarms: Sequence[Event]) -> Result:
-    """`wall_s` is left at 0 for the caller, whose clock runs until this returns."""
+    """`wall_s` and `warnings` are left empty for the caller, whose clock runs until this returns."""
     made = tally(simulation.rig.workshop, order.job)
     alarms = [*simulation.alarms, *more_alarms]
     if made.balance and abs(made.balance.error) > BALANCE_TOLERANCE:
@@ -86,7 +86,7 @@ def inspect(simulation: Simulation, order: WorkOrder, trace: Trace, more_alarms:
         missing=made.missing,
         mass_balance=made.balance,
         trace=trace.digest(),
-        warnings=(*simulation.scene.warnings, *order.warnings),
+        warnings=(),
     )
 
 

@@ -113,8 +113,9 @@ class Assembly:
                 world.moved(body, distance)
         if self._indices:
             states = bullet.getJointStates(self.id, self._indices, self._client)
-            for joint, (position, joint.velocity, _, joint.force) in zip(self.joints, states, strict=True):
-                joint.force_sum += joint.force
+            for joint, (position, velocity, _, force) in zip(self.joints, states, strict=True):
+                joint.velocity, joint.force = velocity, force
+                joint.force_sum += force
                 joint.force_steps += 1
                 if position != joint.position:
                     self.travel += abs(position - joint.position) * joint.levers[0][1]

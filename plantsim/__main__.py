@@ -1,0 +1,3 @@
+from plantsim.cli import main
+
+raise SystemExit(main())

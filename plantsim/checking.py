@@ -1,0 +1,111 @@
+"""Reads any input file and says what it understood. Lengths are mm and masses kg."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cnc_bridge.emulator.dstv import read_part
+from cnc_bridge.errors import InputError
+from cnc_bridge.textfile import read_text
+from plantsim.geometry.mesh import MeshData
+from plantsim.geometry.mesh_file import MESH_SUFFIXES, read_mesh
+from plantsim.machining.inspection import MM
+from plantsim.results.result import plain
+from plantsim.scene.document import MAX_BYTES
+from plantsim.scene.files import is_file
+from plantsim.scene.loader import load_scene
+from plantsim.simulation import Simulation
+from plantsim.work_order import FilePath, line_data
+
+_DSTV_SUFFIXES = (".nc", ".nc1")
+_SCENE_SUFFIXES = (".yaml", ".yml")
+
+
+def check(file: FilePath, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """What `plantsim check --json` prints, for a scene, a DSTV file or a mesh. A bad file raises InputError."""
+    path = Path(file)
+    kind = _kind(path)
+    if overrides and kind != "scene":
+        raise InputError("only a scene has values to override", path)
+    found = _scene(file, overrides) if kind == "scene" else _dstv(path) if kind == "dstv" else _mesh(path)
+    return {"ok": True, "kind": kind, **found}
+
+
+def _kind(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in MESH_SUFFIXES:
+        return "mesh"
+    if suffix in _DSTV_SUFFIXES:
+        return "dstv"
+    if suffix in _SCENE_SUFFIXES or not is_file(path):
+        return "scene"
+    lines = [line.strip().lower() for line in read_text(path, MAX_BYTES).content.split("\n")]
+    if next((line for line in lines if line and not line.startswith("**")), "") == "st":
+        return "dstv"
+    if any(line.lstrip('{"').startswith("format") for line in lines):
+        return "scene"
+    raise InputError("this is no scene (.yaml), DSTV file (.nc1, .nc) or mesh (.stl, .obj, .glb)", path)
+
+
+def _dstv(path: Path) -> dict[str, Any]:
+    part = read_part(path)
+    return {
+        "piece": part.piece,
+        "profile": part.profile.name,
+        "section": plain(part.profile),
+        "grade": part.grade,
+        "length": part.length,
+        "quantity": part.quantity,
+        "web_angles": list(part.web_angles),
+        "flange_angles": list(part.flange_angles),
+        "holes": plain(part.holes),
+        "warnings": list(part.warnings),
+    }
+
+
+def _mesh(path: Path) -> dict[str, Any]:
+    mesh = read_mesh(path)
+    closed = MeshData(mesh.vertices, mesh.triangles, None).enclosed is not None
+    return {
+        "triangles": len(mesh.triangles),
+        "extents": plain((np.ptp(mesh.vertices, axis=0) * (MM if mesh.in_metres else 1)).tolist()),
+        "unit": "mm" if mesh.in_metres else None,
+        "closed": closed,
+        "warnings": [] if closed else ["the mesh is not closed, so a scene weighs it by its convex hull"],
+    }
+
+
+def _scene(file: FilePath, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+    scene = load_scene(file, overrides)
+    line_data(scene)
+    with Simulation(scene, "kinematics") as simulation:
+        sides = {"input": simulation.inputs, "output": simulation.outputs}
+        signals = {
+            signal.name: {"direction": side, "type": signal.type, "unit": signal.unit}
+            for side, listed in sides.items()
+            for signal in listed
+        }
+        signals |= {alias: {**signals[name], "alias_of": name} for alias, name in simulation.aliases.items()}
+    return {
+        "name": scene.name,
+        "units": scene.units,
+        "step": scene.step,
+        "cycle": scene.cycle,
+        "nodes": {
+            name: {
+                "parent": node.parent.name if node.parent else None,
+                "position": plain((node.node_to_world[:3, 3] * MM).tolist()),
+                "mass": node.inertial.mass,
+                "centre": plain((node.inertial.centre * MM).tolist()),
+                "inertia": node.inertial.inertia.tolist(),
+                "free": node.free,
+            }
+            for name, node in scene.nodes.items()
+        },
+        "joints": {name: {"type": node.joint.type} for name, node in scene.nodes.items() if node.joint},
+        "devices": {device.name: {"type": device.type} for device in scene.devices},
+        "signals": signals,
+        "warnings": scene.warnings,
+    }

@@ -1,0 +1,38 @@
+"""The `plantsim` command."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+from cnc_bridge.errors import InputError
+from plantsim.cli.arguments import build_parser
+
+BAD_INPUT = 2
+_INTERRUPTED = 130  # before a run has begun; a run that is interrupted reports, and ends with 1
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # Every matrix here is tiny, and idle BLAS threads would only cost memory and steal time from the cycle.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        from plantsim.cli import commands
+
+        status = commands.COMMANDS[arguments.command](arguments)
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        print(f"plantsim: error: {''.join(c if c.isprintable() else '?' for c in str(error))}", file=sys.stderr)
+        if arguments.json:
+            print(json.dumps({"ok": False, "error": {"file": error.path, "line": error.line, "cause": error.cause}}))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("plantsim: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:  # the reader has gone, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1

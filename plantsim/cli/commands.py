@@ -1,0 +1,143 @@
+"""Each command: a call into the API, and its output."""
+
+import json
+import signal
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event as Flag
+from typing import Any
+
+from cnc_bridge import BridgeError, Client, Event
+from cnc_bridge.emulator.runner import SUBSCRIPTION, Runner, check_signals
+from cnc_bridge.errors import InputError
+from plantsim import running
+from plantsim.checking import check
+from plantsim.cli import display
+from plantsim.results.result import Result, plain
+from plantsim.scene.document import parse_document
+from plantsim.scene.loader import load_scene
+from plantsim.scene.model import Scene
+from plantsim.work_order import read_work_order
+
+
+def _overrides(arguments: Namespace) -> dict[str, Any]:
+    overrides = {}
+    for text in arguments.set:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise InputError(f"--set takes NAME=VALUE, not {text!r}")
+        overrides[name] = parse_document(value, f"override {name}")
+    return overrides
+
+
+def _scene(arguments: Namespace) -> Scene:
+    return load_scene(arguments.scene, _overrides(arguments))
+
+
+@contextmanager
+def _stop_on_signal() -> Iterator[Flag]:
+    """Ctrl-C and `kill` ask the run to stop. It then brakes, inspects and reports as at any other end."""
+    stop = Flag()
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _report(result: Result, arguments: Namespace) -> int:
+    if arguments.json:
+        print(json.dumps(result.as_json()))
+    else:
+        display.show_result(result)
+    return 0 if result.ok else 1
+
+
+def _run(arguments: Namespace) -> int:
+    with _stop_on_signal() as stop:
+        with display.progress_bar() as progress:
+            result = running.run(
+                _scene(arguments),
+                job=arguments.job,
+                stock=arguments.stock,
+                duration=arguments.duration,
+                mode=arguments.mode,
+                in_process=arguments.in_process,
+                out=arguments.out,
+                stop=stop,
+                progress=progress,
+                warn=display.warn,
+            )
+        return _report(result, arguments)
+
+
+def _demo(arguments: Namespace) -> int:
+    arguments.scene, arguments.job = running.DEMO_SCENE, arguments.job or running.demo_job()
+    return _run(arguments)
+
+
+def _serve(arguments: Namespace) -> int:
+    with _stop_on_signal() as stop:
+        result = running.serve(
+            _scene(arguments),
+            host=arguments.host,
+            port=arguments.port,
+            job=arguments.job,
+            stock=arguments.stock,
+            mode=arguments.mode,
+            once=arguments.once,
+            out=arguments.out,
+            stop=stop,
+            listening=lambda host, port: print(f"listening on {host}:{port}", flush=True),
+            warn=display.warn,
+        )
+        return _report(result, arguments)
+
+
+def _control(arguments: Namespace) -> int:
+    order = read_work_order(_scene(arguments), arguments.job, arguments.stock)
+    if order.job is None:
+        raise InputError("give the DSTV files to make with --job")
+    for warning in order.warnings:
+        display.warn(warning)
+    try:
+        client = Client(arguments.host, arguments.port, clock=arguments.clock, subscribe=SUBSCRIPTION)
+    except BridgeError as error:
+        raise InputError(error.message) from None
+    with client, _stop_on_signal() as stop, display.progress_bar() as progress:
+        check_signals(client.welcome)
+        runner, finished = Runner(client, realtime=arguments.clock == "realtime"), False
+        try:
+            finished = runner.run(order.job, stop.is_set, progress)
+        except BridgeError as error:
+            runner.alarms.append(Event(runner.time, "connection", error.message))
+    alarms = sorted([*runner.plant_alarms, *runner.alarms], key=lambda alarm: alarm.time)
+    ok = finished and not alarms
+    if arguments.json:
+        print(json.dumps({"ok": ok, "simulated_s": runner.time, "alarms": plain(alarms)}))
+    else:
+        display.show_alarms(alarms)
+        print(f"The program {'ran to its end' if finished else 'stopped'} at {runner.time:.2f} s.")
+    return 0 if ok else 1
+
+
+def _check(arguments: Namespace) -> int:
+    found = check(arguments.file, _overrides(arguments))
+    for warning in found["warnings"]:
+        display.warn(warning)
+    if arguments.json:
+        print(json.dumps(found))
+    else:
+        display.show_check(found)
+    return 0
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "check": _check,
+    "control": _control,
+    "demo": _demo,
+    "run": _run,
+    "serve": _serve,
+}
