@@ -17,9 +17,12 @@ from plantsim.scene.model import Scene
 
 _SOLVER = {
     "numSolverIterations": 50,
-    "solverResidualThreshold": 1e-12,
+    "solverResidualThreshold": 1e-10,  # (m/s)²: it stops early only when all is solved to 0.01 mm/s
     "contactERP": 0.2,
     "contactSlop": 1e-6,
+    # Bullet keeps a contact point, with its old normal, until the bodies have slid by this share of their size. At
+    # the default of 0.02, a jaw that passes 1 mm above a roller can strike the plane of a stale point.
+    "contactBreakingThreshold": 0.003,
     "deterministicOverlappingPairs": 1,
     "enableFileCaching": 0,
 }
