@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import hypot, inf, sqrt
 
+import numpy as np
+
 from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.distance import Placed
 from plantsim.geometry.transform import Array, apply, inverse
