@@ -19,7 +19,11 @@ _FIT = 5e-5  # m between a hole's wall and the gauges in and round it
 
 def stray_cuts(shape: Solid, section: Section, size: Measurement, holes: Sequence[Circle], play: float) -> list[Array]:
     """The middle of each place where material is missing, other than at the holes and within `play` of the ends."""
-    bar = Bar(section, size.high - size.low, pose=translation((size.low, 0, 0))).solid()
+    # The gauge lies just inside the section, since booleans between faces in one plane leave slivers.
+    skin = min(_FIT, section.flange / 10, section.web / 10)
+    sizes = (section.height, section.width, section.flange, section.web)
+    core = Section(section.code, *(each - 2 * skin for each in sizes), radius=section.radius)
+    bar = Bar(core, size.high - size.low, pose=translation((size.low, skin, skin))).solid()
     for (near, far), inward in ((size.start, 1), (size.end, -1)):
         slope = (far - near) / section.height
         bar = bar.trim_by_plane((inward, -inward * slope, 0), (inward * near + play) / hypot(1, slope))
