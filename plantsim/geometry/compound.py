@@ -11,11 +11,12 @@ from plantsim.geometry.convex import Shape
 def inertial_of(shapes: Sequence[Shape]) -> mass.Inertial:
     """At density 1. Where shapes overlap, the shared volume counts once.
 
-    Each shape gives its closed form, and only the overlap is taken from triangles.
+    Each shape gives its closed form, and only the overlap is taken from triangles. These hold each shape's true
+    volume, so that a shape inside another adds no mass.
     """
     parts = [shape.inertial() for shape in shapes]
     if len(shapes) > 1:
-        solids = [shape.solid() for shape in shapes]
+        solids = [shape.full_solid() for shape in shapes]
         low, high = np.array([solid.bounds(each) for each in solids]).transpose(1, 0, 2)
         crossing = [each for k, each in enumerate(solids) if ((low < high[k]) & (low[k] < high)).all(axis=1).sum() > 1]
         if crossing:

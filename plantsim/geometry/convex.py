@@ -28,6 +28,10 @@ class Shape(ABC):
         """In the owner's frame."""
         return solid.moved(self._solid(), self.pose)
 
+    def full_solid(self) -> Solid:
+        """As `solid`, but a round shape is widened until its facets hold its true volume."""
+        return solid.moved(self._full_solid(), self.pose)
+
     @abstractmethod
     def convexes(self) -> "tuple[Convex, ...]":
         """What stands for this shape in collisions, in the owner's frame."""
@@ -37,6 +41,9 @@ class Shape(ABC):
 
     @abstractmethod
     def _solid(self) -> Solid: ...
+
+    def _full_solid(self) -> Solid:
+        return self._solid()
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +105,11 @@ class Cylinder(Convex):
     def _solid(self) -> Solid:
         return Solid.cylinder(self.length, self.radius, self.radius, CIRCLE_SEGMENTS, True)
 
+    def _full_solid(self) -> Solid:
+        facets = self._solid()
+        factor = (self._inertial().mass / facets.volume()) ** (1 / 2)
+        return facets.scale((factor, factor, 1.0))
+
 
 @dataclass(frozen=True, eq=False)
 class Capsule(Convex):
@@ -123,7 +135,13 @@ class Capsule(Convex):
 
     def _solid(self) -> Solid:
         ball = Solid.sphere(self.radius, CIRCLE_SEGMENTS // 2)
+        if self.length == 0:
+            return ball
         return Solid.batch_hull([ball.translate((0, 0, side * self.length / 2)) for side in (-1, 1)])
+
+    def _full_solid(self) -> Solid:
+        facets = self._solid()
+        return facets.scale(((self._inertial().mass / facets.volume()) ** (1 / 3),) * 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +163,7 @@ class Hull(Convex):
 def hull_of(points: Array, points_to_owner: Transform = IDENTITY) -> Hull | None:
     """None if the points span no volume."""
     hull = Solid.hull_points(np.array(points, np.float64, order="C"))
-    if hull.is_empty() or hull.volume() < 1e-18:
+    if hull.is_empty() or hull.volume() < max(1e-18, 1e-9 * hull.surface_area()):  # a nanometre thick is flat
         return None
     vertices, triangles = solid.to_mesh(hull)
     centre = (vertices.min(axis=0) + vertices.max(axis=0)) / 2

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from plantsim.geometry import solid
+import numpy as np
+
+from plantsim.geometry import mass, solid
 from plantsim.geometry.convex import Convex, Hull, Shape
 from plantsim.geometry.solid import Solid, Triangles
 from plantsim.geometry.transform import Array
@@ -19,21 +21,85 @@ class MeshData:
 
     @cached_property
     def enclosed(self) -> Solid | None:
-        """None if the mesh is open."""
-        outward = solid.from_mesh(self.vertices, self.triangles)
-        return outward if outward is not None else solid.from_mesh(self.vertices, self.triangles[:, ::-1])
+        """None if the mesh is open. Where its bodies overlap, the shared volume counts once."""
+        shells = _shells(self.vertices, self.triangles)
+        return solid.union(_bodies(shells)) if shells else None
+
+    @cached_property
+    def filled(self) -> Solid:
+        """What is weighed: the enclosed volume, or else the hull."""
+        if self.enclosed is not None:
+            return self.enclosed
+        return self.hull.solid() if self.hull else Solid()
+
+    @cached_property
+    def inertial(self) -> mass.Inertial:
+        return solid.inertial(self.filled)
+
+    @cached_property
+    def hull_volume(self) -> float:
+        return self.hull.inertial().mass if self.hull else 0.0
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh(Shape):
-    """It collides as its convex hull, and so does an open one weigh."""
+    """It collides as its convex hull. An open one also weighs as much as that."""
 
     data: MeshData
 
     def convexes(self) -> tuple[Convex, ...]:
         return (self.data.hull.moved(self.pose),) if self.data.hull else ()
 
+    def _inertial(self) -> mass.Inertial:
+        return self.data.inertial
+
     def _solid(self) -> Solid:
-        if self.data.enclosed is not None:
-            return self.data.enclosed
-        return self.data.hull.solid() if self.data.hull else Solid()
+        return self.data.filled
+
+
+def _shells(vertices: Array, triangles: Triangles) -> list[tuple[Solid, bool]]:
+    """Each connected surface as a solid, and whether it faces outward. None at all if one of them is open."""
+    whole = solid.from_mesh(vertices, triangles)
+    if whole is None:
+        return []
+    vertices, triangles = solid.to_mesh(whole)  # bodies that only touch now have corners of their own
+    labels = _connected(len(vertices), triangles)[triangles[:, 0]]
+    order = np.argsort(labels, kind="stable")
+    shells = []
+    for group in np.split(triangles[order], np.flatnonzero(np.diff(labels[order])) + 1):
+        used, index = np.unique(group, return_inverse=True)
+        corners, faces = vertices[used], index.reshape(-1, 3)
+        volume = mass.of_mesh(corners, faces).mass
+        if abs(volume) > 1e-12 * np.ptp(corners, axis=0).max() ** 3:  # not a sheet with two sides
+            shells.append((solid.from_mesh(corners, faces[:, :: 1 if volume > 0 else -1]), volume > 0))
+    return [(shell, outward) for shell, outward in shells if shell is not None]
+
+
+def _connected(count: int, triangles: Triangles) -> Triangles:
+    """For each vertex, the lowest vertex that it is joined to."""
+    labels = np.arange(count)
+    while ((corners := labels[triangles]) != corners[:, :1]).any():
+        np.minimum.at(labels, corners, corners.min(axis=1, keepdims=True))
+        while (labels != labels[labels]).any():
+            labels = labels[labels]
+    return labels
+
+
+def _bodies(shells: list[tuple[Solid, bool]]) -> list[Solid]:
+    """A shell inside one that faces the other way is its cavity. Any other is a body, even if it is inside out."""
+    if len({outward for _, outward in shells}) == 1:
+        return [shell for shell, _ in shells]
+    shells = sorted(shells, key=lambda each: -each[0].volume())
+    low, high = np.array([solid.bounds(shell) for shell, _ in shells]).transpose(1, 0, 2)
+    facing = np.array([outward for _, outward in shells])
+    is_body = np.zeros(len(shells), bool)
+    cavities: dict[int, list[Solid]] = {}
+    for k, (shell, outward) in enumerate(shells):
+        around = is_body & (facing != outward) & ((low <= low[k]) & (high[k] <= high)).all(axis=1)
+        for host in np.flatnonzero(around)[::-1]:
+            if solid.subtract(shell, [shells[host][0]]).volume() < 1e-6 * shell.volume():
+                cavities[int(host)].append(shell)
+                break
+        else:
+            is_body[k], cavities[k] = True, []
+    return [solid.subtract(shells[k][0], inside) for k, inside in cavities.items()]

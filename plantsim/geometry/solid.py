@@ -18,13 +18,13 @@ CIRCLE_SEGMENTS = 64
 
 
 def from_mesh(vertices: Array, triangles: Triangles) -> Solid | None:
-    """None if the mesh encloses no volume."""
+    """None if the mesh is not closed. The triangles keep their sides, so the volume may be negative."""
     mesh = manifold3d.Mesh64(np.array(vertices, np.float64, order="C"), np.array(triangles, np.uint64, order="C"))
     try:
         solid = Solid(mesh)
     except manifold3d.ManifoldError:
         return None
-    return solid if solid.volume() > 0 else None
+    return None if solid.is_empty() else solid
 
 
 def to_mesh(solid: Solid) -> tuple[Array, Triangles]:

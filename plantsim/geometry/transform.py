@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import atan2, cos, hypot, sin
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Transform = Array  # 4 x 4
@@ -31,7 +31,7 @@ def pose(position: Sequence[float] | Array = (0, 0, 0), rotation: Sequence[float
 def roll_pitch_yaw(transform: Transform) -> Vector:
     # Yaw is undone before roll is read, which keeps the result exact at a pitch of 90 degrees.
     (a, b, c), (d, e, f), (g, _, _) = transform[:3, :3].tolist()
-    yaw = atan2(d, a)
+    yaw = atan2(d, a) if hypot(a, d) > 1e-12 else 0.0  # there it is free, and rounding must not choose it
     return atan2(sin(yaw) * c - cos(yaw) * f, cos(yaw) * e - sin(yaw) * b), atan2(-g, hypot(a, d)), yaw
 
 
@@ -75,6 +75,20 @@ def inverse(transform: Transform) -> Transform:
             [0.0, 0.0, 0.0, 1.0],
         ]
     )
+
+
+def as_rigid(matrix: ArrayLike) -> Transform | None:
+    """The exact transform nearest to a matrix that is one to about five digits, and None for anything else."""
+    try:
+        given = np.array(matrix, np.float64)
+    except (TypeError, ValueError):
+        return None
+    if given.shape != (4, 4) or not np.isfinite(given).all():
+        return None
+    left, _, right = np.linalg.svd(given[:3, :3])
+    rigid = translation(given[:3, 3])
+    rigid[:3, :3] = left @ right
+    return rigid if np.abs(rigid - given).max() < 2e-5 and np.linalg.det(rigid) > 0 else None
 
 
 def apply(transform: Transform, points: Sequence[float] | Array) -> Array:
