@@ -11,16 +11,16 @@ from cnc_bridge.errors import InputError
 from cnc_bridge.textfile import read_text
 from plantsim.geometry.mesh import MeshData
 from plantsim.geometry.mesh_file import MESH_SUFFIXES, read_mesh
+from plantsim.geometry.transform import roll_pitch_yaw
 from plantsim.machining.inspection import MM
 from plantsim.results.result import plain
 from plantsim.scene.document import MAX_BYTES
-from plantsim.scene.files import is_file
+from plantsim.scene.files import SCENE_SUFFIXES, is_file
 from plantsim.scene.loader import load_scene
 from plantsim.simulation import Simulation
 from plantsim.work_order import FilePath, line_data
 
 _DSTV_SUFFIXES = (".nc", ".nc1")
-_SCENE_SUFFIXES = (".yaml", ".yml")
 
 
 def check(file: FilePath, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def _kind(path: Path) -> str:
         return "mesh"
     if suffix in _DSTV_SUFFIXES:
         return "dstv"
-    if suffix in _SCENE_SUFFIXES or not is_file(path):
+    if suffix in SCENE_SUFFIXES or not is_file(path):
         return "scene"
     lines = [line.strip().lower() for line in read_text(path, MAX_BYTES).content.split("\n")]
     if next((line for line in lines if line and not line.startswith("**")), "") == "st":
@@ -97,6 +97,7 @@ def _scene(file: FilePath, overrides: Mapping[str, Any] | None) -> dict[str, Any
             name: {
                 "parent": node.parent.name if node.parent else None,
                 "position": plain((node.node_to_world[:3, 3] * MM).tolist()),
+                "rotation": plain(np.degrees(roll_pitch_yaw(node.node_to_world)).tolist()),
                 "mass": node.inertial.mass,
                 "centre": plain((node.inertial.centre * MM).tolist()),
                 "inertia": node.inertial.inertia.tolist(),

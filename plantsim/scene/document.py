@@ -16,6 +16,7 @@ MAX_VALUES = 500_000  # counting every use of an alias in full
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_PADDED = re.compile(r"0[0-9]+")  # kept as text, which reads as a number where one is due, and as 007 in a name
 _FLOAT = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _WORDS_AND_LIMITS = _WORDS | {word: float(word.replace(".", "")) for word in (".nan", ".inf", "+.inf", "-.inf")}
@@ -26,6 +27,9 @@ _CORE_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "b
 class Place:
     path: str
     line: int | None = None
+
+    def __str__(self) -> str:
+        return self.path if self.line is None else f"{self.path}:{self.line}"
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.path, self.line)
@@ -51,9 +55,9 @@ class Map(dict[str, Any]):
                 self.put(key, value, other.places[key])
 
     def without(self, *keys: str) -> "Map":
-        rest = Map(self.place)
+        rest, dropped = Map(self.place), set(keys)
         for key, value in self.items():
-            if key not in keys:
+            if key not in dropped:
                 rest.put(key, value, self.places[key])
         return rest
 
@@ -80,7 +84,7 @@ def parse_document(text: str, path: str) -> Any:
         return _Builder(text, path).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, path) from None
-    except yaml.YAMLError:
+    except (yaml.YAMLError, UnicodeError):
         odd = re.search(r"[^\t\n -~\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]", text)
         line = text.count("\n", 0, odd.start()) + 1 if odd else None
         raise InputError("YAML allows no control characters", path, line) from None
@@ -156,19 +160,21 @@ class _Builder:
         return value
 
     def _map(self, start: Place, depth: int) -> Map:
-        result, merged = Map(start), []
+        result = Map(start)
+        merged: list[Map] = []
         while not isinstance(key := next(self._events), yaml.MappingEndEvent):
             place = self._place(key)
             if not isinstance(key, yaml.ScalarEvent):
                 raise place.error("a key must be a plain name")
             value = self._value(next(self._events), depth + 1)
             if key.value == "<<":
-                merged += value if isinstance(value, Seq) else [value]
-                if not all(isinstance(other, Map) for other in merged):
+                others = value if isinstance(value, Seq) else [value]
+                if not all(isinstance(other, Map) for other in others):
                     raise place.error("'<<' merges maps only")
+                merged += others
             elif key.value in result:
                 raise place.error(
-                    f"the key {key.value!r} is given twice, first in line {result.places[key.value].line}"
+                    f"the key {key.value[:60]!r} is given twice, first in line {result.places[key.value].line}"
                 )
             else:
                 result.put(key.value, value, place)
@@ -182,5 +188,5 @@ def _scalar(text: str) -> Any:
     if text.lower() in _WORDS_AND_LIMITS:
         return _WORDS_AND_LIMITS[text.lower()]
     if _INTEGER.fullmatch(text):
-        return int(text)
+        return text if _PADDED.fullmatch(text) else int(text)
     return float(text) if _FLOAT.fullmatch(text) else text

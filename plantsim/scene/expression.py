@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 import re
+import warnings
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -13,7 +14,7 @@ from plantsim.scene.document import Map, Place, Seq
 
 MAX_TEXT = 500  # characters of a text with a `$` in it, before and after filling in
 
-_NAME = re.compile(r"[A-Za-z_]\w*")
+NAME = re.compile(r"[^\W\d]\w*")
 _OPERATORS: dict[type[ast.AST], Callable[..., float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -29,7 +30,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "abs": abs,
     "min": min,
     "max": max,
-    "round": lambda value: round(value),
+    "round": lambda value: math.copysign(math.floor(abs(value) + 0.5), value),  # a half goes away from 0
     "floor": math.floor,
     "ceil": math.ceil,
     "sqrt": math.sqrt,
@@ -55,9 +56,12 @@ def fill(value: Any, place: Place, variables: Mapping[str, Any], spend: Callable
     if not isinstance(value, str) or "$" not in value:
         return value
     try:
+        spend(len(value) // 10, place)  # a long expression is as much work as several values
         result = _fill_text(value, variables)
     except (ValueError, ArithmeticError, TypeError) as error:
         raise place.error(f"{value[:60]!r}: {error}") from None
+    except RecursionError:
+        raise place.error(f"{value[:60]!r}: the expression is nested too deeply") from None
     if isinstance(result, Map | Seq):
         _spend_on(result, place, spend)
     return result
@@ -77,8 +81,8 @@ def _fill_text(text: str, variables: Mapping[str, Any]) -> Any:
     values = [_evaluate(piece, variables) if isinstance(piece, ast.expr) else piece for piece in _pieces(text)]
     if len(values) == 1:
         return values[0]
-    if any(isinstance(value, Map | Seq) for value in values):
-        raise ValueError("a list or map cannot be part of a text")
+    if any(value is None or isinstance(value, Map | Seq) for value in values):
+        raise ValueError("a list, a map or an empty value cannot be part of a text")
     return _short("".join(map(str, values)))
 
 
@@ -100,15 +104,17 @@ def _pieces(text: str) -> tuple[str | ast.expr, ...]:
         if rest.startswith("$"):
             pieces.append("$")
             end = 1
-        elif name := _NAME.match(rest):
+        elif name := NAME.match(rest):
             pieces.append(ast.Name(name[0]))
             end = name.end()
         else:
             end = _closing_bracket(rest) + 1
             try:
-                pieces.append(ast.parse(rest[:end], mode="eval").body)
-            except (SyntaxError, RecursionError):
-                raise ValueError("this is not an arithmetic expression") from None
+                with warnings.catch_warnings(action="error"):
+                    pieces.append(ast.parse(rest[:end], mode="eval").body)
+            except (SyntaxError, MemoryError):
+                hint = "; inside the brackets a parameter has no $" if "$" in rest[:end] else ""
+                raise ValueError(f"this is not an arithmetic expression{hint}") from None
         rest = rest[end:]
     return tuple(pieces)
 
@@ -149,6 +155,10 @@ def _evaluate(tree: ast.expr, variables: Mapping[str, Any]) -> Any:
 
 def _number(tree: ast.expr, variables: Mapping[str, Any]) -> float:
     value = _evaluate(tree, variables)
-    if not isinstance(value, int | float):
-        raise ValueError(f"{ast.unparse(tree)} is not a number")
-    return value
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise ValueError(f"{ast.unparse(tree)} is not a finite number")
+    return number

@@ -37,6 +37,8 @@ def _number(value: Any) -> float:
         if isinstance(value, bool):
             raise TypeError
         number = float(value)
+    except OverflowError:
+        number = math.inf
     except (TypeError, ValueError):
         raise ValueError(f"must be a number, not {_describe(value)}") from None
     if not math.isfinite(number):
@@ -54,7 +56,8 @@ def _describe(value: Any) -> str:
 
 def _name(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
-        raise ValueError(f"must be a name, not {_describe(value)}")
+        hint = "; put it in quotes" if isinstance(value, bool | float) else ""
+        raise ValueError(f"must be a name, not {_describe(value)}{hint}")
     if len(str(value)) > MAX_NAME or not str(value).isprintable():
         raise ValueError(f"a name has at most {MAX_NAME} characters, all printable")
     return str(value).strip()
@@ -84,7 +87,7 @@ def list_of(count: int) -> Callable[[Any], Any]:
             raise ValueError(f"must be a list of {count} numbers, not {_describe(value)}")
         if len(value) != count:
             hint = "; decimals are written with a point" if len(value) > count else ""
-            raise ValueError(f"must be a list of {count} numbers, not {len(value)}{hint}")
+            raise ValueError(f"must be a list of {count} numbers, but has {len(value)}{hint}")
         return value
 
     return check
@@ -119,7 +122,8 @@ def patterns(value: Any) -> list[str]:
 
 
 def _nodes(value: Any, info: ValidationInfo) -> tuple[Node, ...]:
-    return tuple(dict.fromkeys(node for pattern in patterns(value) for node in scope_of(info).matching(pattern)))
+    scope = scope_of(info)
+    return tuple(dict.fromkeys(node for pattern in dict.fromkeys(patterns(value)) for node in scope.matching(pattern)))
 
 
 Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)

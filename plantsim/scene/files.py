@@ -1,8 +1,14 @@
-"""Finds the files that scenes name, and the ones that ship with the package."""
+"""Finds and reads scene files: the user's, and the ones that ship with the package."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from cnc_bridge.errors import InputError, unknown_name
+from plantsim.scene.document import Map, Place, read_document
+from plantsim.scene.fields import as_map, lower_keys
+
+FORMAT = 1
+SCENE_SUFFIXES = (".yaml", ".yml")
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the scenes inside the package; a checkout has them beside it.
@@ -34,3 +40,50 @@ def find_scene(path: Path, name: str) -> Path:
     if path.suffix:
         raise InputError("no such file", path)
     raise InputError(unknown_name("file or bundled scene", name, bundled_scenes()))
+
+
+class SceneFiles:
+    """The files of one scene. Each is found and read once, however often it is included."""
+
+    def __init__(self, warn: Callable[[Place, str], None]) -> None:
+        self._warn = warn
+        self._found: dict[tuple[str, str], Path] = {}
+        self._identities: dict[Path, Path] = {}
+        self._documents: dict[Path, Map] = {}
+
+    def find(self, name: str, place: Place) -> Path:
+        """What an `include` names. The suffix may be left out, and the user's own file comes before a bundled one."""
+        if (place.path, name) not in self._found:
+            path = beside(place.path, name)
+            completed = (Path(f"{path}{suffix}") for suffix in SCENE_SUFFIXES)
+            own = [each for each in completed if is_file(each) and not each.samefile(place.path)]
+            try:
+                found = own[0] if own and not is_file(path) else find_scene(path, name.replace("\\", "/"))
+            except InputError as error:
+                raise place.error(f"include: {error}") from None
+            self._found[place.path, name] = found
+        return self._found[place.path, name]
+
+    def identity(self, path: Path) -> Path:
+        """The same for all the ways to spell a path."""
+        if path not in self._identities:
+            self._identities[path] = path.resolve()
+        return self._identities[path]
+
+    def read(self, path: Path) -> Map:
+        if (identity := self.identity(path)) not in self._documents:
+            content, warnings = read_document(path)
+            for warning in warnings:
+                self._warn(Place(str(path)), warning)
+            self._documents[identity] = _checked_format(lower_keys(as_map(content, Place(str(path), 1), "a scene")))
+        return self._documents[identity]
+
+
+def _checked_format(document: Map) -> Map:
+    """Before any other key, which a later format may have added."""
+    if "format" not in document:
+        raise document.place.error(f"the key 'format' is missing: a scene starts with 'format: {FORMAT}'")
+    if (version := document["format"]) not in (FORMAT, str(FORMAT)) or version is True:
+        found = f"format {str(version)[:20]}" if isinstance(version, str | int | float) else "no format number"
+        raise document.places["format"].error(f"the scene has {found}; this version reads format {FORMAT}")
+    return document

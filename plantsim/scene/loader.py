@@ -1,30 +1,30 @@
-"""Loads a scene file with everything that it includes and repeats."""
+"""Puts a scene together from its file and the files that it includes."""
 
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import hypot
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from cnc_bridge.errors import InputError, unknown_name
-from plantsim.scene.document import Map, Place, read_document
-from plantsim.scene.expression import fill
-from plantsim.scene.fields import as_map, entries, lower_keys, patterns, validate
-from plantsim.scene.files import beside, find_scene
-from plantsim.scene.model import METRES_PER_UNIT, STEEL, Alias, DeviceSpec, Group, Material, Node, Scene, Scope
+from cnc_bridge.errors import InputError
+from plantsim.scene.document import Map, Place
+from plantsim.scene.expansion import Expansion, Variables
+from plantsim.scene.fields import as_map, entries, lower_keys, validate
+from plantsim.scene.files import SceneFiles, find_scene
+from plantsim.scene.model import METRES_PER_UNIT, STEEL, Alias, DeviceSpec, Material, Node, Scene, Scope
 from plantsim.scene.nodes import NodeBuilder
 from plantsim.scene.overrides import Overrides
-from plantsim.scene.schema import FORMAT, MAX_STEPS_PER_CYCLE, DeviceEntry, NodeEntry, RepeatEntry, SceneEntry
+from plantsim.scene.pairs import read_pairs
+from plantsim.scene.schema import MAX_STEPS_PER_CYCLE, DeviceEntry, NodeEntry, SceneEntry
 
-MAX_ITEMS = 10_000  # nodes and devices
-MAX_VALUES = 1_000_000
 MAX_TREE_DEPTH = 64
 MAX_INCLUDE_DEPTH = 16
 
-# Filled in later, once for each copy of what they hold.
-_DEFERRED = ("parameters", "nodes", "devices")
+# Filled in later, once for each copy of what they hold; a description is prose, and is never filled in.
+_DEFERRED = ("parameters", "nodes", "devices", "description")
+_WHOLE_SCENE = ("step", "cycle", "gravity", "controller")
 
 
 def load_scene(scene: str | PathLike[str], overrides: Mapping[str, Any] | None = None) -> Scene:
@@ -41,8 +41,8 @@ class _Use:
     """One use of one file."""
 
     scope: Scope
-    variables: Mapping[str, Any]
-    materials: Mapping[str, Material]
+    variables: Variables
+    materials: ChainMap[str, Material]  # the outermost file's first
     chain: tuple[Path, ...]  # the files being read, outermost first
 
 
@@ -50,78 +50,55 @@ class _Loader:
     def __init__(self, path: Path, overrides: Overrides) -> None:
         self.scene = Scene(path.stem, str(path), "mm", 0.001, 0.01, (0.0, 0.0, -9.81), {}, [], [], [], None, [])
         self._overrides = overrides
-        self._documents: dict[Path, Map] = {}
+        self._warnings: dict[str, None] = {}
+        self._files = SceneFiles(self._warn)
+        self._expansion = Expansion()
         self._builder = NodeBuilder(self._warn)
         self._devices: dict[str, DeviceSpec] = {}
         self._pairs: list[tuple[Any, Place, Scope]] = []
-        self._values = 0
         self._timing = Place(str(path))
 
-        self._file(path, Map(self._timing), _Use(Scope(0.001, self.scene.nodes), {}, {}, ()))
+        _, materials = self._file(path, Map(self._timing), _Use(Scope(0.001, self.scene.nodes), {}, ChainMap(), ()))
+        self.scene.steel = materials.get("steel", STEEL)
         self.scene.devices = [overrides.device(spec) for spec in self._devices.values()]
         self.scene.controller = overrides.controller(self.scene.controller)
         overrides.check_all_used()
-        self.scene.must_not_touch = [_pair(*pair) for pair in self._pairs]
+        self.scene.must_not_touch = read_pairs(self._pairs)
+        self.scene.warnings = list(self._warnings)
         self._check()
 
     def _warn(self, place: Place, message: str) -> None:
-        text = str(place.error(message))
-        if text not in self.scene.warnings:
-            self.scene.warnings.append(text)
+        self._warnings[str(place.error(message))] = None
 
-    def _spend(self, count: int, place: Place) -> None:
-        self._values += count
-        if self._values > MAX_VALUES:
-            raise place.error(f"written out in full, the scene has over {MAX_VALUES:,} values")
-
-    def _fill(self, value: Any, place: Place, use: _Use) -> Any:
-        return fill(value, place, use.variables, self._spend)
-
-    def _document(self, path: Path) -> Map:
-        if path not in self._documents:
-            content, warnings = read_document(path)
-            for warning in warnings:
-                self._warn(Place(str(path)), warning)
-            document = lower_keys(as_map(content, Place(str(path), 1), "a scene"))
-            if "format" not in document:
-                raise document.place.error(f"the key 'format' is missing: a scene starts with 'format: {FORMAT}'")
-            if (version := document["format"]) not in (FORMAT, str(FORMAT)) or version is True:
-                found = f"format {version}" if isinstance(version, int | float) else "no format number"
-                raise document.places["format"].error(f"the scene has {found}; this version reads format {FORMAT}")
-            self._documents[path] = document
-        return self._documents[path]
-
-    def _file(self, path: Path, arguments: Map, outer: _Use) -> None:
-        document = self._document(path)
+    def _file(self, path: Path, arguments: Map, outer: _Use) -> tuple[str, ChainMap[str, Material]]:
+        """Returns the file's units and materials, for the file that builds on it."""
+        document = self._files.read(path)
         is_main = outer.scope.root is None
-        variables = self._parameters(document, arguments, is_main)
-        use = replace(outer, variables=variables, chain=(*outer.chain, path.resolve()))
-        head = self._fill(document.without(*_DEFERRED), document.place, use)
+        defaults = as_map(document.get("parameters"), document.place_of("parameters"), "parameters")
+        overridden = self._overrides.parameters(defaults) if is_main else {}
+        variables = self._expansion.parameters(defaults, arguments, overridden)
+        head = self._expansion.fill(document.without(*_DEFERRED), document.place, variables)
         head = self._overrides.timing(head) if is_main else head
-        entry = validate(SceneEntry, head, use.scope)
+        entry = validate(SceneEntry, head, outer.scope)
         own = {name: Material(**dict(material)) for name, material in (entry.materials or {}).items()}
-        use = replace(use, materials={**own, **outer.materials})
-        if entry.include is not None:
-            self._include(entry.include, head, use)
-        elif entry.with_ is not None:
+        chain = (*outer.chain, self._files.identity(path))
+        use = _Use(outer.scope, variables, ChainMap(*outer.materials.maps, own), chain)
+        if entry.include is None and entry.with_ is not None:
             raise head.place_of("with").error("'with' needs an 'include'")
-        inherits_units = is_main and entry.include is not None
-        units = entry.units or (self.scene.units if inherits_units else "mm")
-        use = replace(use, scope=replace(use.scope, metres=METRES_PER_UNIT[units]))
+        units, materials = ("mm", use.materials) if entry.include is None else self._include(entry.include, head, use)
+        units = entry.units or units
+        use = replace(use, scope=replace(use.scope, metres=METRES_PER_UNIT[units]), materials=materials)
         if is_main:
             self._settle(entry, head, path, units)
+        for key in (key for key in _WHOLE_SCENE if key in head and not is_main):
+            self._warn(head.places[key], f"{key!r} has no effect in a file that is included by a node")
         for item, place in entries(document, "nodes"):
             self._node(item, place, use.scope.root, use)
         for item, place in entries(document, "devices"):
             self._device(item, place, use)
         self._pairs += [(pair, place, use.scope) for pair, place in entries(head, "must_not_touch")]
-        aliases = as_map(entry.aliases, head.place_of("aliases"), "aliases")
-        for name, signal in aliases.items():
-            if not isinstance(signal, str):
-                raise aliases.places[name].error(f"the alias {name!r} must name a signal, as in 'x.setpoint'")
-            device, dot, key = signal.rpartition(".")
-            signal = _device_name(device, use.scope) + dot + key
-            self.scene.aliases.append(Alias(use.scope.prefixes[0] + name, signal, aliases.places[name]))
+        self._aliases(as_map(entry.aliases, head.place_of("aliases"), "aliases"), use.scope)
+        return units, materials
 
     def _settle(self, entry: SceneEntry, head: Map, path: Path, units: str) -> None:
         """What holds for the whole scene. A file has the last word over the one it builds on."""
@@ -129,6 +106,8 @@ class _Loader:
         scene.name, scene.units = entry.name or path.stem, units
         scene.step, scene.cycle = entry.step or scene.step, entry.cycle or scene.cycle
         scene.gravity = entry.gravity or scene.gravity
+        if entry.gravity and hypot(*entry.gravity) > 100:
+            self._warn(head.places["gravity"], "gravity is over 10 g; it is in m/s², whatever 'units' says")
         if entry.step or entry.cycle:
             self._timing = head.place_of("cycle" if entry.cycle else "step")
         if entry.controller is not None:
@@ -136,87 +115,63 @@ class _Loader:
             controller.merge(scene.controller or controller)
             scene.controller = controller
 
-    def _parameters(self, document: Map, arguments: Map, is_main: bool) -> dict[str, Any]:
-        defaults = as_map(document.get("parameters"), document.place_of("parameters"), "parameters")
-        for name, place in arguments.places.items():
-            if name not in defaults:
-                raise place.error(f"{Path(document.place.path).name}: {unknown_name('parameter', name, defaults)}")
-        given = {**arguments, **(self._overrides.parameters(defaults) if is_main else {})}
-        variables: dict[str, Any] = {}
-        for name, default in defaults.items():
-            if name not in given and default is None:
-                raise arguments.place.error(f"{Path(document.place.path).name} needs the parameter {name!r}")
-            variables[name] = (
-                given[name] if name in given else fill(default, defaults.places[name], variables, self._spend)
-            )
-        return variables
-
-    def _include(self, name: str, source: Map, use: _Use) -> None:
+    def _include(self, name: str, source: Map, use: _Use) -> tuple[str, ChainMap[str, Material]]:
         place = source.place_of("include")
-        try:
-            path = find_scene(beside(place.path, name), name)
-        except InputError as error:
-            raise place.error(f"include: {error}") from None
-        if path.resolve() in use.chain:
-            loop = [*use.chain[use.chain.index(path.resolve()) :], path]
+        path = self._files.find(name, place)
+        if (identity := self._files.identity(path)) in use.chain:
+            loop = [*use.chain[use.chain.index(identity) :], path]
             raise place.error(f"the includes form a loop: {' -> '.join(each.name for each in loop)}")
         if len(use.chain) > MAX_INCLUDE_DEPTH:
             raise place.error(f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
-        self._file(path, as_map(source.get("with"), source.places.get("with", place), "with"), use)
-
-    def _copies(self, item: Map, use: _Use) -> Iterator[tuple[Map, _Use, np.ndarray]]:
-        """Each copy of an entry with its variables filled in, and the shift that `step` gives it."""
-        rest, repeat, place = item.without("repeat", "children"), RepeatEntry.model_construct(count=1), item.place
-        if repeated := "repeat" in item:
-            place = item.places["repeat"]
-            given = self._fill(item["repeat"], place, use)
-            if not isinstance(given, Map):
-                count, given = given, Map(place)
-                given.put("count", count, place)
-            repeat = validate(RepeatEntry, given, use.scope, "repeat")
-        if len(self.scene.nodes) + len(self._devices) + repeat.count > MAX_ITEMS:
-            raise place.error(f"the scene has over {MAX_ITEMS:,} nodes and devices")
-        for index in range(repeat.count):
-            inner = replace(use, variables={**use.variables, repeat.index: index}) if repeated else use
-            copy = self._fill(rest, place, inner)
-            if repeated and isinstance(name := rest.get("name"), str) and "$" not in name:
-                copy["name"] = f"{name}_{index}"
-            yield copy, inner, index * np.array(repeat.step or (0.0, 0.0, 0.0))
+        try:
+            return self._file(path, as_map(source.get("with"), source.places.get("with", place), "with"), use)
+        except InputError as error:
+            # The fault may be in what the user passed to a file that is not theirs.
+            if len(use.chain) > 1 or error.path == place.path:
+                raise
+            raise InputError(f"{error.cause} (included from {place})", error.path, error.line) from None
 
     def _node(self, item: Any, place: Place, parent: Node | None, use: _Use) -> None:
-        item = lower_keys(as_map(item, place, "a node"))
-        for source, inner, shift in self._copies(item, use):
-            subject = f"node {source['name']!r}" if isinstance(source.get("name"), str) else "node"
-            entry = validate(NodeEntry, source, inner.scope, subject)
-            node = self._builder.build(entry, source, parent, inner.scope, {"steel": STEEL, **inner.materials}, shift)
+        item, scope = lower_keys(as_map(item, place, "a node")), use.scope
+        for source, variables, shift in self._expansion.copies(item, use.variables, scope):
+            subject = f"node {source['name'][:60]!r}" if isinstance(source.get("name"), str) else "node"
+            entry = validate(NodeEntry, source, scope, subject)
+            node = self._builder.build(entry, source, parent, scope, use.materials, shift)
             if first := self.scene.nodes.get(node.name):
                 raise source.place_of("name").error(_named_twice("node", node.name, first.place, source.place))
             if _depth(node) > MAX_TREE_DEPTH:
                 raise place.error(f"nodes are nested more than {MAX_TREE_DEPTH} deep")
-            self.scene.nodes[node.name] = node
+            scope.add(node)
             if parent:
                 parent.children.append(node)
             if entry.include is not None:
-                scope = replace(inner.scope, prefixes=(f"{node.name}_", *inner.scope.prefixes), root=node)
-                self._include(entry.include, source, replace(inner, scope=scope))
+                self._include(entry.include, source, replace(use, scope=scope.below(node)))
             for child, child_place in entries(item, "children"):
-                self._node(child, child_place, node, inner)
+                self._node(child, child_place, node, replace(use, variables=variables))
 
     def _device(self, item: Any, place: Place, use: _Use) -> None:
         item = lower_keys(as_map(item, place, "a device"))
         if "children" in item:
             raise item.places["children"].error("a device has no children")
-        for source, inner, shift in self._copies(item, use):
+        for source, _, shift in self._expansion.copies(item, use.variables, use.scope):
             if shift.any():
                 raise item.places["repeat"].error("only nodes repeat with a 'step'; use the index, as in $(i * 500)")
             settings = source.without("name", "type")
-            entry = validate(DeviceEntry, source.without(*settings), inner.scope, "device")
-            name = _device_name(entry.name, inner.scope)
+            entry = validate(DeviceEntry, source.without(*settings), use.scope, "device")
+            name = _device_name(entry.name, use.scope)
             if "." in name or name == "plant":
-                raise source.place_of("name").error("a device's name has no dot in it, and is not 'plant'")
+                raise source.place_of("name").error(f"a device's name has no dot in it, and is not 'plant': {name!r}")
             if first := self._devices.get(name):
-                raise source.place_of("name").error(_named_twice("device", name, first.place, source.place))
-            self._devices[name] = DeviceSpec(name, entry.type, settings, inner.scope, source.place_of("type"))
+                raise source.place_of("name").error(_named_twice("device", name, first.place, source.place_of("type")))
+            self._devices[name] = DeviceSpec(name, entry.type, settings, use.scope, source.place_of("type"))
+
+    def _aliases(self, aliases: Map, scope: Scope) -> None:
+        for name, signal in aliases.items():
+            place = aliases.places[name]
+            if not isinstance(signal, str) or not name.strip() or not name.isprintable():
+                raise place.error(f"the alias {name[:60]!r} must be a name for a signal, as in 'Axis1_Set: x.setpoint'")
+            device, dot, key = signal.rpartition(".")
+            self.scene.aliases.append(Alias(scope.prefix + name, _device_name(device, scope) + dot + key, place))
 
     def _check(self) -> None:
         steps = self.scene.cycle / self.scene.step
@@ -235,31 +190,12 @@ def _depth(node: Node) -> int:
 
 
 def _device_name(name: str, scope: Scope) -> str:
-    return scope.root.name if name == "self" and scope.root else scope.prefixes[0] + name
+    if name == "self" and scope.root:
+        return scope.root.name
+    return name if name == "plant" else scope.prefix + name
 
 
 def _named_twice(what: str, name: str, first: Place, second: Place) -> str:
     if first == second:
-        return f"every copy has a {what} {name!r}; put the index in its name, as in 'roller_$i'"
-    return f"there is a {what} {name!r} already, at {first.path}:{first.line}"
-
-
-def _pair(pair: Any, place: Place, scope: Scope) -> tuple[Group, Group]:
-    def group(side: Any) -> Group:
-        names = patterns(side)
-        parts = "parts" in names and "parts" not in scope.nodes
-        roots = [node for name in names if not (parts and name == "parts") for node in scope.matching(name)]
-        nodes = tuple(dict.fromkeys(node for root in roots for node in root.subtree() if node.collision))
-        if not nodes and not parts:
-            raise ValueError(f"there is no collision shape in {', '.join(names) or 'an empty list'}")
-        return Group(nodes, parts)
-
-    try:
-        if not isinstance(pair, list) or len(pair) != 2:
-            raise ValueError("each entry is a pair, as in [head, table] or [[head, ram], parts]")
-        first, second = group(pair[0]), group(pair[1])
-        if first.parts and second.parts:
-            raise ValueError("only one side of a pair can be 'parts'")
-        return first, second
-    except ValueError as error:
-        raise place.error(f"must_not_touch: {error}") from None
+        return f"there is a {what} {name!r} already; if it is repeated, put the index in its name, as in 'roller_$i'"
+    return f"there is a {what} {name!r} already, at {first}"

@@ -1,21 +1,21 @@
 """A loaded scene: a tree of nodes, and the devices that act on it. SI units."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import cached_property
 from typing import Literal
-
-import numpy as np
 
 from cnc_bridge.errors import InputError, unknown_name
 from plantsim.geometry import mass
 from plantsim.geometry.compound import inertial_of
 from plantsim.geometry.convex import Capsule, Convex, Shape
-from plantsim.geometry.transform import IDENTITY, Array, Transform, Vector, inverse, translation, turn
+from plantsim.geometry.transform import IDENTITY, Array, Transform, Vector, as_rigid, inverse, translation, turn
 from plantsim.scene.document import Map, Place
 
 METRES_PER_UNIT = {"mm": 0.001, "m": 1.0, "inch": 0.0254}
+MAX_PATTERNS = 1_000  # each is tried on every node of its file
 
 
 @dataclass(frozen=True)
@@ -107,24 +107,50 @@ class Scope:
     """How one use of one file reads lengths and names."""
 
     metres: float  # per length unit of the file
-    nodes: Mapping[str, Node]  # of the whole scene
-    prefixes: tuple[str, ...] = ("",)  # tried in turn: the file's own, then those of the files that include it
+    nodes: dict[str, Node]  # of this file and those it includes, by the names that this file has for them
     root: Node | None = None  # the node that the file hangs on; None for the world
+    outer: "Scope | None" = None  # of the file that has the root
+    _matches: dict[str, list[Node]] = field(default_factory=dict, init=False)
+
+    @property
+    def prefix(self) -> str:
+        """What the whole scene puts before this file's names."""
+        return f"{self.root.name}_" if self.root else ""
+
+    def below(self, root: Node) -> "Scope":
+        return Scope(self.metres, {}, root, self)
+
+    def add(self, node: Node) -> None:
+        for scope in self._outwards():
+            scope.nodes[node.name.removeprefix(scope.prefix)] = node
 
     def node(self, name: str) -> Node:
-        for prefix in self.prefixes:
-            if prefix + name in self.nodes:
-                return self.nodes[prefix + name]
-        raise ValueError(unknown_name("node", name, (known.removeprefix(self.prefixes[0]) for known in self.nodes)))
+        """The file's own, or else that of the nearest file that includes it."""
+        for scope in self._outwards():
+            if name in scope.nodes:
+                return scope.nodes[name]
+        raise ValueError(unknown_name("node", name, {known for scope in self._outwards() for known in scope.nodes}))
 
     def matching(self, pattern: str) -> list[Node]:
-        """The node of that name, or all that fit a pattern with `*`."""
-        if "*" in pattern:
-            for prefix in self.prefixes:
-                local = ((name[len(prefix) :], node) for name, node in self.nodes.items() if name.startswith(prefix))
-                if found := [node for name, node in local if fnmatchcase(name, pattern)]:
-                    return found
+        """The node of that name, or all that fit a pattern with `*`. For use once all nodes are added."""
+        for scope in self._outwards() if "*" in pattern else ():
+            if found := scope._own_matches(pattern):
+                return found
         return [self.node(pattern)]
+
+    def _own_matches(self, pattern: str) -> list[Node]:
+        if pattern not in self._matches:
+            if len(self._matches) >= MAX_PATTERNS:
+                raise ValueError(f"a file may use at most {MAX_PATTERNS:,} different patterns")
+            # Only * is special: brackets are common in names.
+            fits = re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", pattern))).match
+            self._matches[pattern] = [node for name, node in self.nodes.items() if fits(name)]
+        return self._matches[pattern]
+
+    def _outwards(self) -> "Iterator[Scope]":
+        yield self
+        if self.outer:
+            yield from self.outer._outwards()
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +195,7 @@ class Scene:
     aliases: list[Alias]
     controller: Map | None  # machine data for the emulated CNC
     warnings: list[str]
+    steel: Material = STEEL  # as the scene defines it: the material of whatever names none
 
     def world_pose(self, name: str) -> Transform:
         """A node's 4 x 4 pose in the world at the start, in metres."""
@@ -176,9 +203,8 @@ class Scene:
 
     def set_world_pose(self, name: str, node_to_world: Transform) -> None:
         """Place a node, with all that hangs on it, by its 4 x 4 pose in the world. Later simulations start so."""
-        matrix = np.array(node_to_world, dtype=np.float64)
-        rigid = matrix.shape == (4, 4) and np.isfinite(matrix).all() and np.allclose(inverse(matrix) @ matrix, IDENTITY)
-        if not rigid or np.linalg.det(matrix) < 0:
+        matrix = as_rigid(node_to_world)
+        if matrix is None:
             raise InputError(f"the pose for {name!r} is not a 4 x 4 transform of a rotation and a translation")
         self._node(name).set_world_pose(matrix)
 

@@ -8,12 +8,12 @@ import numpy as np
 from cnc_bridge.errors import unknown_name
 from plantsim.geometry.convex import Shape
 from plantsim.geometry.mesh import Mesh
-from plantsim.geometry.transform import pose, translation
+from plantsim.geometry.transform import Array, pose, translation
 from plantsim.scene.document import Map, Place
 from plantsim.scene.fields import entries
 from plantsim.scene.model import STEEL, Joint, Material, Node, Scope
 from plantsim.scene.schema import JointEntry, NodeEntry, ShapeEntry
-from plantsim.scene.shapes import MeshCache, build_shape
+from plantsim.scene.shapes import ShapeBuilder
 
 _HOLLOW = 0.8  # a mesh that fills less of its hull than this collides noticeably unlike it looks
 
@@ -21,7 +21,7 @@ _HOLLOW = 0.8  # a mesh that fills less of its hull than this collides noticeabl
 class NodeBuilder:
     def __init__(self, warn: Callable[[Place, str], None]) -> None:
         self._warn = warn
-        self._meshes: MeshCache = {}
+        self._shape_builder = ShapeBuilder()
 
     def build(
         self,
@@ -30,12 +30,11 @@ class NodeBuilder:
         parent: Node | None,
         scope: Scope,
         materials: Mapping[str, Material],
-        shift: np.ndarray,
+        shift: Array,
     ) -> Node:
         """`source` is the map that `entry` was read from, and `shift` the offset of this copy of a repeated node."""
-        name = scope.prefixes[0] + entry.name
-        if entry.material and entry.material not in materials:
-            raise source.place_of("material").error(unknown_name("material", entry.material, materials))
+        name = scope.prefix + entry.name
+        material = parent.material if parent and not entry.material else _material(entry, source, materials)
         shapes = self._shapes(entry.shapes, source, "shapes", scope)
         colliding = shapes if entry.collision is None else self._shapes(entry.collision, source, "collision", scope)
         node = Node(
@@ -45,7 +44,7 @@ class NodeBuilder:
             source.place,
             joint=self._joint(entry.joint, source.place_of("joint"), scope),
             free=entry.free,
-            material=materials[entry.material] if entry.material else parent.material if parent else STEEL,
+            material=material,
             shapes=shapes,
             collision=tuple(convex for shape in colliding for convex in shape.convexes()),
             contact=entry.contact,
@@ -63,8 +62,8 @@ class NodeBuilder:
 
     def _shapes(self, listed: list[ShapeEntry] | None, source: Map, key: str, scope: Scope) -> tuple[Shape, ...]:
         return tuple(
-            build_shape(entry, place, scope.metres, self._meshes)
-            for entry, (_, place) in zip(listed or [], entries(source, key), strict=True)
+            self._shape_builder.build(entry, item, scope.metres)
+            for entry, (item, _) in zip(listed or [], entries(source, key), strict=True)
         )
 
     def _joint(self, entry: JointEntry | None, place: Place, scope: Scope) -> Joint | None:
@@ -84,8 +83,15 @@ class NodeBuilder:
         for mesh in (shape.data for shape in colliding if isinstance(shape, Mesh)):
             if mesh.hull is None:
                 self._warn(node.place, "a flat mesh collides with nothing; give the node 'collision' shapes")
-            elif mesh.enclosed is not None and mesh.enclosed.volume() < _HOLLOW * mesh.hull.inertial().mass:
+            elif mesh.enclosed is not None and mesh.enclosed.volume() < _HOLLOW * mesh.hull_volume:
                 self._warn(node.place, "a mesh collides as its convex hull, which fills in its openings")
-        is_open = any(isinstance(shape, Mesh) and shape.data.enclosed is None for shape in node.shapes)
+        is_open = any(isinstance(shape, Mesh) and shape.data.enclosed is None for shape in node.shapes or colliding)
         if is_open and node.given_mass is None:
             self._warn(node.place, "a mesh is not closed, so it weighs as much as its convex hull; give a 'mass'")
+
+
+def _material(entry: NodeEntry, source: Map, materials: Mapping[str, Material]) -> Material:
+    name = entry.material or "steel"
+    if name != "steel" and name not in materials:
+        raise source.place_of("material").error(unknown_name("material", name, {"steel", *materials}))
+    return materials.get(name, STEEL)

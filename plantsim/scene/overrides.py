@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from cnc_bridge.errors import InputError, unknown_name
 from plantsim.scene.document import Map, Place, Seq
 from plantsim.scene.model import DeviceSpec
@@ -15,6 +17,8 @@ class Overrides:
     """Hands each value to the part of the scene that it names, and refuses those that nothing asked for."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
+        for name in (name for name, value in values.items() if value is None):
+            raise _place(name).error("the value is empty")
         self._values = {name: _located(value, _place(name)) for name, value in values.items()}
         self._unused = list(values)
         self._offered = [*_TIMING]
@@ -58,6 +62,8 @@ def _place(name: str) -> Place:
 
 
 def _located(value: Any, place: Place) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
     if isinstance(value, Mapping):
         entries = Map(place)
         for key, item in value.items():

@@ -1,5 +1,6 @@
 """The keys of scene format 1, apart from each device's own."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -24,16 +25,16 @@ from plantsim.scene.fields import (
     list_of,
 )
 
-FORMAT = 1
 MAX_STEPS_PER_CYCLE = 10_000
+MAX_SHAPES = 2_000  # of one node
 
 Units = Annotated[Literal["mm", "m", "inch"], Lower]
-Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+Weight = Annotated[Positive, Field(ge=1e-9)]  # a mass or a density; with less, moments of inertia round to 0
 SHAPE_KINDS = ("box", "sphere", "cylinder", "capsule", "hull", "mesh", "section")
 
 
 class MaterialEntry(Settings):
-    density: Positive = 7850.0
+    density: Weight = 7850.0
     friction: Annotated[NotNegative, Field(le=10)] = 0.3
     restitution: Annotated[NotNegative, Field(le=1)] = 0.0
 
@@ -112,6 +113,21 @@ def _possible_moments(moments: tuple[float, float, float]) -> tuple[float, float
     return moments
 
 
+def _color(value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch("#[0-9a-fA-F]{6}", value):
+        raise ValueError('must be like "#2f5d8a", with the quotes, because # otherwise starts a comment')
+    return value.lower()
+
+
+def _few_enough(shapes: Any) -> Any:
+    if isinstance(shapes, list) and len(shapes) > MAX_SHAPES:
+        raise ValueError(f"a node has at most {MAX_SHAPES:,} shapes")
+    return shapes
+
+
+Shapes = Annotated[list[ShapeEntry], BeforeValidator(_few_enough)]
+
+
 class NodeEntry(Settings):
     name: Name
     position: Point = (0.0, 0.0, 0.0)
@@ -120,11 +136,11 @@ class NodeEntry(Settings):
     joint: Annotated[JointEntry, BeforeValidator(lambda v: {"type": v} if isinstance(v, str) else v)] | None = None
     free: bool = False
     material: Name | None = None
-    shapes: list[ShapeEntry] | None = None
-    collision: list[ShapeEntry] | None = None
+    shapes: Shapes | None = None
+    collision: Shapes | None = None
     contact: bool = True
-    color: Color | None = None
-    mass: Positive | None = None
+    color: Annotated[str | None, BeforeValidator(_color)] = None
+    mass: Weight | None = None
     centre: Point | None = None
     inertia: Annotated[Triple, AfterValidator(_possible_moments)] | None = None
     include: str | None = None
@@ -139,6 +155,8 @@ class NodeEntry(Settings):
             raise ValueError("a node is either free or has a joint")
         if self.with_ is not None and self.include is None:
             raise ValueError("'with' needs an 'include'")
+        if (self.centre or self.inertia) and not (self.mass or self.shapes or self.collision):
+            raise ValueError("'centre' and 'inertia' need a 'mass' or shapes on the same node")
         return self
 
 
@@ -156,7 +174,6 @@ class DeviceEntry(Settings):
 class SceneEntry(Settings):
     format: Count
     name: Name | None = None
-    description: str | None = None
     units: Units | None = None
     step: Annotated[Number, Field(ge=1e-6, le=0.1)] | None = None
     cycle: Annotated[Number, Field(ge=1e-6, le=10)] | None = None
@@ -165,6 +182,7 @@ class SceneEntry(Settings):
     include: str | None = None
     # As in NodeEntry.
     with_: Any = Field(None, alias="with")
+    description: Any = None
     parameters: Any = None
     nodes: Any = None
     devices: Any = None
