@@ -10,6 +10,7 @@ parameters:
   drill_x: 2900
   barrier_x: 3700
   source_x: 4300
+  gripper_start: 16700
   kerf: 2.5
   max_mitre: 65
 
@@ -24,9 +25,8 @@ nodes:
 
   - name: infeed
     include: parts/roller-way
-    position: [24700, 500, 0]
-    rotation: [0, 0, 180]
-    with: {count: 12, pitch: 1800, freewheel: true}
+    position: [4200, 500, 0]
+    with: {count: 13, pitch: 2000, close_count: 3, close_pitch: 800, direction: -1, freewheel: true}
 
   - name: drill_way
     include: parts/roller-way
@@ -48,11 +48,11 @@ nodes:
         include: parts/roller-way
         position: [-260, 500, 0]
         rotation: [0, 0, 180]
-        with: {count: 30, pitch: 850, freewheel: true}
+        with: {count: 17, pitch: 2000, close_count: 7, close_pitch: 850, freewheel: true}
 
   - name: gripper
     include: parts/gripper-carriage
-    with: {travel: [450, 26500], start: 16700}
+    with: {travel: [450, 26500], start: $gripper_start}
 
   - name: portal
     position: [$drill_x, 0, 0]

@@ -11,3 +11,37 @@ def samples():
     if not SAMPLES.is_dir():
         pytest.skip("the third-party sample files are not beside this checkout")
     return SAMPLES
+
+
+@pytest.fixture
+def write_part(tmp_path):
+    """Writes a DSTV file. `section` is code, height, width, flange, web, radius; a hole is the text of its BO line."""
+
+    def write(
+        name="P1", length=1000, holes=(), angles=(0, 0), quantity=1, section=("I", 200, 100, 8.5, 5.6, 12), more=""
+    ):
+        code, *sizes = section
+        header = [
+            "ORDER",
+            "1",
+            "1",
+            name,
+            "S355",
+            quantity,
+            f"{code}{sizes[0]}",
+            code,
+            length,
+            *sizes,
+            0,
+            0,
+            *angles,
+            0,
+            0,
+        ]
+        lines = ["ST", *(f"  {value}" for value in (*header, "-", "-", "-", "-"))]
+        lines += ["BO", *(f"  {hole}" for hole in holes)] if holes else []
+        path = tmp_path / f"part{len(list(tmp_path.glob('*.nc1')))}.nc1"
+        path.write_text("\n".join(lines) + f"\n{more}EN\n", encoding="utf-8")
+        return path
+
+    return write

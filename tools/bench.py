@@ -56,7 +56,9 @@ def main() -> int:
         print(f"{name:<24}{f'{speed:.1f} ({min(speeds):.1f} to {max(speeds):.1f})':>28}{max(peaks):>10.0f}", flush=True)
         if not flags:
             met = speed >= LEAST_SPEED and max(peaks) < MOST_MEMORY
-    print(f"Targets for the first case, {LEAST_SPEED:g} times and under {MOST_MEMORY:g} MB: {'met' if met else 'MISSED'}")
+    print(
+        f"Targets for the first case, {LEAST_SPEED:g} times and under {MOST_MEMORY:g} MB: {'met' if met else 'MISSED'}"
+    )
     return 0 if met else 1
 
 

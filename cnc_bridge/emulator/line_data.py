@@ -31,6 +31,7 @@ class LineData(BaseModel):
     short_piece: Positive = 1800.0  # anything with a shorter edge is lifted off instead of being run out
 
     stock_lengths: Annotated[tuple[Positive, ...], Field(min_length=1)] = (6000.0, 12000.0, 15000.0, 18000.0)
+    min_stock: Positive = 2000.0
     max_stock: Positive = 21500.0
     trim: NotNegative = 0.0  # sawn off the leading end of each bar
     min_scrap: Positive = 30.0
@@ -40,8 +41,8 @@ class LineData(BaseModel):
     roller_speed: Positive = 500.0
     rapid_speed: Positive = 400.0  # of drills and saw
     rapid_acceleration: Positive = 1500.0
-    drill_feed: Positive = 6.0
-    saw_rate: Positive = 300.0  # mm² of section a second
+    drill_feed: Positive = 8.0
+    saw_rate: Positive = 400.0  # mm² of section a second
     max_saw_feed: Positive = 20.0
 
     full_pressure_area: Positive = 25000.0  # mm² of section; the clamps' force goes down in proportion below it

@@ -42,8 +42,9 @@ def plan_job(parts: Sequence[Part], line: LineData, stock_lengths: Sequence[floa
         largest = max(parts, key=lambda part: part.quantity)
         raise InputError(f"the job orders {count:,} pieces; the limit is {MAX_PIECES:,}", largest.path)
     lengths = sorted(stock_lengths or line.stock_lengths)
-    if lengths[-1] > line.max_stock:
-        raise InputError(f"stock of {lengths[-1]:g} mm is too long: the line takes up to {line.max_stock:g} mm")
+    for length in lengths:
+        if not line.min_stock <= length <= line.max_stock:
+            raise InputError(f"the line takes stock from {line.min_stock:g} to {line.max_stock:g} mm, not {length:g}")
     groups: dict[tuple[Profile, str], list[Piece]] = {}
     for piece in pieces:
         groups.setdefault((replace(piece.part.profile, name=""), piece.part.grade.upper()), []).append(piece)
