@@ -1,7 +1,7 @@
 """Steel sections, lying as in the machine: x along the bar, y across the height, z up across the flange width."""
 
 from dataclasses import dataclass
-from math import cos, pi, sin
+from math import cos, pi, sin, sqrt
 
 import manifold3d
 import numpy as np
@@ -12,6 +12,9 @@ from plantsim.geometry.transform import translation
 
 SECTION_CODES = ("I", "U", "L", "M")
 _FILLET_SEGMENTS = 6
+_SINE = sin(pi / 2 / _FILLET_SEGMENTS)
+# A fillet's inner corners lie at this multiple of its radius, 1.007, at which its chords enclose the arc's own area.
+_BULGE = (sqrt(1 + (_FILLET_SEGMENTS - 2) * pi / 2 / _SINE) - 1) / (_FILLET_SEGMENTS - 2)
 
 Point = tuple[float, float]
 
@@ -115,6 +118,8 @@ def _rounded(corners: list[Point], radius: float, which: range | list[int]) -> l
             continue
         for step in range(_FILLET_SEGMENTS + 1):
             angle = pi / 2 * step / _FILLET_SEGMENTS
-            y, z = here + fitted * ((1 - sin(angle)) * back / back_length + (1 - cos(angle)) * ahead / ahead_length)
+            bulge = _BULGE if 0 < step < _FILLET_SEGMENTS else 1.0
+            to_back, to_ahead = fitted * (1 - bulge * sin(angle)), fitted * (1 - bulge * cos(angle))
+            y, z = here + to_back * back / back_length + to_ahead * ahead / ahead_length
             outline.append((float(y), float(z)))
     return outline

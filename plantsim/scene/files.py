@@ -1,5 +1,6 @@
 """Finds and reads scene files: the user's, and the ones that ship with the package."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -37,6 +38,8 @@ def find_scene(path: Path, name: str) -> Path:
         return path
     if name in bundled_scenes():
         return BUNDLED / f"{name}.yaml"
+    if os.path.isdir(path):
+        raise InputError("this is a folder, not a file", path)
     if path.suffix:
         raise InputError("no such file", path)
     raise InputError(unknown_name("file or bundled scene", name, bundled_scenes()))

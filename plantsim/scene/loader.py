@@ -63,7 +63,7 @@ class _Loader:
         self.scene.devices = [overrides.device(spec) for spec in self._devices.values()]
         self.scene.controller = overrides.controller(self.scene.controller)
         overrides.check_all_used()
-        self.scene.must_not_touch = read_pairs(self._pairs)
+        self.scene.must_not_touch = read_pairs(self._pairs, sum(node.free for node in self.scene.nodes.values()))
         self.scene.warnings = list(self._warnings)
         self._check()
 

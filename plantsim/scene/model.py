@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cached_property
+from heapq import nlargest
+from os.path import commonprefix
 from typing import Literal
 
 from cnc_bridge.errors import InputError, unknown_name
@@ -129,7 +131,12 @@ class Scope:
         for scope in self._outwards():
             if name in scope.nodes:
                 return scope.nodes[name]
-        raise ValueError(unknown_name("node", name, {known for scope in self._outwards() for known in scope.nodes}))
+        known = dict.fromkeys(each for scope in self._outwards() for each in scope.nodes)
+        # Finding the nearest of thousands of names takes seconds, so those that start or end alike are picked first.
+        alike = nlargest(
+            200, known, lambda each: len(commonprefix([each, name]) + commonprefix([each[::-1], name[::-1]]))
+        )
+        raise ValueError(unknown_name("node", name, alike))
 
     def matching(self, pattern: str) -> list[Node]:
         """The node of that name, or all that fit a pattern with `*`. For use once all nodes are added."""

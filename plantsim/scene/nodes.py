@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from cnc_bridge.errors import unknown_name
+from plantsim.geometry.compound import overlaps
 from plantsim.geometry.convex import Shape
 from plantsim.geometry.mesh import Mesh
 from plantsim.geometry.transform import Array, pose, translation
@@ -15,6 +16,7 @@ from plantsim.scene.model import STEEL, Joint, Material, Node, Scope
 from plantsim.scene.schema import JointEntry, NodeEntry, ShapeEntry
 from plantsim.scene.shapes import ShapeBuilder
 
+MAX_OVERLAPS = 10_000
 _HOLLOW = 0.8  # a mesh that fills less of its hull than this collides noticeably unlike it looks
 
 
@@ -37,6 +39,9 @@ class NodeBuilder:
         material = parent.material if parent and not entry.material else _material(entry, source, materials)
         shapes = self._shapes(entry.shapes, source, "shapes", scope)
         colliding = shapes if entry.collision is None else self._shapes(entry.collision, source, "collision", scope)
+        weighed = shapes or colliding
+        if math.comb(len(weighed), 2) > MAX_OVERLAPS and overlaps(weighed) > MAX_OVERLAPS:
+            raise source.place.error(f"over {MAX_OVERLAPS:,} pairs of this node's shapes overlap; split the node")
         node = Node(
             name,
             parent,
