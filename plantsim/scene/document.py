@@ -97,6 +97,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, path: str) -> InputErr
         return InputError(
             "this line is indented with a tab, whose width YAML does not define; use spaces", path, line + 1
         )
+    for near in range(max(line - 1, 0), line + 1):
+        if re.search(r"^[ -]*\xa0|:\xa0", lines[near]):
+            return InputError("this line has a no-break space where YAML needs a plain one", path, near + 1)
     cause = f"not valid YAML: {error.problem}"
     if error.context and error.context_mark and error.context_mark.line != line:
         cause += f" ({error.context} from line {error.context_mark.line + 1})"

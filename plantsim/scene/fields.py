@@ -45,7 +45,7 @@ def _number(value: Any) -> float:
         raise ValueError(f"must be a finite number, not {'NaN' if math.isnan(number) else number}")
     if abs(number) > MAX_NUMBER:
         raise ValueError(f"{number:g} is beyond the limit of {MAX_NUMBER:g}")
-    return number
+    return number if abs(number) > 1e-100 else 0.0  # squared, less would round to 0 and then be divided by
 
 
 def _describe(value: Any) -> str:
@@ -54,12 +54,16 @@ def _describe(value: Any) -> str:
     return "empty" if value is None else repr(value)[:60]
 
 
+def has_control(text: str) -> bool:
+    return re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text) is not None
+
+
 def _name(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
         hint = "; put it in quotes" if isinstance(value, bool | float) else ""
         raise ValueError(f"must be a name, not {_describe(value)}{hint}")
-    if len(str(value)) > MAX_NAME or not str(value).isprintable():
-        raise ValueError(f"a name has at most {MAX_NAME} characters, all printable")
+    if len(str(value)) > MAX_NAME or has_control(str(value)):
+        raise ValueError(f"a name has at most {MAX_NAME} characters, on one line and without control characters")
     return str(value).strip()
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from cnc_bridge.errors import InputError
 from plantsim.scene.document import Map, Place
 from plantsim.scene.expansion import Expansion, Variables
-from plantsim.scene.fields import as_map, entries, lower_keys, validate
+from plantsim.scene.fields import as_map, entries, has_control, lower_keys, validate
 from plantsim.scene.files import SceneFiles, find_scene
 from plantsim.scene.model import METRES_PER_UNIT, STEEL, Alias, DeviceSpec, Material, Node, Scene, Scope
 from plantsim.scene.nodes import NodeBuilder
@@ -168,7 +168,7 @@ class _Loader:
     def _aliases(self, aliases: Map, scope: Scope) -> None:
         for name, signal in aliases.items():
             place = aliases.places[name]
-            if not isinstance(signal, str) or not name.strip() or not name.isprintable():
+            if not isinstance(signal, str) or not name.strip() or has_control(name):
                 raise place.error(f"the alias {name[:60]!r} must be a name for a signal, as in 'Axis1_Set: x.setpoint'")
             device, dot, key = signal.rpartition(".")
             self.scene.aliases.append(Alias(scope.prefix + name, _device_name(device, scope) + dot + key, place))

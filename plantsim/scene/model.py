@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cached_property
 from heapq import nlargest
-from os.path import commonprefix
+from operator import eq
 from typing import Literal
 
 from cnc_bridge.errors import InputError, unknown_name
@@ -133,9 +133,7 @@ class Scope:
                 return scope.nodes[name]
         known = dict.fromkeys(each for scope in self._outwards() for each in scope.nodes)
         # Finding the nearest of thousands of names takes seconds, so those that start or end alike are picked first.
-        alike = nlargest(
-            200, known, lambda each: len(commonprefix([each, name]) + commonprefix([each[::-1], name[::-1]]))
-        )
+        alike = nlargest(200, known, lambda each: sum(map(eq, each, name)) + sum(map(eq, each[::-1], name[::-1])))
         raise ValueError(unknown_name("node", name, alike))
 
     def matching(self, pattern: str) -> list[Node]:

@@ -66,6 +66,8 @@ CASES = [
     (NODE + "shapes: [" + "sphere: 1, " * 2001 + "]", 4, "at most 2,000 shapes"),
     (NODE + "shapes: [" + "box: [1, 1, 1], " * 150 + "]", 3, "pairs of this node's shapes overlap"),
     (SHAPE + "sphere: 1\n  repeat: 300\nmust_not_touch: [[b_287, parts]]", 7, "did you mean 'a_287'"),
+    ("name:\xa0cell\nunits: mm", 2, "no-break space"),
+    ('name: "a\\nb"', 2, "on one line"),
     ("units: cm", 2, "'mm', 'm' or 'inch'"),
     ("step: 0.003", 2, "whole number of steps"),
     ("parameters: {roller-pitch: 1}", 2, "cannot follow a"),

@@ -146,6 +146,10 @@ def test_meshes_that_weigh_or_collide_unlike_they_look_warn(load, tmp_path, key)
     assert "main.yaml:4: a mesh collides as its convex hull" in scene.warnings[1]
 
 
+def test_a_vanishing_number_is_zero(load):
+    assert load("gravity: [0, 0, 1e-300]").gravity == (0, 0, 0)
+
+
 def test_a_joint_that_cannot_start_at_zero_says_so(load):
     scene = load(
         "nodes: [{name: a, joint: {type: prismatic, axis: [1, 0, 0], limits: [5, 9]}}, {name: b, joint: fixed}]"
