@@ -21,8 +21,10 @@ def stray_cuts(shape: Solid, section: Section, size: Measurement, holes: Sequenc
     """The middle of each place where material is missing, other than at the holes and within `play` of the ends."""
     # The gauge lies just inside the section, since booleans between faces in one plane leave slivers.
     skin = min(_FIT, section.flange / 10, section.web / 10)
-    sizes = (section.height, section.width, section.flange, section.web)
-    core = Section(section.code, *(each - 2 * skin for each in sizes), radius=section.radius)
+    height, width, flange, web = (
+        each - 2 * skin for each in (section.height, section.width, section.flange, section.web)
+    )
+    core = Section(section.code, height, width, flange, web, section.radius)
     bar = Bar(core, size.high - size.low, pose=translation((size.low, skin, skin))).solid()
     for (near, far), inward in ((size.start, 1), (size.end, -1)):
         slope = (far - near) / section.height

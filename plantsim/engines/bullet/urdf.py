@@ -111,7 +111,7 @@ def _shrunk(hull: Hull) -> Hull:
     offsets = np.einsum("ij,ij->i", normals, corners[real, 0])
     centre = solid.inertial(solid.Solid.hull_points(hull.vertices)).centre
     depths = offsets - normals @ centre
-    depths -= min(MARGIN, 0.9 * depths.min())
+    depths -= np.minimum(MARGIN, 0.99 * depths)
     # The corners of an intersection of half-spaces are the faces of the hull of the planes' poles.
     poles, faces = solid.to_mesh(solid.Solid.hull_points(np.ascontiguousarray(normals / depths[:, None])))
     sound = np.abs(np.linalg.det(poles[faces])) > 1e-12 * np.prod(np.linalg.norm(poles[faces], axis=2), axis=1)
