@@ -52,9 +52,12 @@ class Simulation:
             raise
         self._table = SignalTable(self.inputs, self.outputs, self._aliases)
         self.alarms: list[Event] = []
+        self._closed = False
 
     def advance(self, changes: Mapping[str, Value] | None = None) -> Sequence[Event]:
         """Set inputs, simulate one cycle, and return its alarms. A refused input changes nothing."""
+        if self._closed:  # the engine's connection may belong to another simulation by now
+            raise RuntimeError("the simulation is closed")
         rig = self.rig
         if changes:
             self._write(changes)
@@ -155,6 +158,8 @@ class Simulation:
         self._build()
 
     def close(self) -> None:
+        """Free the engine. The last state can still be read, and `reset` starts anew."""
+        self._closed = True
         self.rig.engine.close()
 
     def __enter__(self) -> Self:

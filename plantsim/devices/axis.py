@@ -36,8 +36,8 @@ class Axis(Device):
         self._max_lag = (settings.following_error or inf) * scale
         self._window = settings.window * scale if settings.window else window
         self._stop_on_alarm = settings.stop_on_alarm
-        self._possible = acceleration_of(joint, rig.scene.gravity, joint.spec.max_force)
-        self._braking = min(_BRAKING_SHARE * self._possible, (settings.max_acceleration or inf) * scale)
+        possible = acceleration_of(joint, rig.scene.gravity, joint.spec.max_force)
+        self._braking = min(_BRAKING_SHARE * possible, (settings.max_acceleration or inf) * scale)
         self._acceleration = (
             settings.max_acceleration * scale if settings.max_acceleration else min(acceleration, self._braking)
         )
@@ -56,7 +56,7 @@ class Axis(Device):
         self._in_position = self.add_output("in_position", True)
         self._fault = self.add_output("fault", False)
 
-        self._interpolator = Interpolator(joint.position, rig.steps_per_cycle)
+        self._interpolator = Interpolator(joint.position, rig.steps_per_cycle, rig.cycle, possible)
         self._profile: Profile | None = None
         self._path: list[float] = []  # the rest of this cycle's points, the next one last
         self._command = joint.position  # where the joint should be now
@@ -70,18 +70,19 @@ class Axis(Device):
 
     def start_cycle(self) -> None:
         if self._reset.value and not self._was_reset:
-            self._faulted = False
+            self._faulted = self._lagging = self._beyond = False  # a cause that lasts is raised again
         self._was_reset = bool(self._reset.value)
         if self._halted_setpoint != self._setpoint.value:
             self._halted_setpoint = None
-        if not self._enable.value or (self._faulted and self._stop_on_alarm) or self._halted_setpoint is not None:
-            self._brake()
-        else:
-            self._stop_at = None
-        self._target = self._checked_setpoint() if self._stop_at is None else self._stop_at
-        if self._stop_at is not None:
+        obeying = self._enable.value and self._halted_setpoint is None
+        if obeying:
+            self._target = self._checked_setpoint()
+        if not obeying or (self._faulted and self._stop_on_alarm):
+            self._target = self._brake()
             self._run_profile(inf, self._braking)
-        elif self._profile_mode.value:
+            return
+        self._stop_at = None
+        if self._profile_mode.value:
             self._run_profile(min(self._speed.value, self._max_velocity), self._acceleration)
         else:
             self._interpolate()
@@ -104,27 +105,29 @@ class Axis(Device):
             self._profile = None
         if self._target == interpolator.position:
             interpolator.restart(self._target)
-        elif interpolator.bend(self._target) > self._possible * cycle * cycle:
-            # No force could follow this. Running after it at full speed would overshoot, so it is taken as a step.
-            interpolator.jump_to(self._target)
-            self._command = self._target
-            self._path = [self._target] * self.rig.steps_per_cycle
+        elif interpolator.is_step(self._target):
+            self._path = interpolator.step_to(self._target)[::-1]
+            if self.rig.engine.has_forces:  # running after it would overshoot, so the position loop takes it alone
+                self._command, self._path = self._target, [self._target] * len(self._path)
         else:
             self._path = interpolator.path_to(self._target)[::-1]
 
     def _run_profile(self, speed: float, acceleration: float) -> None:
-        if self._profile is None:
-            self._profile = Profile(self._command, self._joint.velocity, self.rig.steps_per_cycle, self.rig.dt)
+        if self._profile is None:  # it starts from where the joint really is, not from where it should have been
+            joint, rig = self._joint, self.rig
+            self._command = min(max(joint.position, self._limits[0]), self._limits[1])
+            self._profile = Profile(self._command, joint.velocity, self._limits, rig.steps_per_cycle, rig.dt)
         if self._profile.position != self._target or self._profile.velocity:
             self._path = self._profile.path_to(self._target, speed, acceleration)[::-1]
 
-    def _brake(self) -> None:
-        """Stop from where the joint really is, not from where it should have been."""
+    def _brake(self) -> float:
+        """Begin to stop, unless that has begun, and return where it ends."""
         if self._stop_at is None:
             position, velocity = self._joint.position, self._joint.velocity
             stop_at = position + velocity * abs(velocity) / (2 * self._braking)
             self._stop_at = min(max(stop_at, self._limits[0]), self._limits[1])
-            self._command, self._profile = position, None
+            self._profile = None
+        return self._stop_at
 
     def before_step(self) -> None:
         joint, command, dt = self._joint, self._command, self.rig.dt
@@ -161,10 +164,8 @@ class Axis(Device):
         return joint.awake or moving or must_brake
 
     def halt(self) -> None:
-        self._brake()
-        assert self._stop_at is not None
-        self._setpoint.put(self._stop_at)
-        self._halted_setpoint = self._stop_at
+        self._halted_setpoint = self._brake()
+        self._setpoint.put(self._halted_setpoint)
         self.wake()
 
     def _raise(self, kind: str, message: str) -> None:

@@ -59,7 +59,6 @@ class Clamp(Device):
         rig.world.on_part_added.append(self._parts_changed)
         rig.world.on_part_removed.append(self._parts_changed)
         self.stepping = True
-        self.wake()
 
     def start_cycle(self) -> None:
         if self._close.value:
@@ -89,7 +88,7 @@ class Clamp(Device):
         self._last_position = joint.position
         arrived = abs(self._target - joint.position) <= self._window
         settled = self._still_for >= _SETTLING
-        if arrived or (self._held and not standing and not self._touched()):
+        if arrived or not self._pressure.value or (self._held and not standing and not self._touched()):
             self._hold([])
         elif settled and not self._held:
             self._hold(self._touched())

@@ -111,6 +111,7 @@ class Device:
             raise self.error(key, f"the joint {node.name!r} is driven by {joint.owner!r} already")
         joint.owner = self.name
         joint.on_wake.append(self.wake)
+        self.wake()  # the joint may be awake already
         return joint
 
     def joint_scale(self, joint: JointState) -> float:

@@ -30,6 +30,7 @@ class Feeler:
         self._workpieces = rig.workshop.workpieces
         self._ends = apply(mount.to_body, np.array(ends))
         self._line = Frame(mount.name, mount.body, IDENTITY, (segment(*self._ends),), mount.material)
+        rig.world.attach(mount, segment(*np.array(ends)))
         self._report = report
         self._across: set[Frame] = set()
         self._housing = mount  # a sensor does not see the node that it is mounted on

@@ -8,6 +8,8 @@ from plantsim.engines.bodies import JointState
 from plantsim.geometry import mass
 from plantsim.geometry.transform import Vector
 
+_STEP_OVERSHOOT = 2e-5  # m or rad
+
 
 def acceleration_of(joint: JointState, gravity: Vector, force: float) -> float:
     """What a force gives the joint with all that it carries, at its start pose, against the worst of gravity."""
@@ -33,15 +35,26 @@ def closing_speed(distance: float, braking: float, dt: float, gain: float = 0.5)
     return copysign(min(gain * size / dt, sqrt(2 * braking * size + half_step * half_step) - half_step), distance)
 
 
+def stoppable_speed(overshoot: float, braking: float, dt: float) -> float:
+    """The speed from which a sudden stop ends no more than `overshoot` further on."""
+    return max(sqrt(2 * braking * overshoot) + braking * dt / 2, braking * dt)
+
+
 class Interpolator:
     """A cubic from each setpoint to the next, so that velocity has no jump and the forces are true.
 
     It looks no further ahead than the setpoint at the end of the cycle. The slope there is that of the parabola through
-    the last three, which is exact at constant speed or acceleration. Slopes are capped so that it never overshoots.
+    the last three, or of the one that starts from rest, which is exact at constant speed or acceleration. Slopes are
+    capped so that the path never overshoots.
     """
 
-    def __init__(self, position: float, steps: int) -> None:
+    def __init__(self, position: float, steps: int, cycle: float, acceleration: float) -> None:
+        """`acceleration` is the most that the drive can give."""
         self._shares = [(step + 1) / steps for step in range(steps)]
+        self._max_change = acceleration * cycle * cycle
+        # A first move from rest may open a path or be all of a step. It ends at twice its mean speed.
+        harmless = stoppable_speed(_STEP_OVERSHOOT, acceleration, cycle / steps) * cycle / 2
+        self._max_first_move = min(self._max_change / 2, harmless)
         self.restart(position)
 
     def restart(self, position: float, move: float = 0.0) -> None:
@@ -52,36 +65,38 @@ class Interpolator:
     def moving(self) -> bool:
         return self._move != 0
 
-    def bend(self, setpoint: float) -> float:
-        """The acceleration that the setpoint asks for, per cycle squared."""
-        change = abs(setpoint - self.position - self._move)
-        return change if self._move else 2 * change
+    def is_step(self, setpoint: float) -> bool:
+        """Whether the setpoint is too abrupt to be followed as a path."""
+        return abs(setpoint - self.position - self._move) > (self._max_change if self._move else self._max_first_move)
 
     def path_to(self, setpoint: float) -> list[float]:
         start, move = self.position, setpoint - self.position
         low, high = (0.0, 3 * move) if move > 0 else (3 * move, 0.0)
         first = min(max(self._slope, low), high)
-        last = min(max(1.5 * move - 0.5 * self._move, low), high)
+        last = min(max(1.5 * move - 0.5 * self._move, low), high) if self._move else 2 * move
         square, cube = 3 * move - 2 * first - last, first + last - 2 * move
         self.position, self._move, self._slope = setpoint, move, last
         path = [start + share * (first + share * (square + share * cube)) for share in self._shares]
         path[-1] = setpoint
         return path
 
-    def jump_to(self, setpoint: float) -> None:
-        """Take note of a move that is too abrupt to follow."""
-        self.restart(setpoint, setpoint - self.position)
+    def step_to(self, setpoint: float) -> list[float]:
+        """A straight run that stands at the setpoint in the cycle's last step."""
+        start, move, steps = self.position, setpoint - self.position, len(self._shares)
+        self.restart(setpoint, move)
+        return [start + move * step / (steps - 1) if step < steps - 1 else setpoint for step in range(1, steps + 1)]
 
 
 class Profile:
     """Moves to a target by itself, within a speed and an acceleration. The target may change on the way."""
 
-    def __init__(self, position: float, velocity: float, steps: int, dt: float) -> None:
+    def __init__(self, position: float, velocity: float, limits: tuple[float, float], steps: int, dt: float) -> None:
         self.position, self.velocity = position, velocity
-        self._steps, self._dt = steps, dt
+        self._limits, self._steps, self._dt = limits, steps, dt
 
     def path_to(self, target: float, speed: float, acceleration: float) -> list[float]:
         dt, change, path = self._dt, acceleration * self._dt, []
+        low, high = self._limits
         for _ in range(self._steps):
             left = target - self.position
             if abs(left) <= min(change, speed) * dt and abs(self.velocity) <= 2 * change:
@@ -90,5 +105,7 @@ class Profile:
                 wanted = min(max(closing_speed(left, acceleration, dt, 1.0), -speed), speed)
                 self.velocity = min(max(wanted, self.velocity - change), self.velocity + change)
                 self.position += self.velocity * dt
+                if not low <= self.position <= high:  # it came too fast to brake, and runs into the end stop
+                    self.position, self.velocity = min(max(self.position, low), high), 0.0
             path.append(self.position)
         return path

@@ -3,6 +3,7 @@
 from plantsim.devices.device import Device, Rig
 from plantsim.engines.bodies import Frame, Part
 from plantsim.engines.watch import Lookout
+from plantsim.geometry.convex import Box
 from plantsim.geometry.distance import extent, place
 from plantsim.geometry.transform import inverse, translation
 from plantsim.scene.fields import NodeName, NotNegative, Point, Settings, Sizes
@@ -29,7 +30,9 @@ class Sink(Device):
         self._inside: dict[Part, None] = {}
         self._since: dict[Part, float] = {}  # when each became free to take
         self._taken = 0
+        rig.world.attach(self._mount, Box(settings.size, pose=translation(settings.at)))
         Lookout(rig.world, self._mount.body, (), True, self._look, lambda frame: self._note(frame, False))
+        self._occupied.set(bool(self._inside))
 
     def _look(self, frame: Frame) -> float:
         part = frame.body

@@ -38,6 +38,7 @@ class Source(Device):
         self._blocked = self.add_output("blocked", False)
         self._remaining = self.add_output("remaining", len(self._stock))
         self._laid = False
+        rig.world.on_part_added.append(lambda _: self.wake())  # another source may draw on the same stock
 
     def end_cycle(self) -> bool:
         self._laid = self._laid and bool(self._request.value)

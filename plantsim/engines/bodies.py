@@ -50,10 +50,11 @@ class Body:
     def __init__(self, name: str, body_to_world: Transform) -> None:
         self.name = name
         self.frames: list[Frame] = []
+        self.attached: list[Convex] = []  # what devices have on it: rays, tools and zones
         self.inertial = mass.NOTHING
         self.joint: JointState | None = None  # the one that carries it
         self.children: list[Body] = []  # those jointed to it
-        self.travel = 0.0  # m; no point of its shapes has covered more since the start
+        self.travel = 0.0  # m; no point of its shapes, or of those attached, has covered more since the start
         self.due = inf  # the travel at which the first of its watches must look again
         self.watches: dict[Callable[[], None], float] = {}
         self.known_pose: Transform | None = body_to_world
@@ -78,6 +79,7 @@ class Body:
     def reach(self, point: Array) -> float:
         """An upper bound on how far the body, with all that is jointed to it, extends from a point in its frame."""
         own = [shape.reach(point) for frame in self.frames for shape in frame.shapes]
+        own += [shape.reach(point) for shape in self.attached]
         own += [float(np.linalg.norm(frame.to_body[:3, 3] - point)) for frame in self.frames]
         for child in self.children:
             assert child.joint
@@ -90,6 +92,22 @@ class Body:
 ORIGIN: Array = np.zeros(3)
 
 
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """How a rigid body moves, in the world's axes."""
+
+    point: Array
+    linear: Array  # of that point
+    angular: Array
+
+    def at(self, point: Array) -> Array:
+        velocity: Array = self.linear + np.cross(self.angular, point - self.point)
+        return velocity
+
+
+AT_REST = Motion(ORIGIN, ORIGIN, ORIGIN)
+
+
 class Part(Body):
     """A free body, which only contact, friction and gravity move."""
 
@@ -97,6 +115,7 @@ class Part(Body):
         super().__init__(name, part_to_world)
         self.anchor = ORIGIN  # the point in its frame that is reported as its position
         self.holders: list[Body] = []  # of the grippers and clamps that are closed on it
+        self.start_motion = AT_REST  # with which the engine takes it in
 
     @property
     def movable(self) -> bool:
@@ -132,7 +151,8 @@ class JointState:
         self.force_steps = 0
         self.awake = False  # whether the engine may move it in the next step
         self.on_wake: list[Callable[[], None]] = []
-        self.levers: list[tuple[Body, float]] = []  # each body that it moves, with metres of travel per unit
+        self.bodies: list[Body] = []  # all that it moves
+        self.lever = 0.0  # m that they travel, at most, per m or rad
         self.roller_radius = 0.0  # above 0 if turning it changes no shape
         self.owner = ""  # the device that drives it
         child.joint, child.locate = self, lambda: parent.pose @ mount @ spec.motion(self.position)

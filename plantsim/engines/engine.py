@@ -1,9 +1,9 @@
 """What the devices ask of an engine."""
 
 from abc import ABC, abstractmethod
-from typing import Literal
+from typing import ClassVar, Literal
 
-from plantsim.engines.bodies import JointState, Part
+from plantsim.engines.bodies import JointState, Motion, Part
 from plantsim.engines.world import World
 from plantsim.scene.model import Scene
 
@@ -15,6 +15,8 @@ class Engine(ABC):
 
     A command holds until the joint gets another. A joint that never gets one is passive.
     """
+
+    has_forces: ClassVar[bool]  # if not, a joint is always exactly where `servo` puts it
 
     @property
     @abstractmethod
@@ -38,6 +40,10 @@ class Engine(ABC):
     @abstractmethod
     def reweigh(self, part: Part) -> None:
         """Take note of a part's new `inertial`."""
+
+    @abstractmethod
+    def motion_of(self, part: Part) -> Motion:
+        """What its pieces would keep if it were cut now."""
 
     @abstractmethod
     def close(self) -> None: ...

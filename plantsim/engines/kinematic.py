@@ -4,7 +4,7 @@ from math import hypot, inf
 
 import numpy as np
 
-from plantsim.engines.bodies import ORIGIN, Body, JointState, Part
+from plantsim.engines.bodies import AT_REST, ORIGIN, Body, JointState, Motion, Part
 from plantsim.engines.engine import Engine
 from plantsim.engines.world import World
 from plantsim.geometry.distance import gap
@@ -13,9 +13,12 @@ from plantsim.scene.model import Scene
 
 _ON_ROLLER = 0.001  # m; a part this near a turning roller rides on it
 _STOP_WITHIN = 1e-6  # m; how near a jaw stops to a part
+_LEFT = 1e-4  # m; a part this far from a jaw has left it
 
 
 class KinematicEngine(Engine):
+    has_forces = False
+
     def __init__(self, scene: Scene, world: World) -> None:
         self._world = world
         self._dt = scene.step
@@ -26,6 +29,11 @@ class KinematicEngine(Engine):
         self._blocked: dict[JointState, tuple[float, Part]] = {}  # jaws' velocity commands, and the part in the way
         self._clearances: dict[JointState, _Clearance] = {}
         self._rollers: dict[JointState, Array] = {}  # the turning ones, with the direction of their upper surface
+        self._lifts = {  # the joints that carry rollers
+            joint
+            for joint in world.joints.values()
+            if any(body.joint and body.joint.roller_radius for body in joint.bodies[1:])
+        }
         self._carriers: dict[Part, tuple[JointState | None, float]] = {}  # and the travel up to which that holds
         world.on_part_removed.append(self._forget)
 
@@ -53,6 +61,9 @@ class KinematicEngine(Engine):
     def reweigh(self, part: Part) -> None:
         """Nothing here has weight."""
 
+    def motion_of(self, part: Part) -> Motion:
+        return AT_REST
+
     def close(self) -> None:
         """Nothing here needs freeing."""
 
@@ -64,9 +75,14 @@ class KinematicEngine(Engine):
         for joint, position in self._targets.items():
             joint.velocity = (position - joint.position) / self._dt
             self._world.move_joint(joint, position)
-        self._targets.clear()
         for part, holder, part_to_holder in rides:
             self._put(part, holder.pose @ part_to_holder)
+        if self._blocked:
+            self._unblock(rides)
+        if self._rollers and not self._lifts.isdisjoint(self._targets):
+            self._rollers = {roller: self._surface(roller) for roller in self._rollers}
+            self._carriers.clear()
+        self._targets.clear()
         for joint, velocity in list(self._velocities.items()):
             self._push(joint, velocity)
         if self._rollers:
@@ -89,7 +105,6 @@ class KinematicEngine(Engine):
         part.locate = lambda: pose
         for body in part.tree():
             self._world.moved(body, distance)
-        self._unblock(part)
 
     def _push(self, joint: JointState, velocity: float) -> None:
         """Move a jaw until it meets a part or the end of its stroke."""
@@ -102,7 +117,7 @@ class KinematicEngine(Engine):
         self._world.move_joint(joint, end)
         # A jaw that starts in touch with a part, such as a fixed one that the part lies against, may only leave it.
         if (part := clearance.touching()) and (was_clear or self._digs_in(joint, start, end, clearance)):
-            free, lever = start, joint.levers[0][1]
+            free, lever = start, joint.lever
             while abs(end - free) * lever > _STOP_WITHIN:
                 self._world.move_joint(joint, (free + end) / 2)
                 free, end = (free, joint.position) if clearance.touching() else (joint.position, end)
@@ -117,24 +132,32 @@ class KinematicEngine(Engine):
         self._world.move_joint(joint, end)
         return clear_behind
 
-    def _unblock(self, part: Part) -> None:
-        """Let the jaws that stand against a part try again, unless it is only riding with them."""
-        for joint, (velocity, blocker) in list(self._blocked.items()):
-            if blocker is part and (joint.parent not in part.holders or part not in self._world.parts):
-                del self._blocked[joint]
-                self._velocities[joint] = velocity
-                joint.wake()
+    def _unblock(self, rides: list[tuple[Part, Body, Transform]]) -> None:
+        """Let a jaw go on when the part that it stood against is no longer there. One that carries it need not look."""
+        carrying = [(part, holder) for part, holder, _ in rides]
+        for joint, (_, part) in list(self._blocked.items()):
+            if (part, joint.parent) not in carrying and self._clearances[joint].has_left(part):
+                self._resume(joint)
+
+    def _resume(self, joint: JointState) -> None:
+        self._velocities[joint], _ = self._blocked.pop(joint)
+        joint.wake()
 
     def _forget(self, part: Part) -> None:
         self._carriers.pop(part, None)
-        self._unblock(part)
+        for joint in [joint for joint, (_, blocker) in self._blocked.items() if blocker is part]:
+            self._resume(joint)
+
+    def _surface(self, roller: JointState) -> Array:
+        """How far its top moves per radian."""
+        return np.cross(roller.axis_in_world(), self._up) * roller.roller_radius
 
     def _turn(self, roller: JointState, velocity: float) -> None:
         roller.velocity = velocity
         if bool(velocity) != (roller in self._rollers):
             self._carriers.clear()
             if velocity:
-                self._rollers[roller] = np.cross(roller.axis_in_world(), self._up) * roller.roller_radius
+                self._rollers[roller] = self._surface(roller)
                 roller.wake()
             else:
                 del self._rollers[roller]
@@ -144,6 +167,8 @@ class KinematicEngine(Engine):
         for turning in self._rollers:
             turning.position += turning.velocity * self._dt
             turning.child.known_pose = None
+            if turning.lever:
+                self._world.moved(turning.child, abs(turning.velocity) * self._dt * turning.lever)
         for part in self._world.parts:
             if not part.holders and (roller := self._carrier(part)):
                 self._put(part, translation(self._rollers[roller] * (roller.velocity * self._dt)) @ part.pose)
@@ -167,7 +192,16 @@ class _Clearance:
         self._world = world
         self._frames = [frame for body in joint.child.tree() for frame in body.frames if frame.contact]
         self._measured: dict[Part, float] = {}  # the sum of the travels up to which they are clear
-        self._bodies = list(joint.child.tree())
+        self._bodies = joint.bodies
+        self._looked: tuple[Part, float] | None = None  # the part and the sum of the travels when it was still there
+
+    def has_left(self, part: Part) -> bool:
+        looked, self._looked = self._looked, (part, self._bodies[0].travel + part.travel)
+        return looked != self._looked and self._gap(part) > _LEFT
+
+    def _gap(self, part: Part) -> float:
+        shapes = [shape for frame in self._frames for shape in frame.placed()]
+        return min(gap(shapes, frame.placed()) for frame in part.frames)
 
     def touching(self) -> Part | None:
         own = max(body.travel for body in self._bodies)
@@ -175,8 +209,7 @@ class _Clearance:
         for part in self._world.parts:
             clear_to = self._measured.get(part, -inf)
             if own + part.travel >= clear_to:
-                shapes = [shape for frame in self._frames for shape in frame.placed()]
-                distance = min(gap(shapes, frame.placed()) for frame in part.frames)
+                distance = self._gap(part)
                 clear_to = own + part.travel + distance
                 touching = part if distance == 0 else touching
             measured[part] = clear_to

@@ -53,6 +53,7 @@ class Lookout:
     ) -> None:
         self._body, self._check, self._gone = body, check, gone
         self._watches: dict[Frame, Watch] = {}
+        self._present = True  # false once its own body has left the plant
         world.on_part_removed.append(self._forget)
         if parts:
             world.on_part_added.append(lambda part: self._follow(_frames_of(part)))
@@ -64,7 +65,7 @@ class Lookout:
 
     def _follow(self, frames: list[Frame]) -> None:
         for frame in frames:
-            if frame.shapes and frame not in self._watches:
+            if self._present and frame.shapes and frame not in self._watches:
                 self._watches[frame] = self._watch(frame)
                 self._watches[frame].look()
 
@@ -72,7 +73,8 @@ class Lookout:
         return Watch(self._body, frame.body, lambda: self._check(frame))
 
     def _forget(self, part: Part) -> None:
-        for frame in list(self._watches) if part is self._body else _frames_of(part):
+        self._present = self._present and part is not self._body
+        for frame in _frames_of(part) if self._present else list(self._watches):
             if frame in self._watches:
                 self._watches.pop(frame).cancel()
                 self._gone(frame)

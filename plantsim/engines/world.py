@@ -7,19 +7,21 @@ import numpy as np
 
 from plantsim.engines.bodies import ORIGIN, Body, Frame, JointState, Part
 from plantsim.geometry import mass
-from plantsim.geometry.convex import Capsule, Cylinder
+from plantsim.geometry.convex import Capsule, Convex, Cylinder
 from plantsim.geometry.transform import IDENTITY, Transform, inverse
-from plantsim.scene.model import STEEL, Node, Scene
+from plantsim.scene.model import Node, Scene
 
 
 class World:
     def __init__(self, scene: Scene) -> None:
         self.ground = Body("world", IDENTITY)  # every node that cannot move rides on it
+        self._origin = Frame("world", self.ground, IDENTITY, (), scene.steel)
         self.frames: dict[str, Frame] = {}  # of the scene's nodes
         self.joints: dict[str, JointState] = {}
         self.parts: list[Part] = []
         self.on_part_added: list[Callable[[Part], None]] = []
         self.on_part_removed: list[Callable[[Part], None]] = []
+        self.on_attached: list[Callable[[Body], None]] = []
         self.due: list[Body] = []  # those that have travelled far enough for a watch to look again
         for node in scene.nodes.values():
             self._add_node(node)
@@ -28,9 +30,9 @@ class World:
                 frame.node.inertial.moved(frame.to_body) for frame in body.frames if frame.node
             )
         for joint in self.joints.values():
+            joint.bodies = list(joint.child.tree())
             joint.roller_radius = _roller_radius(joint)
-            lever = 1.0 if joint.spec.type == "prismatic" else 0.0 if joint.roller_radius else joint.child.reach(ORIGIN)
-            joint.levers = [(body, lever) for body in joint.child.tree()]
+            _measure_lever(joint)
 
     def _add_node(self, node: Node) -> None:
         carrier = self.frames[node.parent.name] if node.parent else None
@@ -50,11 +52,21 @@ class World:
 
     def frame_of(self, node: Node | None) -> Frame:
         """None is the world itself."""
-        return self.frames[node.name] if node else Frame("world", self.ground, IDENTITY, (), STEEL)
+        return self.frames[node.name] if node else self._origin
 
     def present_frames(self) -> list[Frame]:
         """Of the machine, and of the parts that are in the plant now."""
         return [frame for root in (self.ground, *self.parts) for body in root.tree() for frame in body.frames]
+
+    def attach(self, frame: Frame, shape: Convex) -> None:
+        """Count a device's shape, given in the frame, in how far the frame's body travels when it turns."""
+        body = frame.body
+        body.attached.append(shape.moved(frame.to_body))
+        while body.joint:
+            _measure_lever(body.joint)
+            body = body.joint.parent
+        for listener in self.on_attached:
+            listener(frame.body)
 
     def add_part(self, part: Part) -> None:
         self.parts.append(part)
@@ -67,10 +79,10 @@ class World:
             listener(part)
 
     def move_joint(self, joint: JointState, position: float) -> None:
-        change = abs(position - joint.position)
+        distance = abs(position - joint.position) * joint.lever
         joint.position = position
-        for body, lever in joint.levers:
-            self.moved(body, change * lever)
+        for body in joint.bodies:
+            self.moved(body, distance)
 
     def moved(self, body: Body, distance: float) -> None:
         """An engine calls this for each body that it has moved, with a bound on how far any of its points went."""
@@ -87,6 +99,13 @@ class World:
                 if body.travel > due and look in body.watches:
                     look()
             body.due = min(body.watches.values(), default=inf)
+
+
+def _measure_lever(joint: JointState) -> None:
+    if joint.spec.type == "prismatic":
+        joint.lever = 1.0
+    elif joint.child.attached or not joint.roller_radius:
+        joint.lever = joint.child.reach(ORIGIN)
 
 
 def _roller_radius(joint: JointState) -> float:

@@ -21,6 +21,7 @@ from plantsim.machining.workshop import Workshop
 PLAY = 0.0003  # m that a part may shift sideways against a tool that is in it
 _RELIEF = 0.0002  # m; material that reaches less far into a tool's side is only touching it
 _LOOK_EVERY = 0.0001  # m of travel, while a tool is at a part
+_THROUGH = 1e-5  # m; a blade that leaves no more than this has cut through
 
 Tool = Box | Cylinder
 Alarm = Callable[[str, str, tuple[str, ...]], None]
@@ -33,7 +34,9 @@ class _Plunge:
     tool: Tool
     start_to_part: Transform
     layers: list[tuple[float, float]]  # the depths between which there is material ahead
-    marks: Array  # points of the tool's axis or middle plane, in the part's frame, that show a sideways shift
+    bottom: float  # the depth at which all of the tool is through
+    marks: Array  # points of the tool's axis or middle plane, in the start's frame, that show a sideways shift
+    may_slide: bool  # along its edge, as a blade may whose ends both stand clear of the material
     from_outside: bool
     depth: float = 0.0
     deepest: float = 0.0
@@ -43,14 +46,15 @@ class _Plunge:
 
 class Cutter:
     def __init__(self, world: World, workshop: Workshop, frame: Frame, tool: Tool, name: str, alarm: Alarm) -> None:
-        self._workshop, self._frame, self._name, self._alarm = workshop, frame, name, alarm
-        self._tool = tool
+        self._world, self._workshop, self._frame, self._name, self._alarm = world, workshop, frame, name, alarm
+        self._tool, self._widest = tool, tool.half[0]
         self._plunges: dict[Part, _Plunge] = {}
         self._last_tips: dict[Part, Array] = {}  # where the tip was at the look before, in the part's frame
         self.turning = False
         self.cuts = 0  # finished saw cuts
         self.on_change: Callable[[], None] = lambda: None
         workshop.on_settle.append(self._record_all)
+        world.attach(frame, _stretched(tool, 0))
         self._lookout = Lookout(world, frame.body, (), True, self._look, self._forget)
 
     @property
@@ -71,6 +75,9 @@ class Cutter:
         self._record_all()
         self._plunges.clear()
         self._tool = tool
+        if tool.half[0] > self._widest:
+            self._widest = tool.half[0]
+            self._world.attach(self._frame, _stretched(tool, 0))
         self._lookout.look()
 
     def _forget(self, frame: Frame) -> None:
@@ -86,55 +93,62 @@ class Cutter:
         tool_to_world = self._frame.to_world
         tool_to_part = inverse(part.pose) @ tool_to_world
         tip, plunge = tool_to_part[:3, 3], self._plunges.get(part)
-        advance = float((self._last_tips.get(part, tip) - tip) @ tool_to_part[:3, 2])
+        last_tip = self._last_tips.get(part)
         self._last_tips[part] = tip
         if plunge:
             self.on_change()
             plunge.depth = float((plunge.start_to_part[:3, 3] - tip) @ plunge.start_to_part[:3, 2])
-            if not plunge.failed and self._shift(plunge, tool_to_part) > PLAY:
+            if not plunge.failed and _shift(plunge, tool_to_part) > PLAY:
                 self._end(part)
+                if part not in self._world.parts:  # nothing was left of it
+                    return np.inf
             elif not plunge.failed and plunge.depth >= 0 and plunge.layers:
                 self._cut(part, plunge)
-                return _LOOK_EVERY
+                ahead = plunge.bottom - _THROUGH - plunge.depth
+                return ahead if 0 < ahead < _LOOK_EVERY else _LOOK_EVERY
         if (distance := _gap_to(part, _stretched(self._tool, 0), tool_to_world)) > 0:
             self._end(part)
             return distance
         if part not in self._plunges:
-            self._begin(part, tool_to_part, max(advance, 0.0))
+            self._begin(part, tool_to_part, last_tip)
         elif plunge and not plunge.failed:
             self._cut(part, plunge)
         return _LOOK_EVERY
 
-    def _shift(self, plunge: _Plunge, tool_to_part: Transform) -> float:
-        offsets = apply(inverse(tool_to_part), plunge.marks)
-        return float((np.hypot(*offsets.T[:2]) if isinstance(plunge.tool, Cylinder) else np.abs(offsets[:, 0])).max())
-
-    def _begin(self, part: Part, tool_to_part: Transform, advance: float) -> None:
-        part_to_tool = inverse(tool_to_part)
-        low, high = extent(place((shape for frame in part.frames for shape in frame.shapes), part_to_tool))
-        core = _thinned(self._tool)
-        ahead = self._workshop.workpiece(part).material_in(_stretched(core, 0.01 - low[2]).moved(tool_to_part))
-        boxes = [
-            solid.bounds(layer) for layer in solid.moved(ahead, part_to_tool).decompose() if layer.volume() > 1e-15
-        ]
+    def _begin(self, part: Part, tool_to_part: Transform, last_tip: Array | None) -> None:
+        tool, core = self._tool, _thinned(self._tool)
+        low, high = extent(place((shape for frame in part.frames for shape in frame.shapes), inverse(tool_to_part)))
+        boxes = self._material_ahead(part, core, tool_to_part, low[2])
         layers = sorted((-float(top[2]), -float(bottom[2])) for bottom, top in boxes)
-        across = (0.0,) if isinstance(core, Cylinder) else (low[1], high[1])
-        levels = (min(high[2], 2 * core.half[2]), -max(end for _, end in layers) if layers else 0.0)
-        marks = apply(tool_to_part, np.array([(0.0, y, z) for y in across for z in levels]))
+        across, may_slide = [0.0], False
+        if isinstance(tool, Box):
+            boxes = self._material_ahead(part, tool, tool_to_part, low[2]) if layers else []
+            ends = [float(corner[1]) for box in boxes for corner in box] or [-tool.half[1], tool.half[1]]
+            across, may_slide = [min(ends), max(ends)], max(map(abs, ends)) < tool.half[1] - 1e-9
+        lowest = min((float(bottom[2]) for bottom, _ in boxes), default=0.0)
+        marks = np.array([(0.0, y, z) for y in across for z in (min(high[2], 2 * tool.half[2]), lowest)])
 
         # Only the tip cuts. Material further up the tool than the tip has just advanced came in from the side.
-        fresh = advance + _LOOK_EVERY
+        advance = 0.0 if last_tip is None else float((last_tip - tool_to_part[:3, 3]) @ tool_to_part[:3, 2])
+        fresh = max(advance, 0.0) + _LOOK_EVERY
         shank = _stretched(core, -min(fresh, core.half[2]))
         from_outside = _gap_to(part, shank, part.pose @ tool_to_part) > 0
-        plunge = self._plunges[part] = _Plunge(self._tool, tool_to_part, layers, marks, from_outside)
+        plunge = self._plunges[part] = _Plunge(tool, tool_to_part, layers, -lowest, marks, may_slide, from_outside)
         self.on_change()
         if layers and layers[0][0] < -fresh and not from_outside:
-            self._fail(
-                part, "tool_crash", f"{part.name} and the tool of {self._name} moved sideways with the tool in the part"
-            )
+            message = f"{part.name} and the tool of {self._name} moved sideways with the tool in the part"
+            if last_tip is None:
+                message = f"the tool of {self._name} starts inside {part.name}"
+            self._fail(part, "tool_crash", message)
         elif from_outside:
             plunge.deepest = plunge.recorded = -fresh
             self._cut(part, plunge)
+
+    def _material_ahead(self, part: Part, tool: Tool, tool_to_part: Transform, z: float) -> list[tuple[Array, Array]]:
+        """In the tool's frame, the box round each lump that it would sweep on its way down to `z`."""
+        ahead = self._workshop.workpiece(part).material_in(_stretched(tool, 0.01 - z).moved(tool_to_part))
+        lumps = solid.moved(ahead, inverse(tool_to_part)).decompose()
+        return [solid.bounds(lump) for lump in lumps if lump.volume() > 1e-15]
 
     def _cut(self, part: Part, plunge: _Plunge) -> None:
         if plunge.depth <= plunge.deepest:
@@ -144,19 +158,19 @@ class Cutter:
                 self._fail(part, "tool_stopped", f"{self._name} was fed into {part.name} while it was not turning")
             return
         before, plunge.deepest = plunge.deepest, plunge.depth
-        if plunge.layers and before < max(end for _, end in plunge.layers) - 1e-9 <= plunge.depth:
-            self._break_through(part, plunge)
+        if plunge.layers and isinstance(plunge.tool, Box) and before < plunge.bottom - _THROUGH <= plunge.depth:
+            self._part_off(part, plunge, plunge.tool)
 
-    def _break_through(self, part: Part, plunge: _Plunge) -> None:
-        if isinstance(plunge.tool, Box):
-            reach = 2 * (part.reach(ORIGIN) + float(np.linalg.norm(plunge.start_to_part[:3, 3])))
-            kerf = Box((plunge.tool.size[0], reach, reach), pose=plunge.start_to_part)
-            workpiece = self._workshop.workpiece(part)
-            swept = _stretched(plunge.tool, plunge.deepest + _RELIEF).moved(plunge.start_to_part)
-            if workpiece.material_in(kerf).volume() - workpiece.material_in(swept).volume() < 1e-12:
-                del self._plunges[part]
-                self.cuts += 1
-                self._workshop.split(part, kerf)
+    def _part_off(self, part: Part, plunge: _Plunge, blade: Box) -> None:
+        """Split the part, unless something beyond the blade's reach still joins its two sides."""
+        reach = 2 * (part.reach(ORIGIN) + float(np.linalg.norm(plunge.start_to_part[:3, 3])))
+        kerf = Box((blade.size[0], reach, reach), pose=plunge.start_to_part)
+        workpiece = self._workshop.workpiece(part)
+        swept = _stretched(blade, plunge.deepest + _RELIEF).moved(plunge.start_to_part)
+        if workpiece.material_in(kerf).volume() - workpiece.material_in(swept).volume() < 1e-12:
+            del self._plunges[part]
+            self.cuts += 1
+            self._workshop.split(part, kerf)
 
     def _fail(self, part: Part, kind: str, message: str) -> None:
         """The tool is taken as broken, and cuts no more until it is clear of the part."""
@@ -179,6 +193,15 @@ class Cutter:
     def _record_all(self) -> None:
         for part in list(self._plunges):
             self._record(part)
+
+
+def _shift(plunge: _Plunge, tool_to_part: Transform) -> float:
+    """How far the part has moved across the tool since the plunge began."""
+    now = apply(inverse(tool_to_part) @ plunge.start_to_part, plunge.marks)
+    along = (
+        np.maximum(np.abs(now[:, 1]) - plunge.tool.half[1], 0) if plunge.may_slide else now[:, 1] - plunge.marks[:, 1]
+    )
+    return float(np.hypot(now[:, 0], along).max())
 
 
 def _stretched(tool: Tool, depth: float) -> Tool:

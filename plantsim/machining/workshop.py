@@ -96,8 +96,10 @@ class Workshop:
         normal = kerf.pose[:3, 0] * (1 if kerf.pose[0, 0] >= 0 else -1)
         middle = float(normal @ kerf.pose[:3, 3])
         sides = [self._side(whole, sign * normal, sign * middle + kerf.half[0], sign > 0) for sign in (-1, 1)]
+        motion = self._engine.motion_of(part)
         self._world.remove_part(part)
         for side in filter(None, sides):
+            side.part.start_motion = motion
             self.workpieces[side.part] = side
             self._world.add_part(side.part)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from plantsim.engines.bodies import Body, Frame, Part
+from plantsim.engines.bodies import AT_REST, Body, Frame, Motion, Part
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.urdf import Description, weighty
 from plantsim.engines.world import World
@@ -22,7 +22,8 @@ _FLAGS = (
 _FASTEST = 1e4  # m/s and rad/s, in place of Bullet's cap of 100
 _STOP_FORCE = 1e9  # N or N m that an end stop can bear
 
-Box3 = tuple[tuple[float, ...], tuple[float, ...]]
+Bounds = tuple[tuple[float, ...], tuple[float, ...]]  # the lowest corner and the highest
+BasePose = tuple[tuple[float, ...], tuple[float, ...]]  # position and quaternion
 
 
 def load_fixture(client: int, folder: Path, frame: Frame) -> int:
@@ -70,6 +71,11 @@ class Assembly:
                 _set_material(client, self.id, index, link.material)
             else:  # Bullet gives it a box all the same, which would keep its neighbours awake
                 bullet.setCollisionFilterGroupMask(self.id, index, 0, 0, client)
+        for index, link in links:
+            if index >= 0 and not link.joint:  # a body's further material, which Bullet sees as nobody's parent
+                carried = set(link.body.tree())
+                for other in (other for other, each in links if each.body in carried and other != index):
+                    bullet.setCollisionFilterPair(self.id, self.id, index, other, False, client)
         for joint, index in self.joints.items():
             if joint.spec.limits:
                 self._change(index, jointLowerLimit=joint.spec.limits[0], jointUpperLimit=joint.spec.limits[1])
@@ -79,12 +85,18 @@ class Assembly:
 
         self.principal = weighty(root).principal()[0]  # Bullet's frame of a free body, in the body's own
         self._from_principal = inverse(self.principal)
-        self._radius = root.reach(self.principal[:3, 3])
+        self.measure()
         self._base = bullet.getBasePositionAndOrientation(self.id, client)
-        if self.floating:
+        if isinstance(root, Part):
             root.locate = self._locate
+            if (motion := root.start_motion) is not AT_REST:
+                linear = motion.at(np.array(self._base[0]))
+                bullet.resetBaseVelocity(self.id, linear.tolist(), motion.angular.tolist(), client)
         self.travel = 0.0  # a bound for all its bodies together
         self._rest = self._base, [joint.position for joint in self.joints]
+
+    def measure(self) -> None:
+        self._radius = self.root.reach(self.principal[:3, 3])
 
     def _change(self, link: int, **values: object) -> None:
         bullet.changeDynamics(self.id, link, physicsClientId=self._client, **values)
@@ -118,10 +130,10 @@ class Assembly:
                 joint.force_sum += force
                 joint.force_steps += 1
                 if position != joint.position:
-                    self.travel += abs(position - joint.position) * joint.levers[0][1]
+                    self.travel += abs(position - joint.position) * joint.lever
                     world.move_joint(joint, position)
 
-    def _between(self, first: Box3, second: Box3) -> float:
+    def _between(self, first: BasePose, second: BasePose) -> float:
         """A bound on how far any point is moved between two poses of the base."""
         apart = dist(first[1], second[1])
         if apart > 1:  # a quaternion and its negative are one rotation
@@ -133,13 +145,13 @@ class Assembly:
         base, positions = self._rest
         distance = self._between(base, self._base) if self.floating else 0.0
         for joint, position in zip(self.joints, positions, strict=True):
-            distance += abs(joint.position - position) * (joint.roller_radius or joint.levers[0][1] or 1.0)
+            distance += abs(joint.position - position) * (joint.roller_radius or joint.lever or 1.0)
         if distance < still:
             return False
         self._rest = self._base, [joint.position for joint in self.joints]
         return True
 
-    def boxes(self) -> list[Box3]:
+    def boxes(self) -> list[Bounds]:
         return [bullet.getAABB(self.id, link, self._client) for link in self.solid_links]
 
     def wake(self) -> None:
@@ -161,7 +173,6 @@ class Assembly:
         self._change(-1, mass=self.root.inertial.mass)
         self._change(-1, localInertiaDiagonal=moments.tolist())
 
-    def velocity_at(self, point: np.ndarray) -> tuple[list[float], list[float]]:
-        """The base's linear velocity at a point of the world, and its angular velocity."""
+    def motion(self) -> Motion:
         linear, angular = bullet.getBaseVelocity(self.id, self._client)
-        return (linear + np.cross(angular, point - self._base[0])).tolist(), angular
+        return Motion(np.array(self._base[0]), np.array(linear), np.array(angular))

@@ -6,13 +6,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from plantsim.engines.bodies import Body, JointState, Part
+from plantsim.engines.bodies import Body, JointState, Motion, Part
 from plantsim.engines.bullet.assembly import Assembly, load_fixture
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.sleep import REVIEW_PERIOD, Sleep
 from plantsim.engines.engine import Engine
 from plantsim.engines.world import World
-from plantsim.geometry.transform import apply
 from plantsim.scene.model import Scene
 
 _SOLVER = {
@@ -31,6 +30,8 @@ _CENTRE_DRIFT = 0.001  # m that machining may move a centre of mass before Bulle
 
 
 class BulletEngine(Engine):
+    has_forces = True
+
     def __init__(self, scene: Scene, world: World) -> None:
         self._world = world
         self._client: int = bullet.connect(bullet.DIRECT)
@@ -59,6 +60,7 @@ class BulletEngine(Engine):
                         bullet.setCollisionFilterPair(assembly.id, fixtures[mount], link, -1, False, self._client)
         world.on_part_added.append(self._add)
         world.on_part_removed.append(self._remove)
+        world.on_attached.append(self._attached)
 
     @property
     def idle(self) -> bool:
@@ -103,10 +105,12 @@ class BulletEngine(Engine):
         if np.linalg.norm(part.inertial.centre - old.principal[:3, 3]) < _CENTRE_DRIFT:
             old.set_mass()
             return
-        velocity = old.velocity_at(apply(part.pose, part.inertial.centre))
+        part.start_motion = old.motion()
         self._remove(part)
         self._add(part)
-        bullet.resetBaseVelocity(self._assemblies[part].id, *velocity, self._client)
+
+    def motion_of(self, part: Part) -> Motion:
+        return self._assemblies[part].motion()
 
     def close(self) -> None:
         self._disconnect()
@@ -116,6 +120,11 @@ class BulletEngine(Engine):
         self._joints |= {joint: (assembly, index) for joint, index in assembly.joints.items()}
         self._sleep.add(assembly)
         return assembly
+
+    def _attached(self, body: Body) -> None:
+        for assembly in self._assemblies.values():
+            if body in assembly.bodies:
+                assembly.measure()
 
     def _add(self, part: Part) -> None:
         with TemporaryDirectory() as folder:
