@@ -16,8 +16,6 @@ from plantsim.scene.model import Scene
 
 _SOLVER = {
     "numSolverIterations": 50,
-    "solverResidualThreshold": 1e-10,  # (m/s)²: it stops early only when all is solved to 0.01 mm/s
-    "contactERP": 0.2,
     "contactSlop": 1e-6,
     # Bullet keeps a contact point, with its old normal, until the bodies have slid by this share of their size. At
     # the default of 0.02, a jaw that passes 1 mm above a roller can strike the plane of a stale point.
@@ -25,6 +23,11 @@ _SOLVER = {
     "deterministicOverlappingPairs": 1,
     "enableFileCaching": 0,
 }
+# Bullet takes the share `contactERP` of an overlap out in each step, by a velocity that the bodies then keep. A small
+# share keeps an impact from gaining energy. Under a jaw's force it must be large, or the part sinks into the jaw.
+# The threshold, in (m/s)², ends the iterations early; under a jaw, friction anchors take up what it leaves.
+_FREE = {"contactERP": 0.01, "solverResidualThreshold": 1e-10}
+_UNDER_JAWS = {"contactERP": 0.2, "solverResidualThreshold": 1e-7}
 _HOLDING = 1e-5  # m or rad of following error
 _CENTRE_DRIFT = 0.001  # m that machining may move a centre of mass before Bullet's body is made again
 
@@ -36,13 +39,15 @@ class BulletEngine(Engine):
         self._world = world
         self._client: int = bullet.connect(bullet.DIRECT)
         self._disconnect = weakref.finalize(self, bullet.disconnect, self._client)
-        bullet.setPhysicsEngineParameter(fixedTimeStep=scene.step, physicsClientId=self._client, **_SOLVER)
+        bullet.setPhysicsEngineParameter(fixedTimeStep=scene.step, physicsClientId=self._client, **_SOLVER, **_FREE)
         bullet.setGravity(*scene.gravity, physicsClientId=self._client)
         self._sleep = Sleep(self._client)
         self._assemblies: dict[Body, Assembly] = {}
         self._joints: dict[JointState, tuple[Assembly, int]] = {}
         self._commands: dict[JointState, tuple[float, float]] = {}
         self._targets: dict[JointState, float] = {}
+        self._jaws: dict[JointState, None] = {}  # those that are told to move or to press
+        self._contact_settings = _FREE
         self._review_steps = max(round(REVIEW_PERIOD / scene.step), 1)
         self._steps = 0
 
@@ -70,6 +75,10 @@ class BulletEngine(Engine):
         sleep = self._sleep
         if not sleep.awake:
             return
+        settings = _UNDER_JAWS if any(jaw.awake for jaw in self._jaws) else _FREE
+        if settings is not self._contact_settings:
+            self._contact_settings = settings
+            bullet.setPhysicsEngineParameter(physicsClientId=self._client, **settings)
         bullet.stepSimulation(self._client)
         for assembly in sleep.moving:
             assembly.read()
@@ -79,9 +88,14 @@ class BulletEngine(Engine):
             sleep.review()
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
-        if joint not in self._commands and not joint.roller_radius:
-            assembly, index = self._joints[joint]
-            assembly.anchor_friction(index)
+        if not joint.roller_radius:
+            if joint not in self._commands:
+                assembly, index = self._joints[joint]
+                assembly.anchor_friction(index)
+            if velocity:
+                self._jaws[joint] = None
+            else:
+                self._jaws.pop(joint, None)
         self._command(joint, velocity, max_force, stir=True)
 
     def servo(self, joint: JointState, position: float, velocity: float) -> None:
