@@ -111,6 +111,7 @@ devices:
 
 must_not_touch:
   - [[drill_v_head, drill_u_head, drill_o_head, saw_blade, vise, hold_down_jaw], gripper]
+  - [drill_*_housing, parts]
   - [drill_v_head, [drill_u_head, drill_o_head]]
   - [drill_u_head, drill_o_head]
   - [saw_blade, hold_down_jaw]

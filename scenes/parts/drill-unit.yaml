@@ -16,11 +16,13 @@ nodes:
     children:
       - name: head
         joint: {type: prismatic, axis: [0, 0, 1], limits: $feed, start: $feed_start, max_force: 12000}
-        mass: 80
-        color: "#d8dadd"
-        shapes: [{mesh: ../../meshes/spindle.stl, position: [0, 0, $drill_length]}]
-        collision: [{cylinder: [70, 400], position: [0, 0, $(drill_length + 200)]}]
+        mass: 40
         children:
+          - name: housing
+            position: [0, 0, $drill_length]
+            color: "#d8dadd"
+            shapes: [{mesh: ../../meshes/spindle.stl}]
+            collision: [{cylinder: [70, 400], position: [0, 0, 200]}]
           - name: drill
             contact: false
             mass: 1

@@ -38,6 +38,18 @@ def test_nothing_falls_in_kinematics(plant):
     assert list(bench.at("block")) == [0, 0, 500]
 
 
+@pytest.mark.parametrize("restitution", [0, 0.5, 0.8])
+def test_rebound(plant, restitution):
+    bench = plant([FLOOR, block(z=1050)], more=f"materials: {{steel: {{restitution: {restitution}}}}}")
+    bench.run(0.47)
+    heights = []
+    for _ in range(100):
+        bench.advance()
+        heights.append(bench.at("block")[2] - 50)
+    # Taking out the overlap adds 1% of the impact speed, which is 4% of the height at a restitution of 0.5.
+    assert max(heights) == approx(1000 * restitution**2, rel=0.04, abs=RESTING)
+
+
 def test_sliding_distance(pusher):
     bench = pusher()
     bench.move("x", 350, 0.5)
