@@ -1,8 +1,9 @@
 """What a drill-saw line undertakes of an ordered part, and what it leaves."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import cos, hypot, radians
+from math import acos, atan2, cos, floor, hypot, radians, tau
 
 from cnc_bridge.emulator.dstv import BAR_CODES, Blank, Hole, Part, Profile, blank_of
 from cnc_bridge.emulator.line_data import LineData
@@ -10,6 +11,9 @@ from cnc_bridge.errors import InputError
 
 SMALLEST_DRILL = 0.5
 _SAME = 0.011  # mm; files give two decimals
+TWIN = 0.025  # mm; holes that differ by less in place and size are measured as one
+_LEAST_RIM = radians(26)  # inspection needs four corners of a 64-gon in a row to fit a circle
+_CELL = 20.0  # mm along x
 _NAMES = {"B": "a plate", "RO": "a round tube", "RU": "a round bar", "C": "a C section", "T": "a T section"}
 
 
@@ -19,6 +23,7 @@ class Piece:
     blank: Blank
     holes: tuple[Hole, ...]  # those that the line drills
     not_made: tuple[str, ...]
+    left_holes: tuple[Hole, ...] = ()  # the plain round ones in `not_made`, which another controller may drill
 
     def extent(self) -> tuple[float, float]:
         """The blank's smallest and largest x."""
@@ -31,35 +36,85 @@ def wall_of(profile: Profile, face: str) -> str:
     return "v" if face == "h" and profile.code != "M" else face
 
 
+def are_twins(one: Hole, other: Hole) -> bool:
+    """Whether two holes in one wall are the same hole, but for rounding."""
+    return max(abs(one.x - other.x), abs(one.y - other.y), abs(one.diameter - other.diameter)) < TWIN
+
+
 def plan_piece(part: Part, line: LineData) -> Piece:
     """Raises InputError for a part that the line cannot take at all."""
     if cause := _refusal(part, line):
         raise InputError(f"piece {part.piece} ({part.profile.name}) is refused: {cause}", part.path)
     blank = blank_of(part, line.max_mitre)
     left = [(leftover.line, leftover.message) for leftover in blank.leftovers]
-    reasons = {hole: _obstacle(hole, part.profile, blank) for hole in part.holes}
-    by_place: defaultdict[tuple[str, int], list[Hole]] = defaultdict(list)
+    reasons = _reasons(part, blank)
     for hole in part.holes:
-        if not reasons[hole]:
-            by_place[wall_of(part.profile, hole.face), round(hole.x)].append(hole)
+        if hole in reasons:
+            name = f"hole of {hole.diameter:g} on face {hole.face} at x {hole.x:g}, y {hole.y:g}"
+            left.append((hole.line, f"{name}: {reasons[hole]}"))
+    return Piece(
+        part,
+        blank,
+        holes=tuple(hole for hole in part.holes if hole not in reasons),
+        not_made=tuple(message for _, message in sorted(left, key=lambda entry: entry[0])),
+        left_holes=tuple(hole for hole in part.holes if hole in reasons and hole.kind == "plain" and not hole.slot),
+    )
+
+
+def _reasons(part: Part, blank: Blank) -> dict[Hole, str]:
+    """Why the line leaves each hole that it does not drill."""
+    reasons = {hole: reason for hole in part.holes if (reason := _obstacle(hole, part.profile, blank))}
+    cells: defaultdict[tuple[str, int], list[Hole]] = defaultdict(list)
 
     def around(hole: Hole, wall: str) -> list[Hole]:
-        return [other for step in (-1, 0, 1) for other in by_place[wall, round(hole.x) + step]]
+        near = dict.fromkeys(other for cell in _cells(hole) for other in cells[wall, cell] if _overlap(hole, other))
+        return [other for other in near if other not in reasons]
 
-    holes = []
-    for hole in part.holes:
-        reason, wall = reasons[hole], wall_of(part.profile, hole.face)
-        if not reason and any(_covers(other, hole) and not _covers(hole, other) for other in around(hole, wall)):
-            reason = "it lies inside a larger hole"
-        if not reason and wall == "h" and not any(_covers(other, hole) for other in around(hole, "v")):
-            reason = "the drill cannot reach a tube's lower wall, except through a hole above it"
-        if reason:
-            left.append(
-                (hole.line, f"hole of {hole.diameter:g} on face {hole.face} at x {hole.x:g}, y {hole.y:g}: {reason}")
-            )
-        else:
-            holes.append(hole)
-    return Piece(part, blank, tuple(holes), tuple(message for _, message in sorted(left, key=lambda entry: entry[0])))
+    for wall in "vhou":  # v before h, which in a tube is drilled through it
+        holes = [hole for hole in part.holes if hole not in reasons and wall_of(part.profile, hole.face) == wall]
+        for hole in holes:
+            if wall == "h" and not any(_covers(other, hole) for other in around(hole, "v")):
+                reasons[hole] = "the drill cannot reach a tube's lower wall, except through a hole above it"
+            for cell in _cells(hole):
+                cells[wall, cell].append(hole)
+        for hole in holes:
+            if hole not in reasons and any(
+                _covers(other, hole) and not _covers(hole, other) for other in around(hole, wall)
+            ):
+                reasons[hole] = "it lies inside a larger hole"
+        for hole in holes:  # leaving a hole out only lengthens the rims of the others
+            if hole not in reasons and _longest_rim(hole, around(hole, wall)) < _LEAST_RIM:
+                reasons[hole] = "it overlaps its neighbours so much that it cannot be measured"
+    return reasons
+
+
+def _cells(hole: Hole) -> range:
+    return range(floor((hole.x - hole.diameter / 2) / _CELL), floor((hole.x + hole.diameter / 2) / _CELL) + 1)
+
+
+def _overlap(one: Hole, other: Hole) -> bool:
+    return hypot(one.x - other.x, one.y - other.y) < (one.diameter + other.diameter) / 2
+
+
+def _longest_rim(hole: Hole, neighbours: Sequence[Hole]) -> float:
+    """The angle of the longest arc of a hole that the holes overlapping it leave standing."""
+    radius, gone = hole.diameter / 2, []
+    for other in neighbours:
+        distance = hypot(other.x - hole.x, other.y - hole.y)
+        if are_twins(hole, other) or distance + other.diameter / 2 <= radius:
+            continue
+        if distance + radius <= other.diameter / 2:
+            return 0.0
+        cosine = (radius**2 + distance**2 - other.diameter**2 / 4) / (2 * radius * distance)
+        half = acos(max(-1.0, min(cosine, 1.0)))
+        start = (atan2(other.y - hole.y, other.x - hole.x) - half) % tau
+        gone.append((start, start + 2 * half))
+    if not gone:
+        return tau
+    longest, reached = 0.0, max(end for _, end in gone) - tau
+    for start, end in sorted(gone):
+        longest, reached = max(longest, start - reached), max(reached, end)
+    return longest
 
 
 def _covers(larger: Hole, smaller: Hole) -> bool:
@@ -83,6 +138,17 @@ def _refusal(part: Part, line: LineData) -> str | None:
     return None
 
 
+def _walls_behind(profile: Profile, face: str) -> list[tuple[float, float]]:
+    """The range of y of each wall that stands edge-on behind a face."""
+    thickness, span = profile.flange if face in "vh" else profile.web, profile.span(face)
+    if profile.code == "M":
+        return [(0.0, thickness), (span - thickness, span)]
+    if face in "vh":
+        return []
+    low = (span - thickness) / 2 if profile.code == "I" else 0.0
+    return [(low, low + thickness)]
+
+
 def _obstacle(hole: Hole, profile: Profile, blank: Blank) -> str | None:
     """Why the line does not drill a hole, apart from other holes."""
     radius, on_web = hole.diameter / 2 - _SAME, hole.face in "vh"
@@ -101,6 +167,8 @@ def _obstacle(hole: Hole, profile: Profile, blank: Blank) -> str | None:
     far_flange = profile.height - (0.0 if profile.code == "L" else profile.flange)
     if on_web and profile.code != "M" and not profile.flange + radius <= hole.y <= far_flange - radius:
         return "a flange is in the drill's way"
+    if any(low <= hole.y - radius and hole.y + radius <= high for low, high in _walls_behind(profile, hole.face)):
+        return "it has no exit, since it runs along the inside of a wall"
     levels = (hole.y,) if on_web else (0.0, profile.flange) if hole.face == "u" else (far_flange, profile.height)
     for cut, inward in ((blank.start, 1), (blank.end, -1)):
         slant = cos(radians(cut.angle)) if on_web else 1.0

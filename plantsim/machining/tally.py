@@ -1,16 +1,20 @@
 """Sets all that came off the bars against the whole order."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cnc_bridge.emulator.nesting import Job
 from cnc_bridge.emulator.pieces import Piece
+from plantsim.geometry.section import Section
 from plantsim.machining.inspection import MM, Candidate, Comparison, PieceReport, section_of
+from plantsim.machining.matching import match
 from plantsim.machining.measure import measure
+from plantsim.machining.places import BarPlan
 from plantsim.machining.workshop import Workshop
 
 BALANCE_TOLERANCE = 0.001
-_SIMILAR = 5.0  # mm of length; pieces this alike are told apart by their holes and ends
+_SIMILAR = 5.0  # mm; a solid whose ends are this near to a piece's has that piece's outline
+_SURPLUS = "it is surplus to the order"
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,32 @@ class Tally:
     balance: MassBalance | None
 
 
+@dataclass(frozen=True, eq=False)
+class _Found:
+    candidate: Candidate
+    planned: Piece | None  # what nesting put at its place
+    is_rest: bool  # of a bar, as against sawn off
+
+
 def tally(workshop: Workshop, job: Job | None) -> Tally:
     workshop.settle()
-    weight, candidates, tails = 0.0, [], set()
+    plans = {f"bar_{number}": BarPlan(bar, job.line.kerf) for number, bar in enumerate(job.bars, 1)} if job else {}
+    weight, found = 0.0, []
     for part, workpiece in workshop.workpieces.items():
-        shape = workpiece.solid()
+        shape, bar = workpiece.solid(), workpiece.bar
         mass = shape.volume() * workpiece.density
         weight += mass
-        if job and workpiece.bar and (size := measure(shape, workpiece.bar.section)):
-            candidates.append(Candidate(part.name, workpiece.bar.section, shape, size, mass))
-            if part.name == workpiece.origin:
-                tails.add(candidates[-1])
-    pieces, missing = _assign(candidates, tails, job) if job else ((), ())
+        if not (job and bar and (size := measure(shape, bar.section))):
+            continue
+        plan = plans.get(workpiece.origin)
+        if plan and plan.section != bar.section:  # stock given in full need not be what nesting asked for
+            plan = None
+        if plan and plan.is_scrap(size) and not size.circles:
+            continue
+        grade = plan.grade if plan and abs(bar.length * MM - plan.length) < _SIMILAR else None
+        candidate = Candidate(part.name, bar.section, shape, size, mass, grade)
+        found.append(_Found(candidate, plan.piece_at(size) if plan else None, part.name == workpiece.origin))
+    pieces, missing = _Assignment(found, job).outcome() if job else ((), ())
     ledger, balance = workshop.ledger, None
     if ledger.supplied:
         made = sum(piece.mass for piece in pieces)
@@ -58,38 +76,86 @@ def tally(workshop: Workshop, job: Job | None) -> Tally:
     return Tally(pieces, missing, balance)
 
 
-def _assign(
-    candidates: list[Candidate], tails: set[Candidate], job: Job
-) -> tuple[tuple[PieceReport, ...], tuple[Missing, ...]]:
-    """Nothing tells the plant which piece a controller meant to make, so the best fits are paired first.
+class _Assignment:
+    """Nothing tells the plant which piece a controller meant to make, so solids are paired with orders by their fit.
 
-    What is left of a bar counts as a piece only if it is right. Anything sawn off that has half an open piece's length
-    counts as that piece, made wrong.
+    Where fits are equal, the piece that nesting put at the solid's place is taken.
     """
-    wanted = Counter({piece: piece.part.quantity for piece in job.pieces})
-    sections = {piece: section_of(piece.part.profile) for piece in job.pieces}
-    reports: dict[Candidate, PieceReport] = {}
 
-    def is_option(candidate: Candidate, piece: Piece, similar_only: bool) -> bool:
-        low, high = piece.extent()
-        difference = (candidate.size.high - candidate.size.low) * MM - (high - low)
-        alike = abs(difference) < _SIMILAR or (
-            not similar_only and candidate not in tails and difference > -(high - low) / 2
-        )
-        return alike and candidate.section == sections[piece]
+    def __init__(self, found: list[_Found], job: Job) -> None:
+        self._found, self._job = found, job
+        self._wanted = Counter({piece: piece.part.quantity for piece in job.pieces})
+        self._lengths: dict[Section, dict[Piece, float]] = {}
+        for piece in job.pieces:
+            level = piece.part.profile.height / 2
+            length = piece.blank.end.x_at(level) - piece.blank.start.x_at(level)
+            self._lengths.setdefault(section_of(piece.part.profile), {})[piece] = length
+        self._alike = {each: self._with_its_outline(each) for each in found}
+        self._reports: dict[_Found, PieceReport] = {}
 
-    for similar_only in (True, False):
-        options = [
-            Comparison(candidate, piece)
-            for piece in +wanted
-            for candidate in candidates
-            if candidate not in reports and is_option(candidate, piece, similar_only)
+    def outcome(self) -> tuple[tuple[PieceReport, ...], tuple[Missing, ...]]:
+        self._pair_right()
+        self._pair_wrong({each: self._alike[each] for each in self._unpaired()})
+        self._pair_wrong({each: self._half_made(each) for each in self._unpaired()})
+        for each in self._unpaired():
+            if self._alike[each] or each.candidate.size.circles:
+                self._reports[each] = self._surplus(each)
+        made = tuple(self._reports[each] for each in self._found if each in self._reports)
+        return made, tuple(Missing(piece.part.piece, count) for piece, count in (+self._wanted).items())
+
+    def _unpaired(self) -> list[_Found]:
+        """The rest of a bar counts as a piece only if it is right, so it is not among these."""
+        return [each for each in self._found if each not in self._reports and not each.is_rest]
+
+    def _compare(self, found: _Found, piece: Piece) -> Comparison:
+        return Comparison(found.candidate, piece, self._job.line)
+
+    def _with_its_outline(self, found: _Found) -> list[Comparison]:
+        length, near = _mean_length(found), max(_SIMILAR, self._job.line.length_tolerance)
+        lengths = self._lengths.get(found.candidate.section, {})
+        options = (self._compare(found, piece) for piece, its in lengths.items() if abs(length - its) <= 2 * near)
+        return [option for option in options if max(map(abs, option.end_errors.values())) <= near]
+
+    def _half_made(self, found: _Found) -> list[Comparison]:
+        """A solid with one order's outline is not taken for another, unless nesting put that other in its place."""
+        length = _mean_length(found)
+        return [
+            self._compare(found, piece)
+            for piece, its in self._lengths.get(found.candidate.section, {}).items()
+            if self._wanted[piece] and length > its / 2 and (piece is found.planned or not self._alike[found])
         ]
-        for option in sorted(options, key=lambda option: (option.candidate in tails, option.misfit)):
-            if wanted[option.piece] and option.candidate not in reports:
-                report = option.report(job.line)
-                if report.ok or option.candidate not in tails:
-                    reports[option.candidate] = report
-                    wanted[option.piece] -= 1
-    made = tuple(reports[candidate] for candidate in candidates if candidate in reports)
-    return made, tuple(Missing(piece.part.piece, count) for piece, count in (+wanted).items())
+
+    def _pair_right(self) -> None:
+        right: dict[_Found, dict[Piece, Comparison]] = {}
+        for each, options in self._alike.items():
+            ranked = sorted(options, key=lambda option: (option.piece is not each.planned, option.misfit))
+            right[each] = {option.piece: option for option in ranked if option.is_right()}
+        in_turn = sorted(right, key=lambda each: (each.is_rest, each.planned not in right[each]))
+        for each, piece in match({each: list(right[each]) for each in in_turn}, self._wanted).items():
+            self._take(each, right[each][piece])
+
+    def _pair_wrong(self, options: dict[_Found, list[Comparison]]) -> None:
+        pairs = [(each, option) for each in options for option in options[each]]
+        for each, option in sorted(pairs, key=lambda pair: _rank(*pair)):
+            if self._wanted[option.piece] and each not in self._reports:
+                self._take(each, option)
+
+    def _take(self, found: _Found, option: Comparison) -> None:
+        self._reports[found] = option.report()
+        self._wanted[option.piece] -= 1
+
+    def _surplus(self, found: _Found) -> PieceReport:
+        pieces = self._lengths.get(found.candidate.section) or self._job.pieces
+        options = self._alike[found] or [self._compare(found, piece) for piece in pieces]
+        report = min(options, key=lambda option: _rank(found, option)).report()
+        return replace(report, ok=False, faults=(_SURPLUS, *report.faults))
+
+
+def _rank(found: _Found, option: Comparison) -> tuple[float, bool]:
+    return round(option.misfit, 3), option.piece is not found.planned
+
+
+def _mean_length(found: _Found) -> float:
+    """Tip to tip, a mitre's wedge is twice as long."""
+    size = found.candidate.size
+    return (sum(size.end) - sum(size.start)) / 2 * MM

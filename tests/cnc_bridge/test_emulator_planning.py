@@ -56,6 +56,10 @@ def test_the_largest_part_is_taken_with_the_widest_mitres(part):
         ({"holes": ["v 900 150 18"], "angles": (0, 45)}, "end of the piece"),
         ({"holes": ["o 100 50 18"], "section": ANGLE}, "no face o"),
         ({"holes": ["h 100 100 18"], "section": TUBE}, "cannot reach"),
+        ({"holes": ["o 100 50 5"]}, "no exit"),
+        ({"holes": ["u 100 4 6"], "section": ANGLE}, "no exit"),
+        ({"holes": ["u 100 97 4"], "section": TUBE}, "no exit"),
+        ({"holes": ["v 100 3 4"], "section": TUBE}, "no exit"),
     ],
 )
 def test_a_hole_that_is_not_drilled_is_listed_with_its_reason(part, values, reason):
@@ -71,6 +75,24 @@ def test_a_tubes_lower_wall_is_reached_only_through_a_hole_that_is_large_enough(
     assert [(hole.face, hole.x) for hole in job.pieces[0].holes] == [("h", 100), ("v", 100), ("v", 300)]
     first = program_for(job.bars[0], LINE).stops[0]
     assert [(bore.drill, bore.end) for bore in first.bores] == [("v", 91), ("v", -3)]
+
+
+@pytest.mark.parametrize(
+    ("values", "drilled", "reason"),
+    [
+        ({"holes": ["v 300 100 40", "v 314 100 10"]}, [300], "inside a larger"),
+        ({"holes": ["v 100 100 40", "h 114 100 10"], "section": TUBE}, [100, 114], ""),
+        ({"holes": ["v 100 100 20", "h 100 100 30", "h 102 100 10"], "section": TUBE}, [100, 102], "cannot reach"),
+        ({"holes": [f"v {x} 100 22" for x in (100, 102, 104, 106)]}, [100, 106], "cannot be measured"),
+        ({"holes": [f"v {x} 100 22" for x in (100, 105, 110)]}, [100, 105, 110], ""),
+        ({"holes": ["v 200 100 30", "v 220 100 30", "v 210 100 12"]}, [200, 220], "cannot be measured"),
+    ],
+)
+def test_a_hole_is_judged_with_all_that_overlap_it(part, values, drilled, reason):
+    piece = plan_piece(part(**values), LINE)
+    assert [hole.x for hole in piece.holes] == drilled
+    assert len(piece.not_made) == len(values["holes"]) - len(drilled)
+    assert all(reason in message for message in piece.not_made)
 
 
 def test_a_web_hole_ordered_from_both_sides_is_drilled_once_from_above(part):

@@ -43,7 +43,7 @@ def inspect(write_part):
         slope = tan(radians(made_angle))
         bar = bar.trim_by_plane((-1, -slope, 0), -(ORIGIN + made_length) / 1000 / np.hypot(1, slope))
         shape = solid.subtract(bar, removed)
-        return Comparison(Candidate("made", section, shape, measure(shape, section), 1.0), piece).report(LINE)
+        return Comparison(Candidate("made", section, shape, measure(shape, section), 1.0), piece, LINE).report()
 
     return run
 
@@ -120,3 +120,66 @@ def test_overlapping_holes_are_each_measured(inspect):
     report = inspect([drill("v", x, 60, 20) for x in (100, 108, 116)], holes=[f"v {x} 60 20" for x in (100, 108, 116)])
     assert report.ok
     assert [hole.x for hole in report.holes] == pytest.approx([100, 108, 116], abs=1e-5)
+
+
+def web_holes(*holes):
+    return [drill("v", *hole) for hole in holes], [f"v {x} {y} {diameter}" for x, y, diameter in holes]
+
+
+def test_holes_are_paired_so_that_all_are_right_if_they_can_be(inspect):
+    report = inspect([drill("v", x, 60, 18) for x in (100.35, 100.75)], holes=["v 100 60 18", "v 100.4 60 18"])
+    assert report.faults == ()
+    assert [hole.x for hole in report.holes] == pytest.approx([100.35, 100.75], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "twin", [(100.01, 60, 22), (100, 60.01, 22), (100, 60, 22.01), (100.01, 60.01, 22), (100.02, 60, 22)]
+)
+def test_twins_that_differ_by_rounding_are_one_hole(inspect, twin):
+    removed, holes = web_holes((100, 60, 22), twin)
+    for drilled in (removed, removed[:1]):
+        report = inspect(drilled, holes=holes)
+        assert (report.faults, report.not_made, len(report.holes)) == ((), (), 2)
+
+
+@pytest.mark.parametrize("pitch", [1, 2, 3, 5])
+def test_a_chain_of_holes_passes_as_the_line_drills_it(inspect, write_part, pitch):
+    _, holes = web_holes(*((100 + pitch * index, 60, 22) for index in range(6)))
+    planned = [hole.x for hole in plan_piece(read_part(write_part(holes=holes)), LINE).holes]
+    report = inspect([drill("v", x, 60, 22) for x in planned], holes=holes)
+    assert report.faults == ()
+    assert [hole.x for hole in report.holes] == pytest.approx(planned, abs=1e-4)
+    assert len(report.not_made) == 6 - len(planned)
+
+
+@pytest.mark.parametrize(
+    ("ordered", "made", "ok"),
+    [
+        ("h 500 100 18", drill("v", 500.3, 100, 18, high=10), True),
+        ("h 500 100 18", drill("v", 501, 100, 18, high=10), False),
+        ("h 500 100 18", drill("v", 500, 100, 12, high=10), False),
+        ("v 995 100 18", drill("v", 995, 100, 18, low=90), True),
+        ("v 500 100 18 4", drill("v", 500, 100, 18, low=96), True),
+        ("v 500 100 18 4", drill("v", 500, 100, 18, low=90), False),
+        ("v 500 100g 18", drill("v", 500, 100, 18, low=90), False),
+    ],
+    ids=["lower wall", "misplaced", "too small", "at the end", "blind", "blind made through", "thread"],
+)
+def test_a_plain_hole_that_the_line_leaves_may_be_made_by_another(inspect, ordered, made, ok):
+    report = inspect([made], holes=[ordered], section=SECTIONS[2])
+    assert len(report.not_made) == 1
+    assert report.ok == ok
+
+
+@pytest.mark.parametrize(
+    ("limits", "error", "ok"),
+    [
+        ("-0.5 0", 0, True),
+        ("-0.5 0", -0.49, True),
+        ("-0.5 0", -0.51, False),
+        ("-0.5 0", 0.02, False),
+        ("-3 3", 1.1, False),
+    ],
+)
+def test_a_files_tolerance_holds_where_it_is_tighter(inspect, limits, error, ok):
+    assert inspect(right_holes(), made_length=1000 + error, more=f"TO\n  {limits}\n").ok == ok
