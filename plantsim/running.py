@@ -25,6 +25,7 @@ from plantsim.work_order import FilePath, read_work_order
 
 DEMO_SCENE = "drill-saw-line"
 MAX_DURATION = 1e7  # s
+MAX_WARNINGS = 1000
 
 Warn = Callable[[str], None]
 
@@ -57,6 +58,15 @@ class _Run:
         self._trace = Trace(self.simulation)
         self.alarms: list[Event] = []  # those that are not the plant's
         self.started: float | None = None
+        self.simulation.before_reset.append(self._note_reset)
+
+    def _note_reset(self) -> None:
+        """The result covers the time since the last reset, so what that throws away must not go unsaid."""
+        simulation = self.simulation
+        alarms, parts = len(simulation.alarms), len(simulation.rig.workshop.workpieces)
+        if (alarms or parts) and len(self.warnings) < MAX_WARNINGS:
+            self.warn(f"a reset at {simulation.time:g} s discarded {alarms} alarms and {parts} bars or pieces")
+        self.started = time.perf_counter()
 
     def warn(self, warning: str) -> None:
         self.warnings.append(warning)
@@ -71,7 +81,11 @@ class _Run:
         result = inspect(self.simulation, self.order, self._trace, self.alarms)
         result = replace(result, wall_s=time.perf_counter() - (self.started or 0.0), warnings=tuple(self.warnings))
         if self._out:
-            write_folder(self._out, result)
+            try:
+                write_folder(self._out, result)
+            except InputError as error:  # a full disk must not cost the result too
+                failure = Event(result.simulated_s, "output", str(error))
+                return replace(result, ok=False, alarms=(*result.alarms, failure))
         return result
 
 

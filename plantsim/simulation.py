@@ -39,6 +39,7 @@ class Simulation:
         self.mode: Mode = mode
         self._stock = tuple(_stock)
         self.observers: list[Callable[[], None]] = []  # called after each cycle; they only read
+        self.before_reset: list[Callable[[], None]] = []
         self._build()
 
     def _build(self) -> None:
@@ -154,6 +155,8 @@ class Simulation:
 
     def reset(self) -> None:
         """Go back to the start."""
+        for listener in self.before_reset:
+            listener()
         self.close()
         self._build()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from cnc_bridge.emulator.dstv import read_part
+from cnc_bridge.emulator.dstv import Part, read_part
 from cnc_bridge.emulator.line_data import LineData
 from cnc_bridge.emulator.nesting import Job, plan_job
 from cnc_bridge.errors import InputError
@@ -35,6 +35,7 @@ def line_data(scene: Scene) -> LineData | None:
 
 def read_work_order(scene: Scene, files: Sequence[FilePath], stock: Sequence[str | float]) -> WorkOrder:
     """A plain length in `stock` is one that nesting may choose. Bars given in full are laid as they are, in order."""
+    line = line_data(scene)
     entries = [_stock_entry(str(entry)) for entry in stock]
     lengths = [length for section, length in entries if section is None]
     bars = tuple(Bar(section, length / MM) for section, length in entries if section)
@@ -42,23 +43,39 @@ def read_work_order(scene: Scene, files: Sequence[FilePath], stock: Sequence[str
         raise InputError("the scene has no 'source' device to lay stock bars", scene.path)
     if not files:
         if lengths:
-            raise InputError("without a job, stock needs its section, as in I300x150x10.7x7.1:6000")
+            raise InputError("without a job, stock needs its section, as in I300x150x10.7x7.1x15:6000")
         return WorkOrder(None, bars, ())
     parts = [read_part(Path(file)) for file in files]
-    line = line_data(scene)
     if line is None:
         raise InputError("the scene has no 'controller' section, so no job can be planned for it", scene.path)
     job = plan_job(parts, line, lengths or [length for _, length in entries])
     nested = tuple(Bar(section_of(bar.profile), bar.length / MM) for bar in job.bars)
-    return WorkOrder(
-        job, bars or nested, tuple(f"{part.path}: {warning}" for part in parts for warning in part.warnings)
-    )
+    warnings = [f"{part.path}: {warning}" for part in parts for warning in part.warnings]
+    first_of: dict[str, Part] = {}
+    for part in parts:
+        if (first := first_of.setdefault(part.piece, part)) is not part:
+            warnings.append(f"{part.path}: the piece {part.piece} is ordered by {first.path} too; both are made")
+        if bars and all(bar.section != section_of(part.profile) for bar in bars):
+            cause = f"no stock bar has the section of piece {part.piece}, which is {_written(section_of(part.profile))}"
+            raise InputError(cause, part.path)
+    if bars and _listed(bars) != _listed(nested):
+        warnings.append(f"the stock is not what the emulated CNC expects, which is {_listed(nested)[:200]}")
+    return WorkOrder(job, bars or nested, tuple(warnings))
+
+
+def _written(section: Section) -> str:
+    sizes = (section.height, section.width, section.flange, section.web, section.radius)
+    return section.code + "x".join(f"{size * MM:g}" for size in sizes)
+
+
+def _listed(bars: Sequence[Bar]) -> str:
+    return " ".join(f"{_written(bar.section)}:{bar.length * MM:g}" for bar in bars)
 
 
 def _stock_entry(text: str) -> tuple[Section | None, float]:
     found = _STOCK.fullmatch(text.strip())
     if not found or float(found[3]) < 1:
-        form = "a length in mm, or CODE HEIGHTxWIDTHxFLANGExWEB[xRADIUS]:LENGTH as in I300x150x10.7x7.1:6000"
+        form = "a length in mm, or CODE HEIGHTxWIDTHxFLANGExWEB[xRADIUS]:LENGTH as in I300x150x10.7x7.1x15:6000"
         raise InputError(f"the stock {text[:60]!r} must be {form}")
     if not found[1]:
         return None, float(found[3])

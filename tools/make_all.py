@@ -1,6 +1,6 @@
 """Makes every DSTV file of a folder on the drill-saw line, each as a job of its own, and prints the worst errors.
 
-Exits with 1 if a job fails. A part that the line refuses, such as a plate, is listed and is no failure.
+Exits with 1 if a job fails. A part that is no I, U, L or M section, such as a plate, is listed and is no failure.
 """
 
 import argparse
@@ -16,7 +16,7 @@ def make(path: Path, mode: str) -> tuple[bool, str]:
     try:
         result = plantsim.run("drill-saw-line", job=path, mode=mode)
     except plantsim.InputError as error:
-        return "is refused" in error.cause, error.cause
+        return "is refused: it is a" in error.cause, error.cause
     pieces = result.pieces
     holes = [hole.error for piece in pieces for hole in piece.holes if hole.error is not None]
     length = max((abs(piece.length - piece.ordered_length) for piece in pieces), default=0.0)

@@ -18,7 +18,7 @@ _AXES = (
 )
 _BEHIND = 400.0  # mm that the gripper waits behind a bar's nominal tail
 _ASIDE = -15.0  # mm that its fixed jaw steps aside to pass the bar
-_DOCKING, _BACKING, _CREEPING = 150.0, 100.0, 10.0  # mm/s
+_DOCKING, _BACKING, _CREEPING = 1.5, 1.0, 0.1  # mm a cycle, which is how finely each search resolves
 
 
 def _signals(devices: tuple[str, ...], *keys: str) -> list[str]:
@@ -57,6 +57,8 @@ class DrillSawCnc:
         self.activity = "starting"
 
     def run(self) -> Sequence:
+        for axis in _AXES:  # a program that was stopped has left them disabled, and short of their setpoints
+            self._io[f"{axis}.setpoint"], self._io[f"{axis}.enable"] = self._io[f"{axis}.position"], True
         for number, program in enumerate(self._programs, 1):
             label = f"bar {number} of {len(self._programs)}"
             self.activity = f"{label}: loading"
@@ -97,13 +99,14 @@ class DrillSawCnc:
         distance = line.source_x - line.barrier_x
         yield from self._conveyor.run_until(("infeed",), "entry.blocked", distance, "the bar at the entry barrier")
 
+        docking, backing, creeping = (step / max(io.cycle, 0.01) for step in (_DOCKING, _BACKING, _CREEPING))
         yield from carriage.move(line.barrier_x + length + _BEHIND / 4)
-        yield from carriage.search(-2 * _BEHIND, _DOCKING, lambda: io["gripper_switch.pressed"], "the bar's tail")
+        yield from carriage.search(-2 * _BEHIND, docking, lambda: io["gripper_switch.pressed"], "the bar's tail")
         yield from self._shift.position_at(0.0)
         yield from self._gripper.close()
 
-        yield from carriage.search(distance, _BACKING, lambda: not io["entry.blocked"], "the entry barrier to clear")
-        edge = yield from carriage.search(-_BACKING, _CREEPING, lambda: io["entry.blocked"], "the bar's leading end")
+        yield from carriage.search(distance, backing, lambda: not io["entry.blocked"], "the entry barrier to clear")
+        edge = yield from carriage.search(-_BEHIND / 4, creeping, lambda: io["entry.blocked"], "the bar's leading end")
         return edge - line.barrier_x
 
     def _work(self, stop: Drilling | Sawing, profile: Profile, carriage_at: float) -> Sequence:

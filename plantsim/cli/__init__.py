@@ -7,19 +7,21 @@ import sys
 from collections.abc import Sequence
 
 from cnc_bridge.errors import InputError
-from plantsim.cli.arguments import build_parser
 
 BAD_INPUT = 2
 _INTERRUPTED = 130  # before a run has begun; a run that is interrupted reports, and ends with 1
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
     # Every matrix here is tiny, and idle BLAS threads would only cost memory and steal time from the cycle.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
+        from plantsim.cli.arguments import build_parser
+
+        arguments = build_parser().parse_args(argv)
         from plantsim.cli import commands
 
         status = commands.COMMANDS[arguments.command](arguments)
@@ -27,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     except InputError as error:
         print(f"plantsim: error: {''.join(c if c.isprintable() else '?' for c in str(error))}", file=sys.stderr)
-        if arguments.json:
+        if "--json" in argv:
             print(json.dumps({"ok": False, "error": {"file": error.path, "line": error.line, "cause": error.cause}}))
         return BAD_INPUT
     except KeyboardInterrupt:

@@ -1,15 +1,24 @@
 """Commands and flags. Nothing heavy is imported here, so that `--help` is quick."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from importlib.metadata import PackageNotFoundError, version
+from typing import NoReturn
 
 from cnc_bridge import DEFAULT_PORT
+from cnc_bridge.errors import InputError
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise InputError(message)
+
+
 def build_parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="plantsim", description="A physics-based plant simulator for virtual commissioning.")
+    parser = _Parser(prog="plantsim", description="A physics-based plant simulator for virtual commissioning.")
     parser.add_argument("--version", action="version", version=f"plantsim {_version()}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -60,7 +69,7 @@ def _work_order(sub: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="BAR",
-        help="stock lengths in mm to nest on, or whole bars to lay, as in I300x150x10.7x7.1:6000",
+        help="stock lengths in mm to nest on, or whole bars to lay, as in I300x150x10.7x7.1x15:6000",
     )
 
 

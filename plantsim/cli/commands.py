@@ -2,6 +2,7 @@
 
 import json
 import signal
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from plantsim.scene.document import parse_document
 from plantsim.scene.loader import load_scene
 from plantsim.scene.model import Scene
 from plantsim.work_order import read_work_order
+
+_PATIENCE = 10.0  # s
 
 
 def _overrides(arguments: Namespace) -> dict[str, Any]:
@@ -96,17 +99,25 @@ def _serve(arguments: Namespace) -> int:
         return _report(result, arguments)
 
 
+def _connect(arguments: Namespace) -> Client:
+    """A plant that was started at the same moment needs a few seconds before it listens."""
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            return Client(arguments.host, arguments.port, clock=arguments.clock, subscribe=SUBSCRIPTION)
+        except BridgeError as error:
+            if not isinstance(error.__cause__, ConnectionRefusedError) or time.monotonic() > deadline:
+                raise InputError(error.message) from None
+        time.sleep(0.1)
+
+
 def _control(arguments: Namespace) -> int:
     order = read_work_order(_scene(arguments), arguments.job, arguments.stock)
     if order.job is None:
         raise InputError("give the DSTV files to make with --job")
     for warning in order.warnings:
         display.warn(warning)
-    try:
-        client = Client(arguments.host, arguments.port, clock=arguments.clock, subscribe=SUBSCRIPTION)
-    except BridgeError as error:
-        raise InputError(error.message) from None
-    with client, _stop_on_signal() as stop, display.progress_bar() as progress:
+    with _connect(arguments) as client, _stop_on_signal() as stop, display.progress_bar() as progress:
         check_signals(client.welcome)
         runner, finished = Runner(client, realtime=arguments.clock == "realtime"), False
         try:

@@ -19,6 +19,8 @@ from plantsim.geometry.transform import Array, Transform, apply, inverse, transl
 from plantsim.machining.workshop import Workshop
 
 PLAY = 0.0003  # m that a part may shift sideways against a tool that is in it
+_SETTLING = 0.002  # m that a piece may settle against the blade that has just cut it off
+_BRIDGE = 1e-10  # m³ left in a kerf that still joins its sides; less is the rounding of two volumes 20 m out
 _RELIEF = 0.0002  # m; material that reaches less far into a tool's side is only touching it
 _LOOK_EVERY = 0.0001  # m of travel, while a tool is at a part
 _THROUGH = 1e-5  # m; a blade that leaves no more than this has cut through
@@ -42,6 +44,11 @@ class _Plunge:
     deepest: float = 0.0
     recorded: float = 0.0
     failed: bool = False
+
+    @property
+    def play(self) -> float:
+        beside_blade = isinstance(self.tool, Box) and not self.layers and self.depth < _SETTLING
+        return _SETTLING if beside_blade else PLAY
 
 
 class Cutter:
@@ -98,7 +105,7 @@ class Cutter:
         if plunge:
             self.on_change()
             plunge.depth = float((plunge.start_to_part[:3, 3] - tip) @ plunge.start_to_part[:3, 2])
-            if not plunge.failed and _shift(plunge, tool_to_part) > PLAY:
+            if not plunge.failed and _shift(plunge, tool_to_part) > plunge.play:
                 self._end(part)
                 if part not in self._world.parts:  # nothing was left of it
                     return np.inf
@@ -167,7 +174,7 @@ class Cutter:
         kerf = Box((blade.size[0], reach, reach), pose=plunge.start_to_part)
         workpiece = self._workshop.workpiece(part)
         swept = _stretched(blade, plunge.deepest + _RELIEF).moved(plunge.start_to_part)
-        if workpiece.material_in(kerf).volume() - workpiece.material_in(swept).volume() < 1e-12:
+        if workpiece.material_in(kerf).volume() - workpiece.material_in(swept).volume() < _BRIDGE:
             del self._plunges[part]
             self.cuts += 1
             self._workshop.split(part, kerf)

@@ -49,8 +49,13 @@ class Trace:
     """A digest of every signal in every cycle. Two runs with the same one did the same, to the last digit."""
 
     def __init__(self, simulation: Simulation) -> None:
-        self._simulation, self._digest = simulation, sha256()
+        self._simulation = simulation
+        self._restart()
         simulation.observers.append(self._record)
+        simulation.before_reset.append(self._restart)
+
+    def _restart(self) -> None:
+        self._digest = sha256()
 
     def _record(self) -> None:
         self._digest.update(array("d", list(self._simulation.values.values())))

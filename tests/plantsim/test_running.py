@@ -199,3 +199,38 @@ def test_real_parts_are_made(samples, name, count, holes, unmade):
     assert_made_right(result, count)
     assert len(result.pieces[0].holes) == holes
     assert unmade in " ".join(result.pieces[0].not_made)
+
+
+def test_a_reset_says_what_it_discards_and_a_stopped_cnc_can_start_again(write_part):
+    scene, part = quick_line(), write_part()
+    job = read_work_order(scene, [part], [2000]).job
+
+    def control(host, port):
+        with Client(host, port, subscribe=SUBSCRIPTION) as client:
+            client.cycle({"datum.setpoint": 500})
+            client.reset()
+            stopped = Runner(client)
+            stopped.run(job, lambda: stopped.time > 1)
+            Runner(client).run(job, lambda: False)
+
+    def listening(*address):
+        threading.Thread(target=control, args=address).start()
+
+    served = plantsim.serve(scene, port=0, job=part, stock=[2000], mode="kinematics", once=True, listening=listening)
+    assert_made_right(served, 1)
+    assert served.warnings == ("a reset at 0.01 s discarded 1 alarms and 0 bars or pieces",)
+
+
+def test_a_long_cycle_does_not_cost_accuracy(write_part):
+    scene = quick_line(cycle=0.2, step=0.01)
+    assert_made_right(plantsim.run(scene, job=write_part(holes=HOLES), stock=[2000], mode="kinematics"), 1)
+
+
+def test_a_file_that_cannot_be_written_does_not_cost_the_result(write_part, tmp_path):
+    (tmp_path / "out" / "001-P1.stl").mkdir(parents=True)
+    part = write_part()
+    result = plantsim.run(quick_line(), job=[part, part], stock=[3000], mode="kinematics", out=tmp_path / "out")
+    assert [alarm.kind for alarm in result.alarms] == ["output"]
+    assert [piece.ok for piece in result.pieces] == [True, True]
+    assert not result.ok
+    assert "is ordered by" in result.warnings[0]

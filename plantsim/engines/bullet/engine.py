@@ -15,7 +15,6 @@ from plantsim.engines.world import World
 from plantsim.scene.model import Scene
 
 _SOLVER = {
-    "numSolverIterations": 50,
     "contactSlop": 1e-6,
     # Bullet keeps a contact point, with its old normal, until the bodies have slid by this share of their size. At
     # the default of 0.02, a jaw that passes 1 mm above a roller can strike the plane of a stale point.
@@ -26,8 +25,10 @@ _SOLVER = {
 # Bullet takes the share `contactERP` of an overlap out in each step, by a velocity that the bodies then keep. A small
 # share keeps an impact from gaining energy. Under a jaw's force it must be large, or the part sinks into the jaw.
 # The threshold, in (m/s)², ends the iterations early; under a jaw, friction anchors take up what it leaves.
-_FREE = {"contactERP": 0.01, "solverResidualThreshold": 1e-10}
-_UNDER_JAWS = {"contactERP": 0.2, "solverResidualThreshold": 1e-7}
+# Two jaws on one part work against each other, and take more iterations to bring it to rest.
+_FREE = {"contactERP": 0.01, "solverResidualThreshold": 1e-10, "numSolverIterations": 50}
+_UNDER_A_JAW = {"contactERP": 0.2, "solverResidualThreshold": 1e-7, "numSolverIterations": 50}
+_BY_JAWS_AWAKE = (_FREE, _UNDER_A_JAW, _UNDER_A_JAW | {"numSolverIterations": 150})
 _HOLDING = 1e-5  # m or rad of following error
 _CENTRE_DRIFT = 0.001  # m that machining may move a centre of mass before Bullet's body is made again
 
@@ -75,7 +76,7 @@ class BulletEngine(Engine):
         sleep = self._sleep
         if not sleep.awake:
             return
-        settings = _UNDER_JAWS if any(jaw.awake for jaw in self._jaws) else _FREE
+        settings = _BY_JAWS_AWAKE[min(sum(jaw.awake for jaw in self._jaws), 2)]
         if settings is not self._contact_settings:
             self._contact_settings = settings
             bullet.setPhysicsEngineParameter(physicsClientId=self._client, **settings)

@@ -104,6 +104,8 @@ def test_wrong_pieces_end_with_1(write_part):
         (["demo", "--set", "gripper.forse=1"], "did you mean 'force'"),
         (["demo", "--set", "controller.kerf=-1"], "kerf"),
         (["demo", "--set", "cycle=0.0105"], "whole number of steps"),
+        (["run", "drill-saw-line", "--duration", 1, "--set", "controller.sawrate=3"], "did you mean 'saw_rate'"),
+        (["demo", "--stock", "I300x150x10.7x7.1:12000"], "piece B1, which is I300x150x10.7x7.1x15"),
         (["demo", "--set", "force"], "NAME=VALUE"),
         (["demo", "--out", __file__], "cannot write to this folder"),
         (["serve", "drill-saw-line", "--port", 70000], "0 to 65535"),
@@ -114,6 +116,11 @@ def test_bad_usage_ends_with_2_and_says_why(arguments, cause):
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_an_unknown_flag_is_json_too():
+    done = plantsim("demo", "--json", "--fast")
+    assert (done.returncode, json.loads(done.stdout)["error"]["cause"]) == (2, "unrecognized arguments: --fast")
 
 
 def test_a_plate_is_refused_before_anything_moves(write_part, tmp_path):
