@@ -14,6 +14,7 @@ _SAME = 0.011  # mm; files give two decimals
 TWIN = 0.025  # mm; holes that differ by less in place and size are measured as one
 _LEAST_RIM = radians(26)  # inspection needs four corners of a 64-gon in a row to fit a circle
 _CELL = 20.0  # mm along x
+_JAW_CLEARANCE = 1.0  # mm between the rollers and the jaws, which hold an angle by the edge of its leg
 _NAMES = {"B": "a plate", "RO": "a round tube", "RU": "a round bar", "C": "a C section", "T": "a T section"}
 
 
@@ -135,6 +136,8 @@ def _refusal(part: Part, line: LineData) -> str | None:
         return f"at {size} it is too small to grip; the line takes from {line.min_size:g} mm"
     if min(profile.flange, profile.web) < line.min_thickness:
         return f"its walls are too thin to clamp; the line takes from {line.min_thickness:g} mm"
+    if profile.code == "L" and profile.web < line.min_thickness + _JAW_CLEARANCE:
+        return f"its lying leg is too thin for the jaws; the line takes from {line.min_thickness + _JAW_CLEARANCE:g} mm"
     return None
 
 

@@ -30,6 +30,7 @@ def part(write_part):
         ({"length": 18001}, "oversize"),
         ({"section": ("L", 15, 15, 3, 3, 0)}, "too small"),
         ({"section": ("M", 50, 50, 1.5, 1.5, 0)}, "too thin"),
+        ({"section": ("L", 20, 20, 2, 2, 0)}, "leg is too thin"),
     ],
 )
 def test_what_the_line_cannot_take_is_refused_by_name(part, values, cause):

@@ -101,13 +101,15 @@ def test_runs_repeat_exactly_over_tcp_and_in_process(write_part):
     assert plantsim.run(quick_line(friction=0.31), job=part, stock=[2000], in_process=True).trace != first.trace
 
 
-@pytest.mark.parametrize("force", [30, 250])
-def test_a_gripper_that_slips_fails_in_physics_and_passes_in_kinematics(write_part, force):
+@pytest.mark.parametrize(("force", "alarmed"), [(250, True), (1000, False)])
+def test_a_gripper_that_slips_fails_in_physics_and_passes_in_kinematics(write_part, force, alarmed):
+    """The CNC notices a large slip. Only inspection finds a smaller one."""
     part = write_part(holes=HOLES, quantity=2)
     scene = quick_line(**{"gripper.force": force})
     slipping = plantsim.run(scene, job=part, in_process=True)
     assert not slipping.ok
-    assert slipping.alarms or not all(piece.ok for piece in slipping.pieces)
+    assert bool(slipping.alarms) == alarmed
+    assert alarmed or any(abs(piece.length - 1000) > 1 and not piece.ok for piece in slipping.pieces)
     assert_made_right(plantsim.run(scene, job=part, mode="kinematics", in_process=True), 2)
 
 

@@ -294,6 +294,15 @@ def test_a_blade_that_spans_the_part_may_slide_along_its_cut(machine):
     assert (len(bench.parts), bench.alarms) == (2, [])
 
 
+@pytest.mark.parametrize(("shift", "kinds"), [(1, []), (3, ["tool_crash"])])
+def test_a_piece_may_settle_against_the_blade_but_not_run_into_it(machine, shift, kinds):
+    bench = machine(SAW)
+    bench.move("z", -1)
+    bench.move("x", shift)
+    bench.move("z", 120)
+    assert (bench.kinds, removed(bench)) == (kinds, slot(20))
+
+
 def test_a_cut_at_the_very_end_only_shortens_the_part(machine):
     bench = machine(SAW)
     bench.move("x", -500)
