@@ -25,3 +25,8 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> str:
     if not names:
         return f"no {what} {name!r}; there are none"
     return f"no {what} {name!r}; there are: {', '.join(names[:12])}{' ...' if len(names) > 12 else ''}"
+
+
+def printable(text: str) -> str:
+    """Text from a user's file, with nothing left in it that a terminal would act on."""
+    return "".join(character if character.isprintable() else "?" for character in text)

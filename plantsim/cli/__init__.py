@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cnc_bridge.errors import InputError
+from cnc_bridge.errors import InputError, printable
 
 BAD_INPUT = 2
 _INTERRUPTED = 130  # before a run has begun; a run that is interrupted reports, and ends with 1
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except InputError as error:
-        print(f"plantsim: error: {''.join(c if c.isprintable() else '?' for c in str(error))}", file=sys.stderr)
+        print(f"plantsim: error: {printable(str(error))}", file=sys.stderr)
         if "--json" in argv:
             print(json.dumps({"ok": False, "error": {"file": error.path, "line": error.line, "cause": error.cause}}))
         return BAD_INPUT

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from cnc_bridge import Event
 from cnc_bridge.emulator.runner import Progress as Report
+from cnc_bridge.errors import printable
 from plantsim.machining.inspection import PieceReport
 from plantsim.results.result import Result
 
@@ -23,7 +24,7 @@ _PLAIN_WIDTH = 120  # where the output is no terminal
 
 def _text(text: str, style: str = "") -> Text:
     """Names come from users' files, and must not be taken for markup or terminal codes."""
-    return Text("".join(character if character.isprintable() else "?" for character in text), style)
+    return Text(printable(text), style)
 
 
 def _console() -> Console:
@@ -52,7 +53,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], left: 
 
 
 def warn(message: str) -> None:
-    print(f"plantsim: warning: {_text(message).plain}", file=sys.stderr)
+    print(f"plantsim: warning: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager

@@ -58,6 +58,10 @@ class Section:
             walls["o"] = Wall(1, self.height, self.height - self.flange)
         return walls
 
+    def distinct_walls(self) -> dict[str, Wall]:
+        """Each plate once: the web of an open section goes by face v."""
+        return {face: wall for face, wall in self.walls().items() if face != "h" or self.code == "M"}
+
     def outlines(self) -> list[list[Point]]:
         """In (y, z): the outline anticlockwise, then a tube's opening clockwise."""
         height, width, flange, web, radius = self.height, self.width, self.flange, self.web, self.radius
@@ -89,15 +93,14 @@ class Bar(Shape):
 
     def convexes(self) -> tuple[Convex, ...]:
         section = self.section
-        walls = section.walls()
+        walls = section.distinct_walls()
         inside = (section.flange, walls["o"].inner if "o" in walls else section.height)
         boxes = []
-        for face, wall in walls.items():
-            if face != "h" or section.code == "M":
-                thickness = (min(wall.outer, wall.inner), max(wall.outer, wall.inner))
-                y, z = (thickness, (0.0, section.width)) if wall.axis == 1 else (inside, thickness)
-                centre = translation((self.length / 2, sum(y) / 2, sum(z) / 2))
-                boxes.append(Box((self.length, y[1] - y[0], z[1] - z[0]), pose=self.pose @ centre))
+        for wall in walls.values():
+            thickness = (min(wall.outer, wall.inner), max(wall.outer, wall.inner))
+            y, z = (thickness, (0.0, section.width)) if wall.axis == 1 else (inside, thickness)
+            centre = translation((self.length / 2, sum(y) / 2, sum(z) / 2))
+            boxes.append(Box((self.length, y[1] - y[0], z[1] - z[0]), pose=self.pose @ centre))
         return tuple(boxes)
 
     def _solid(self) -> Solid:

@@ -6,7 +6,7 @@ from math import pi
 import numpy as np
 
 from plantsim.geometry import solid
-from plantsim.geometry.section import Section, Wall
+from plantsim.geometry.section import Section
 from plantsim.geometry.solid import CIRCLE_SEGMENTS, Solid
 from plantsim.geometry.transform import Array
 
@@ -34,10 +34,6 @@ class Measurement:
     circles: tuple[Circle, ...]
 
 
-def walls_of(section: Section) -> dict[str, Wall]:
-    return {face: wall for face, wall in section.walls().items() if face != "h" or section.code == "M"}
-
-
 def measure(shape: Solid, section: Section) -> Measurement | None:
     """None for an offcut that does not span the section's height."""
     sideways = shape.transform(_Y_UP)
@@ -50,7 +46,7 @@ def measure(shape: Solid, section: Section) -> Measurement | None:
     at_zero, at_height = near - slope * inset, far + slope * inset
     circles = [
         Circle(face, *circle)
-        for face, wall in walls_of(section).items()
+        for face, wall in section.distinct_walls().items()
         for outline in (shape if wall.axis == 2 else sideways).slice((wall.outer + wall.inner) / 2).to_polygons()
         for circle in _circles(np.array(outline))
     ]
