@@ -39,7 +39,12 @@ class Simulation:
         self.mode: Mode = mode
         self._stock = tuple(_stock)
         self.observers: list[Callable[[], None]] = []  # called after each cycle; they only read
+        self.step_observers: list[Callable[[], None]] = []  # likewise after each step, unless all is at rest
+        self.before_inputs: list[Callable[[Mapping[str, Value]], None]] = []  # checked, and by `device.signal`
+        self.before_halt: list[Callable[[], None]] = []
         self.before_reset: list[Callable[[], None]] = []
+        self.after_reset: list[Callable[[], None]] = []
+        self._earlier_steps = 0  # before the latest reset
         self._build()
 
     def _build(self) -> None:
@@ -56,6 +61,7 @@ class Simulation:
             raise
         self._table = SignalTable(self.inputs, self.outputs, self._aliases)
         self.alarms: list[Event] = []
+        self.latest_alarms: Sequence[Event] = ()  # of the latest cycle
         self.unstable = False  # once true, the plant stands frozen, with its alarm, until a reset
         self._closed = False
 
@@ -70,7 +76,7 @@ class Simulation:
             rig.steps += rig.steps_per_cycle
         else:
             self._run_cycle()
-        events = self._report_alarms() if rig.events else ()
+        events = self.latest_alarms = self._report_alarms() if rig.events else ()
         for observer in self.observers:
             observer()
         return events
@@ -80,6 +86,8 @@ class Simulation:
             checked = self._table.check_inputs(changes)
         except BridgeError as error:
             raise InputError(error.message) from None
+        for listener in self.before_inputs:
+            listener(checked)
         for name, value in checked.items():
             self.rig.board.inputs[name].write(value)
 
@@ -110,6 +118,8 @@ class Simulation:
             engine.step()
             if world.due:
                 world.run_watches()  # sensors, tools and collisions
+            for observer in self.step_observers:
+                observer()
 
     def _finish_devices(self) -> None:
         finishing, self.rig.active = self.rig.active, []
@@ -132,6 +142,11 @@ class Simulation:
     @property
     def time(self) -> float:
         return self.rig.time
+
+    @property
+    def elapsed(self) -> float:
+        """As `time`, but it runs on through a reset."""
+        return round((self._earlier_steps + self.rig.steps) * self.rig.dt, 9)
 
     @property
     def inputs(self) -> Sequence[SignalInfo]:
@@ -170,6 +185,8 @@ class Simulation:
 
     def halt(self) -> None:
         """Tell axes and roller ways to stop, as when the controller goes. Clamps keep their hold."""
+        for listener in self.before_halt:
+            listener()
         for device in self._devices:
             device.halt()
 
@@ -178,7 +195,10 @@ class Simulation:
         for listener in self.before_reset:
             listener()
         self.close()
+        self._earlier_steps += self.rig.steps
         self._build()
+        for listener in self.after_reset:
+            listener()
 
     def close(self) -> None:
         """Free the engine. The last state can still be read, and `reset` starts anew."""

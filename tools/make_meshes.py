@@ -4,9 +4,9 @@ from pathlib import Path
 
 import manifold3d
 
+from plantsim.atomic import write_whole
 from plantsim.geometry import solid
 from plantsim.geometry.mesh_file import stl_bytes
-from plantsim.results.folder import write_whole
 
 MESHES = Path(__file__).resolve().parents[1] / "meshes"
 

@@ -15,13 +15,13 @@ from pydantic.fields import FieldInfo
 
 from cnc_bridge.plant import SignalInfo
 from plantsim import Simulation, load_scene
+from plantsim.atomic import write_whole
 from plantsim.devices import drives, handling, panel, sensors, tools
 from plantsim.devices.device import MAX_WIRE_NUMBER, Device
 from plantsim.devices.monitor import Monitor
 from plantsim.devices.plugins.host import Host
 from plantsim.devices.sensors.binary import BinarySensorSettings
 from plantsim.devices.sensors.conditioning import AnalogueSettings, BinarySettings
-from plantsim.results.folder import write_whole
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "devices.md"
 GROUPS = {"Drives": drives, "Handling": handling, "Sensors": sensors, "Tools": tools, "Panel": panel}

@@ -1,12 +1,12 @@
 """The folder that `--out` names: an STL file for each piece, and the result as JSON."""
 
 import json
-import os
 import re
 import tempfile
 from pathlib import Path
 
 from cnc_bridge.errors import InputError
+from plantsim.atomic import write_whole
 from plantsim.geometry import solid
 from plantsim.geometry.mesh_file import stl_bytes
 from plantsim.results.result import Result
@@ -30,18 +30,3 @@ def write_folder(folder: Path, result: Result) -> None:
         entry["file"] = f"{number:03d}-{name}.stl"
         write_whole(folder / entry["file"], stl_bytes(*solid.to_mesh(piece.solid.simplify(_WELD))))
     write_whole(folder / "result.json", json.dumps(content, indent=1).encode())
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """The file is the old one or the new one, never a part of either."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", path) from None
-    finally:
-        partial.unlink(missing_ok=True)

@@ -56,6 +56,20 @@ class Joint:
         return translation((x * position, y * position, z * position))
 
 
+@dataclass(frozen=True, eq=False)
+class Visual:
+    """A shape as it is drawn."""
+
+    shape: Shape
+    color: str | None = None  # #rrggbb, or #rrggbbaa if it can be seen through
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    eye: Vector
+    target: Vector
+
+
 @dataclass(eq=False, repr=False)
 class Node:
     name: str
@@ -78,6 +92,10 @@ class Node:
     def node_to_world(self) -> Transform:
         """At the start."""
         return self._parent_to_world() @ self.node_to_parent @ self._start_motion()
+
+    @property
+    def visuals(self) -> tuple[Visual, ...]:
+        return tuple(Visual(shape, self.color) for shape in self.shapes or self.collision)
 
     def set_world_pose(self, node_to_world: Transform) -> None:
         self.node_to_parent = inverse(self._parent_to_world()) @ node_to_world @ inverse(self._start_motion())
@@ -236,6 +254,7 @@ class Scene:
     file_units: dict[str, str] = field(default_factory=dict)  # by the path in a `Place`
     materials: list[tuple[str, Material, Place]] = field(default_factory=list)  # each definition, with its name
     timing_place: Place = field(default_factory=lambda: Place(""))  # of `cycle`, or else of `step`
+    views: dict[str, Viewpoint] = field(default_factory=dict)
 
     def world_pose(self, name: str) -> Transform:
         """A node's 4 x 4 pose in the world at the start, in metres."""

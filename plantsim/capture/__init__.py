@@ -1,0 +1,1 @@
+"""Reads a running plant into snapshots, and never changes it."""

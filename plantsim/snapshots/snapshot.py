@@ -1,0 +1,51 @@
+"""A plant at one moment. Signals are in the scene's units, as on the wire; all else is SI."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from cnc_bridge.plant import Value
+from plantsim.geometry.convex import Box, Convex, Cylinder
+from plantsim.geometry.transform import Transform, Vector
+from plantsim.scene.model import Visual
+
+Cut = Box | Cylinder  # the space that a tool has swept, in the part's frame
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """The geometry of a free part, in its frame: a blank, less what tools have taken out.
+
+    It is the same object for as long as the part is unchanged, and so is `blank` until the part is sawn in two.
+    """
+
+    blank: tuple[Visual, ...]
+    cuts: tuple[Cut, ...]
+    collision: tuple[Convex, ...]
+    mass: float
+    centre: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class PartView:
+    to_world: Transform
+    form: Form | None  # None while it is as the layout has it; else it stands for all the nodes on that body
+    cutting: tuple[Cut, ...] = ()  # by the tools that are in it now, and not yet among the form's cuts
+
+
+@dataclass(frozen=True)
+class ContactPoint:
+    part: str
+    other: str  # the body that presses on it
+    point: Vector  # in the world
+    force: Vector  # on the part
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    elapsed: float  # simulated seconds since the run began; it never goes back
+    time: float  # the plant's clock, which a reset sets to 0
+    values: Mapping[str, Value]  # of every input and output
+    joints: Mapping[str, float]  # the position of each jointed body
+    parts: Mapping[str, PartView]  # the free bodies that are in the plant
+    colliding: frozenset[str] = frozenset()  # nodes and parts that touch, or whose collision is not yet acknowledged
+    contacts: tuple[ContactPoint, ...] = ()

@@ -1,0 +1,1 @@
+"""The 3D viewer. It knows a plant only as a `Source` of snapshots."""

@@ -1,0 +1,16 @@
+"""How the viewer starts. Nothing here needs OpenGL."""
+
+from dataclasses import dataclass
+
+OVERLAYS = ("sensors", "zones", "collision", "contacts", "frames", "masses")
+STANDARD_VIEWS = ("iso", "front", "back", "left", "right", "top")
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    size: tuple[int, int] = (1280, 720)
+    camera: str | None = None  # one of the scene's views, a standard one, or a node or part to fit
+    follow: str | None = None
+    hide: tuple[str, ...] = ()  # patterns of node names
+    overlays: tuple[str, ...] = ("sensors",)
+    plots: tuple[str, ...] = ()  # signals
