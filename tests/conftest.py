@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,28 @@ def samples():
     if not SAMPLES.is_dir():
         pytest.skip("the third-party sample files are not beside this checkout")
     return SAMPLES
+
+
+@pytest.fixture(scope="session")
+def xvfb():
+    """The name of an X display that is this test process's own, for a child's DISPLAY. It has no window manager.
+
+    pyglet chooses between X and EGL once in a process, so windows are opened in children only.
+    """
+    if missing := [program for program in ("Xvfb", "xdotool") if not shutil.which(program)]:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"no {' or '.join(missing)}: apt install xvfb xdotool libgl1 libglu1-mesa libgl1-mesa-dri")
+    reading, writing = os.pipe()
+    command = ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
+        try:
+            os.close(writing)
+            with os.fdopen(reading) as pipe:
+                number = pipe.readline().strip()  # written once the server takes clients
+            assert number, "Xvfb did not start"
+            yield f":{number}"
+        finally:
+            server.terminate()
 
 
 @pytest.fixture
