@@ -136,6 +136,11 @@ def _evaluate(tree: ast.expr, variables: Mapping[str, Any]) -> Any:
             if name not in variables:
                 raise ValueError(unknown_name("parameter", name, variables))
             return variables[name]
+        case ast.Subscript(value=ast.Name(id=name) as listed, slice=position):
+            items, index = _evaluate(listed, variables), _number(position, variables)
+            if not (isinstance(items, list | tuple) and index.is_integer() and 0 <= index < len(items)):
+                raise ValueError(f"{name} is not a list with an item {index:g}; the first item is 0")
+            return items[int(index)]
         case ast.Constant(value=int() | float() as number):
             result: float = number
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:

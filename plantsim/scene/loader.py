@@ -19,6 +19,7 @@ from plantsim.scene.overrides import Overrides
 from plantsim.scene.pairs import read_pairs
 from plantsim.scene.schema import MAX_STEPS_PER_CYCLE, DeviceEntry, NodeEntry, SceneEntry
 from plantsim.scene.stations import read_stations
+from plantsim.scene.views import read_views
 
 MAX_TREE_DEPTH = 64
 MAX_INCLUDE_DEPTH = 16
@@ -103,6 +104,10 @@ class _Loader:
         self._pairs += [(pair, place, use.scope) for pair, place in entries(head, "must_not_touch")]
         self._aliases(as_map(entry.aliases, head.place_of("aliases"), "aliases"), use.scope)
         self._stations.append((as_map(entry.stations, head.place_of("stations"), "stations"), use.scope))
+        views = read_views(as_map(entry.views, head.place_of("views"), "views"), use.scope)
+        if is_main:
+            self.scene.views = views | self.scene.views  # for the order
+        self.scene.views.update(views)
         return units, materials
 
     def _settle(self, entry: SceneEntry, head: Map, path: Path, units: str) -> None:

@@ -66,6 +66,8 @@ class Visual:
 
 @dataclass(frozen=True)
 class Viewpoint:
+    """In the world."""
+
     eye: Vector
     target: Vector
 
@@ -79,7 +81,7 @@ class Node:
     joint: Joint | None = None  # None is a fixed joint
     free: bool = False
     material: Material = STEEL
-    shapes: tuple[Shape, ...] = ()  # drawn and weighed
+    shapes: tuple[Shape, ...] = ()  # weighed, and drawn unless there is a `visual`
     collision: tuple[Convex, ...] = ()
     contact: bool = True  # false for a tool, which passes through things and is only watched
     color: str | None = None
@@ -87,6 +89,7 @@ class Node:
     given_centre: Array | None = None
     given_inertia: Array | None = None
     children: "list[Node]" = field(default_factory=list)
+    visual: tuple[Visual, ...] | None = None  # only drawn
 
     @property
     def node_to_world(self) -> Transform:
@@ -95,7 +98,10 @@ class Node:
 
     @property
     def visuals(self) -> tuple[Visual, ...]:
-        return tuple(Visual(shape, self.color) for shape in self.shapes or self.collision)
+        """What is drawn, in this node's frame. A shape without a colour of its own has the node's."""
+        if self.visual is None:
+            return tuple(Visual(shape, self.color) for shape in self.shapes or self.collision)
+        return tuple(Visual(each.shape, each.color or self.color) for each in self.visual)
 
     def set_world_pose(self, node_to_world: Transform) -> None:
         self.node_to_parent = inverse(self._parent_to_world()) @ node_to_world @ inverse(self._start_motion())

@@ -1,7 +1,8 @@
 """The keys of scene format 1, apart from each device's own."""
 
+import math
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -30,7 +31,7 @@ MAX_SHAPES = 2_000  # of one node
 
 Units = Annotated[Literal["mm", "m", "inch"], Lower]
 Weight = Annotated[Positive, Field(ge=1e-9)]  # a mass or a density; with less, moments of inertia round to 0
-SHAPE_KINDS = ("box", "sphere", "cylinder", "capsule", "hull", "mesh", "section")
+SHAPE_KINDS = ("box", "span", "sphere", "cylinder", "capsule", "hull", "mesh", "section")
 
 
 class MaterialEntry(Settings):
@@ -102,8 +103,37 @@ class SectionEntry(Settings):
         return Section(self.code, self.height, self.width, self.flange, self.web, self.radius)
 
 
+def _color(value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch("#([0-9a-fA-F]{2}){3,4}", value):
+        raise ValueError('must be like "#2f5d8a", with the quotes, because # otherwise starts a comment')
+    return value.lower()
+
+
+def _three_ranges(value: Any) -> Any:
+    if not isinstance(value, list) or len(value) != 3 or not all(isinstance(each, list) for each in value):
+        raise ValueError("must be three ranges, as in [[0, 200], [-50, 50], [0, 10]]")
+    return value
+
+
+def _apart(ends: tuple[float, float]) -> tuple[float, float]:
+    if abs(ends[1] - ends[0]) < 1e-6:
+        raise ValueError("the ends of a range must be at least 0.001 mm apart")
+    return ends
+
+
+Color = Annotated[str | None, BeforeValidator(_color)]
+Ends = Annotated[tuple[Length, Length], BeforeValidator(list_of(2)), AfterValidator(_apart)]
+Factor = Annotated[Number, Field(ge=1e-6, le=1e6)]
+Factors = Annotated[
+    tuple[Factor, Factor, Factor], BeforeValidator(lambda v: list_of(3)(v) if isinstance(v, list) else [v] * 3)
+]
+
+
 class ShapeEntry(Settings):
+    kinds: ClassVar[tuple[str, ...]] = SHAPE_KINDS
+
     box: Sizes | None = None
+    span: Annotated[tuple[Ends, Ends, Ends], BeforeValidator(_three_ranges)] | None = None
     sphere: Size | None = None
     cylinder: Round | None = None
     capsule: Round | None = None
@@ -111,16 +141,46 @@ class ShapeEntry(Settings):
     hull: list[Point] | None = None
     mesh: str | None = None
     units: Units | None = None
-    scale: Annotated[Number, Field(ge=1e-6, le=1e6)] | None = None
+    scale: Factors | None = None
     position: Point = (0.0, 0.0, 0.0)
     rotation: Angles = (0.0, 0.0, 0.0)
+    color: Color = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(getattr(self, kind) is not None for kind in SHAPE_KINDS) != 1:
-            raise ValueError(f"a shape is exactly one of: {', '.join(SHAPE_KINDS)}")
+        if sum(getattr(self, kind) is not None for kind in self.kinds) != 1:
+            raise ValueError(f"a shape is exactly one of: {', '.join(self.kinds)}")
         if self.mesh is None and (self.units or self.scale):
             raise ValueError("only a mesh has 'units' and 'scale'")
+        return self
+
+
+class RowEntry(Settings):
+    count: Count
+    step: Point | None = None
+
+    @model_validator(mode="after")
+    def _spread(self) -> Self:
+        if self.count > 1 and self.step is None:
+            raise ValueError("copies of a shape need a 'step', as in {count: 4, step: [500, 0, 0]}")
+        return self
+
+
+class VisualEntry(ShapeEntry):
+    kinds: ClassVar[tuple[str, ...]] = (*SHAPE_KINDS, "group")
+
+    group: "list[VisualEntry] | None" = None
+    repeat: Annotated[RowEntry, BeforeValidator(lambda v: v if isinstance(v, dict) else {"count": v})] | None = None
+
+
+class ViewEntry(Settings):
+    eye: Point
+    target: Point
+
+    @model_validator(mode="after")
+    def _has_direction(self) -> Self:
+        if math.dist(self.eye, self.target) < 1e-6:
+            raise ValueError("'eye' and 'target' must be different points")
         return self
 
 
@@ -128,12 +188,6 @@ def _possible_moments(moments: tuple[float, float, float]) -> tuple[float, float
     if min(moments) <= 0 or 2 * max(moments) > sum(moments) * 1.001:
         raise ValueError("no body has these moments: each must be above 0, and at most the sum of the other two")
     return moments
-
-
-def _color(value: Any) -> str:
-    if not isinstance(value, str) or not re.fullmatch("#[0-9a-fA-F]{6}", value):
-        raise ValueError('must be like "#2f5d8a", with the quotes, because # otherwise starts a comment')
-    return value.lower()
 
 
 def _few_enough(shapes: Any) -> Any:
@@ -155,8 +209,9 @@ class NodeEntry(Settings):
     material: Name | None = None
     shapes: Shapes | None = None
     collision: Shapes | None = None
+    visual: Annotated[list[VisualEntry], BeforeValidator(_few_enough)] | None = None
     contact: bool = True
-    color: Annotated[str | None, BeforeValidator(_color)] = None
+    color: Color = None
     mass: Weight | None = None
     centre: Point | None = None
     inertia: Annotated[Triple, AfterValidator(_possible_moments)] | None = None
@@ -207,4 +262,5 @@ class SceneEntry(Settings):
     must_not_touch: Any = None
     aliases: Any = None
     stations: Any = None
+    views: Any = None
     controller: Any = None

@@ -1,5 +1,7 @@
 """Turns a scene's shape entries into geometry."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +11,11 @@ from plantsim.geometry.convex import Box, Capsule, Cylinder, Shape, hull_of
 from plantsim.geometry.mesh import Mesh, MeshData
 from plantsim.geometry.mesh_file import MeshFile, read_mesh
 from plantsim.geometry.section import Bar
-from plantsim.geometry.transform import pose, translation
-from plantsim.scene.document import Map
+from plantsim.geometry.transform import Array, Vector, pose, translation, vector
+from plantsim.scene.document import Map, Place
 from plantsim.scene.fields import MAX_LENGTH, lower_keys
 from plantsim.scene.files import beside, is_file
-from plantsim.scene.model import METRES_PER_UNIT
+from plantsim.scene.model import METRES_PER_UNIT, Visual
 from plantsim.scene.schema import ShapeEntry
 
 MAX_TRIANGLES = 10_000_000  # of all meshes, each counted once for each scale
@@ -23,44 +25,77 @@ class ShapeBuilder:
     """Reads each mesh file once, and shares the result among its uses at one scale."""
 
     def __init__(self) -> None:
+        self._named: dict[tuple[str, str], MeshFile] = {}
         self._files: dict[Path, MeshFile] = {}
-        self._scaled: dict[tuple[MeshFile, float], MeshData] = {}
+        self._scaled: dict[tuple[MeshFile, Vector], MeshData] = {}
+        self._painted: dict[tuple[MeshFile, Vector], list[tuple[MeshData, str | None]]] = {}
         self._triangles = 0
 
     def build(self, entry: ShapeEntry, source: Map, metres: float) -> Shape:
         """`source` is the map that `entry` was read from."""
-        place = lower_keys(source).place_of("hull" if entry.mesh is None else "mesh")
-        try:
+        with _blaming(entry, source) as place:
             if entry.mesh is None:
                 shape = _primitive(entry)
             else:
-                shape = Mesh(self._mesh(beside(place.path, entry.mesh), entry, metres))
-        except (ValueError, InputError) as error:
-            raise place.error(str(error)) from None
+                file, scale = key = self._file(entry.mesh, entry, place, metres)
+                if key not in self._scaled:
+                    vertices = self._vertices(entry.mesh, file, scale)
+                    self._scaled[key] = MeshData(vertices, file.triangles, hull_of(vertices))
+                shape = Mesh(self._scaled[key])
         return shape.moved(pose(entry.position, entry.rotation))
 
-    def _mesh(self, path: Path, entry: ShapeEntry, metres: float) -> MeshData:
-        if not is_file(path):
-            raise ValueError(f"the mesh file {entry.mesh!r} is missing: there is no {path}")
-        if (identity := path.resolve()) not in self._files:
-            self._files[identity] = read_mesh(path)
-        file = self._files[identity]
+    def drawn(self, entry: ShapeEntry, source: Map, metres: float) -> list[Visual]:
+        """For a shape that is only drawn. A mesh gets no hull, and comes apart into the colours of its file."""
+        if entry.mesh is None:
+            return [Visual(self.build(entry, source, metres))]
+        with _blaming(entry, source) as place:
+            file, scale = key = self._file(entry.mesh, entry, place, metres)
+            if key not in self._painted:
+                vertices = self._vertices(entry.mesh, file, scale)
+                self._painted[key] = [
+                    (MeshData(vertices[used], triangles, None), color) for color, used, triangles in file.patches
+                ]
+        mesh_to_owner = pose(entry.position, entry.rotation)
+        return [Visual(Mesh(data, pose=mesh_to_owner), color) for data, color in self._painted[key]]
+
+    def _file(self, name: str, entry: ShapeEntry, place: Place, metres: float) -> tuple[MeshFile, Vector]:
+        """With the metres per unit of the file, along each axis."""
+        if (place.path, name) not in self._named:
+            if not is_file(path := beside(place.path, name)):
+                raise ValueError(f"the mesh file {name!r} is missing: there is no {path}")
+            if (identity := path.resolve()) not in self._files:
+                self._files[identity] = read_mesh(path)
+            self._named[place.path, name] = self._files[identity]
+        file = self._named[place.path, name]
         unit = METRES_PER_UNIT[entry.units] if entry.units else 1.0 if file.in_metres else metres
-        scale = unit * (entry.scale or 1.0)
-        if (file, scale) not in self._scaled:
-            self._triangles += len(file.triangles)
-            if self._triangles > MAX_TRIANGLES:
-                raise ValueError(f"the scene's meshes have over {MAX_TRIANGLES:,} triangles")
-            vertices = file.vertices * scale
-            if np.abs(vertices).max() > MAX_LENGTH:
-                raise ValueError(f"the mesh {entry.mesh!r} reaches beyond {MAX_LENGTH:g} m; check its 'units'")
-            self._scaled[file, scale] = MeshData(vertices, file.triangles, hull_of(vertices))
-        return self._scaled[file, scale]
+        x, y, z = entry.scale or (1.0, 1.0, 1.0)
+        return file, (unit * x, unit * y, unit * z)
+
+    def _vertices(self, name: str, file: MeshFile, scale: Vector) -> Array:
+        self._triangles += len(file.triangles)
+        if self._triangles > MAX_TRIANGLES:
+            raise ValueError(f"the scene's meshes have over {MAX_TRIANGLES:,} triangles")
+        vertices = file.vertices * scale
+        if np.abs(vertices).max() > MAX_LENGTH:
+            raise ValueError(f"the mesh {name!r} reaches beyond {MAX_LENGTH:g} m; check its 'units'")
+        return vertices
+
+
+@contextmanager
+def _blaming(entry: ShapeEntry, source: Map) -> Iterator[Place]:
+    place = lower_keys(source).place_of("hull" if entry.mesh is None else "mesh")
+    try:
+        yield place
+    except (ValueError, InputError) as error:
+        raise place.error(str(error)) from None
 
 
 def _primitive(entry: ShapeEntry) -> Shape:
     if entry.box:
         return Box(entry.box)
+    if entry.span:
+        size = vector([abs(end - start) for start, end in entry.span])
+        return Box(size, pose=translation([(start + end) / 2 for start, end in entry.span]))
     if entry.sphere:
         return Capsule(entry.sphere)
     if entry.cylinder:
