@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable
 from typing import cast
 
-from cnc_bridge.protocol import MAX_REQUEST_BYTES, BridgeError, FrameReader, FrameWriter, Message
+from cnc_bridge.protocol import MAX_REQUEST_BYTES, MAX_WATCHER_BYTES, BridgeError, FrameReader, FrameWriter, Message
 
 _RECEIVE_BYTES = 1 << 16
 _TURN = 0.002  # s of pipelined requests, before timers and other connections get theirs
@@ -14,6 +14,7 @@ _LINGER = 1.0  # s for the peer to read a last error
 # instead of time keeps a slow plant cycle from using the allowance up.
 _HELLO_TRIES = 25
 _HELLO_INTERVAL = 0.01  # s
+_WATCHER_INTERVAL = 0.01  # s from one request of a watcher to the next, so that none can keep the plant busy
 
 
 class Connection(asyncio.BufferedProtocol):
@@ -21,7 +22,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def __init__(
         self,
-        answer: Callable[[Message], Message],
+        answer: Callable[[Message], Message | None],
         on_open: Callable[["Connection"], None],
         on_end: Callable[["Connection"], None],
         on_failure: Callable[[BaseException], None],
@@ -35,11 +36,28 @@ class Connection(asyncio.BufferedProtocol):
         self._reader = FrameReader(MAX_REQUEST_BYTES)
         self._writer = FrameWriter()
         self._writable = True
+        self._on_writable: Callable[[], None] | None = None
+        self._throttled = False
         self._waiting_hello: Message | None = None
         self._hello_tries = 0
         self._timer: asyncio.Handle | None = None
         self.ended = False  # no more requests are answered, though the socket may linger
         self.closed: asyncio.Future[None] = self._loop.create_future()
+
+    def demote(self, answer: Callable[[Message], Message | None]) -> None:
+        """From now on `answer` gets the requests, which must be small and are read slowly."""
+        self._answer, self._throttled = answer, True
+        self._reader.limit = MAX_WATCHER_BYTES
+
+    def push(self, frames: bytes, then: Callable[[], None]) -> None:
+        """Send whole frames out of turn. `then` is called when there is room for more, and never after the end."""
+        if self.ended or self._transport.is_closing():
+            return
+        self._transport.write(frames)
+        if self._writable:
+            then()
+        else:
+            self._on_writable = then
 
     def hang_up(self, error: BridgeError) -> None:
         """Send a last error. Closing with input unread would reset the connection, and the error could be lost."""
@@ -89,6 +107,9 @@ class Connection(asyncio.BufferedProtocol):
 
     def resume_writing(self) -> None:
         self._writable = True
+        if then := self._on_writable:
+            self._on_writable = None
+            then()
         if not self.ended and self._timer is None:
             self._timer = self._loop.call_soon(self._serve)
 
@@ -121,18 +142,22 @@ class Connection(asyncio.BufferedProtocol):
                 if error.code == "frame_too_large":
                     self.hang_up(error)
                     return False
-                reply = error.as_message()
+                reply: Message | None = error.as_message()
             else:
                 if request is None:
                     return True
                 reply = self._answer(request)
-                if reply.get("code") == "busy" and self._hello_tries < _HELLO_TRIES:
+                if reply and reply.get("code") == "busy" and self._hello_tries < _HELLO_TRIES:
                     self._waiting_hello = request
                     self._hello_tries += 1
                     self._timer = self._loop.call_later(_HELLO_INTERVAL, self._serve)
                     return False
                 self._waiting_hello, self._hello_tries = None, 0
-            self._transport.write(self._writer.frame(reply))
+            if reply:
+                self._transport.write(self._writer.frame(reply))
+            if self._throttled:
+                self._timer = self._loop.call_later(_WATCHER_INTERVAL, self._serve)
+                return False
             if not self._reader.pending:
                 return self._writable
             if self._loop.time() > turn_ends:

@@ -7,6 +7,7 @@ import msgpack
 VERSION = 1
 DEFAULT_PORT = 9750
 MAX_REQUEST_BYTES = 1 << 20
+MAX_WATCHER_BYTES = 1 << 12  # of a watcher's request
 MAX_REPLY_BYTES = 64 << 20
 MAX_ITEMS = 1 << 16  # in one array or map: msgpack reserves room for the count that a header claims
 HEADER_BYTES = 4
@@ -29,6 +30,8 @@ ErrorCode = Literal[
     "bad_value",
     "out_of_range",
     "too_many_connections",
+    "too_many_watchers",
+    "watching_only",
     "plant_failed",
     # raised by the client
     "cannot_connect",
@@ -75,7 +78,7 @@ class FrameReader:
     """Decodes a byte stream into messages, however it was split or joined on the way."""
 
     def __init__(self, limit: int) -> None:
-        self._limit = limit
+        self.limit = limit
         self._buffer = bytearray()
 
     @property
@@ -95,10 +98,10 @@ class FrameReader:
         if len(buffer) < HEADER_BYTES:
             return None
         length = int.from_bytes(buffer[:HEADER_BYTES], "big")
-        if length > self._limit:
+        if length > self.limit:
             raise BridgeError(
                 "frame_too_large",
-                f"a frame of {length} bytes is over the limit of {self._limit}; "
+                f"a frame of {length} bytes is over the limit of {self.limit}; "
                 "a frame starts with its length in 4 bytes, big-endian",
             )
         end = HEADER_BYTES + length

@@ -11,10 +11,11 @@ from typing import Self
 from cnc_bridge.connection import Connection
 from cnc_bridge.errors import InputError
 from cnc_bridge.plant import Plant
-from cnc_bridge.protocol import DEFAULT_PORT, BridgeError, Clock
+from cnc_bridge.protocol import DEFAULT_PORT, BridgeError, Clock, Message
 from cnc_bridge.realtime import Realtime
 from cnc_bridge.session import Lockstep, Pace, Session
 from cnc_bridge.signals import SignalTable
+from cnc_bridge.watching import Audience, Watched
 
 MAX_CONNECTIONS = 32
 
@@ -29,8 +30,11 @@ class Server:
         port: int = DEFAULT_PORT,
         on_connect: Callable[[Clock], None] | None = None,
         on_disconnect: Callable[[], None] | None = None,
+        watchers: Watched | None = None,
     ) -> None:
         self.address = (host, port)
+        self._watched = watchers
+        self._audience: Audience | None = None
         self._plant = plant
         self._on_connect = on_connect
         self._on_disconnect = on_disconnect
@@ -41,6 +45,7 @@ class Server:
         self._connections: list[Connection] = []  # oldest first
         self._controller: Connection | None = None
         self._failure: BaseException | None = None
+        self._retired = False
         self._stopped = asyncio.Event()
 
     @property
@@ -53,6 +58,8 @@ class Server:
         self._loop = asyncio.get_running_loop()
         listening = _listen(*self.address)
         self.address = listening.getsockname()[:2]
+        if self._watched is not None:
+            self._audience = Audience(self._watched, self._fail)
         self._listener = await self._loop.create_server(self._new_connection, sock=listening)
 
     async def wait(self) -> None:
@@ -62,10 +69,17 @@ class Server:
     def stop(self) -> None:
         """Stop serving at once, and halt the plant if a controller has it."""
         self._stopped.set()
+        self.retire()
+
+    def retire(self) -> bool:
+        """Let go of the plant as `stop` does, and keep only the watchers. Says whether all went well."""
+        self._retired = True
         self._stop_clock()
-        for connection in list(self._connections):
-            if not connection.ended:
-                connection.abort()
+        for connection in self._not_watching():
+            connection.abort()
+        if self._audience is not None:
+            self._audience.freeze()
+        return self._failure is None
 
     async def close(self) -> None:
         """Stop and free the port. If the plant or a callback failed, raise what it raised."""
@@ -77,6 +91,8 @@ class Server:
             for _ in range(3):
                 await asyncio.sleep(0)
             listener.close()
+        if self._audience is not None:
+            await self._audience.dismiss()
         while self._connections:
             await asyncio.wait([connection.closed for connection in self._connections])
         if self._failure is not None:
@@ -84,17 +100,28 @@ class Server:
 
     def _new_connection(self) -> Connection:
         session = Session(self._plant, self._signals, lambda clock: self._take_control(connection, clock))
-        connection: Connection = Connection(session.answer, self._admit, self._release, self._fail)
+
+        def answer(request: Message) -> Message | None:
+            if request.get("type") != "watch" or self._audience is None:
+                return session.answer(request)
+            if connection is self._controller:
+                return BridgeError("repeated_hello", "a controller needs a second connection to watch").as_message()
+            return self._audience.admit(connection, request)
+
+        connection: Connection = Connection(answer, self._admit, self._release, self._fail)
         return connection
+
+    def _not_watching(self) -> list[Connection]:
+        return [each for each in self._connections if not each.ended and each not in (self._audience or ())]
 
     def _admit(self, connection: Connection) -> None:
         self._connections.append(connection)
         connection.closed.add_done_callback(lambda _: self._connections.remove(connection))
-        if self._stopped.is_set():
+        if self._retired:
             connection.abort()
             return
         # The oldest gives way, so that silent connections cannot lock a controller out.
-        waiting = [other for other in self._connections if other is not self._controller and not other.ended]
+        waiting = [other for other in self._not_watching() if other is not self._controller]
         if len(waiting) > MAX_CONNECTIONS:
             message = f"over {MAX_CONNECTIONS} connections have not said hello, and this is the oldest"
             waiting[0].hang_up(BridgeError("too_many_connections", message))
@@ -146,9 +173,12 @@ class Server:
     def _fail(self, error: BaseException) -> None:
         if self._failure is None:
             self._failure = error
+        cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
+        last_word = BridgeError("plant_failed", f"the plant has failed: {cause}")
+        if self._audience is not None:
+            self._audience.fail(last_word)
         if self._controller is not None:
-            cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
-            self._controller.hang_up(BridgeError("plant_failed", f"the plant has failed: {cause}"))
+            self._controller.hang_up(last_word)
         self.stop()
 
 
@@ -162,8 +192,9 @@ class ServerThread:
         port: int = DEFAULT_PORT,
         on_connect: Callable[[Clock], None] | None = None,
         on_disconnect: Callable[[], None] | None = None,
+        watchers: Watched | None = None,
     ) -> None:
-        self._server = Server(plant, host, port, on_connect, on_disconnect)
+        self._server = Server(plant, host, port, on_connect, on_disconnect, watchers)
         self._thread = threading.Thread(target=self._run, name="bridge", daemon=True)
         self._ended = threading.Event()
 
@@ -178,6 +209,16 @@ class ServerThread:
     def wait(self, timeout: float | None = None) -> bool:
         """Wait for the server to end by itself, and tell whether it has."""
         return self._ended.wait(timeout)
+
+    def retire(self) -> None:
+        """Keep only the watchers. After this the plant is no longer touched; if it has failed, this raises."""
+        retired = threading.Event()
+        self._loop.call_soon_threadsafe(lambda: retired.set() if self._server.retire() else None)
+        while not retired.wait(0.02):
+            if self._ended.is_set():
+                if self._failure is not None:
+                    raise self._failure
+                return
 
     def __enter__(self) -> Self:
         self._loop = asyncio.new_event_loop()

@@ -100,10 +100,14 @@ class Session:
         }
 
 
-def _check_hello(request: Message) -> Clock:
+def check_version(request: Message) -> None:
     version = request.get("version")
     if type(version) is not int or version != VERSION:
         raise BridgeError("bad_version", f"this plant speaks protocol version {VERSION}, not {reprlib.repr(version)}")
+
+
+def _check_hello(request: Message) -> Clock:
+    check_version(request)
     clock: Clock = request.get("clock")  # type: ignore[assignment]
     if clock not in get_args(Clock):
         raise BridgeError("bad_message", f"'clock' must be 'lockstep' or 'realtime', not {reprlib.repr(clock)}")

@@ -25,8 +25,9 @@ def check_signals(plant: Welcome | Plant, control: Control, where: str | None = 
 
 
 class Runner:
-    def __init__(self, link: Link, realtime: bool = False) -> None:
-        self._link, self._realtime = link, realtime
+    def __init__(self, link: Link, realtime: bool = False, on_alarm: Callable[[Event], None] | None = None) -> None:
+        """`on_alarm` is told of the controller's own alarms at once, before it brakes."""
+        self._link, self._realtime, self._on_alarm = link, realtime, on_alarm
         self._io = Io(link.welcome.cycle)
         self._started = time.monotonic()
         self.time = 0.0  # the plant's
@@ -51,6 +52,8 @@ class Runner:
                 return True
         except SequenceError as error:
             self.alarms.append(Event(self.time, error.kind, f"{control.name}, {cnc.activity}: {error}"))
+            if self._on_alarm:
+                self._on_alarm(self.alarms[-1])
         self._play(cnc.stop())
         return False
 
