@@ -49,7 +49,12 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 
 def read_text(path: Path, max_bytes: int) -> Text:
-    content, warnings = _decode(read_bytes(path, max_bytes), path)
+    return decode_text(read_bytes(path, max_bytes), path)
+
+
+def decode_text(data: bytes, path: Path) -> Text:
+    """`path` is only for errors."""
+    content, warnings = _decode(data, path)
     content = _LINE_END.sub("\n", content)
     # Ctrl-Z is the end-of-file mark that DOS programs write; an editor may have added a line end after it.
     if content.rstrip("\n").endswith("\x1a"):
