@@ -37,7 +37,7 @@ class Simulation:
             raise InputError(unknown_name("mode", str(mode), ("physics", "kinematics")))
         self.scene = scene
         self.mode: Mode = mode
-        self._stock = tuple(_stock)
+        self.stock = tuple(_stock)
         self.observers: list[Callable[[], None]] = []  # called after each cycle; they only read
         self.step_observers: list[Callable[[], None]] = []  # likewise after each step, unless all is at rest
         self.before_inputs: list[Callable[[Mapping[str, Value]], None]] = []  # checked, and by `device.signal`
@@ -48,13 +48,13 @@ class Simulation:
         self._build()
 
     def _build(self) -> None:
-        self.rig = Rig(self.scene, self.mode, self._stock)
+        self.rig = Rig(self.scene, self.mode, self.stock)
         try:
             self._devices = [build_device(spec, self.rig) for spec in self.scene.devices]
             self.rig.devices = {device.name: device for device in self._devices}
             for device in self._devices:
                 device.connect()
-            self._monitor = Monitor(self.rig)
+            self.monitor = Monitor(self.rig)
             self._aliases = _checked_aliases(self.scene, self.values)
         except BaseException:
             self.close()
@@ -130,7 +130,7 @@ class Simulation:
                 device.wake()
 
     def _report_alarms(self) -> list[Event]:
-        self._monitor.latch()
+        self.monitor.latch()
         events, self.rig.events = self.rig.events, []
         self.alarms += events[: MAX_ALARMS - len(self.alarms)]
         return events

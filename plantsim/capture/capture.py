@@ -1,98 +1,75 @@
-"""The layout and the snapshots of a running plant."""
+"""The snapshots of a running plant."""
 
-from plantsim.engines.bodies import Body, Part
-from plantsim.geometry import solid
-from plantsim.geometry.mesh import Mesh, MeshData
-from plantsim.geometry.transform import vector
-from plantsim.scene.model import Visual
+from plantsim.capture.contacts import contact_points
+from plantsim.capture.forms import Forms
+from plantsim.capture.layout import layout_of
+from plantsim.devices.tools.tool_drive import ToolDrive
+from plantsim.engines.bodies import Part
 from plantsim.simulation import Simulation
-from plantsim.snapshots.layout import GROUND, BodyInfo, DeviceInfo, Layout, NodeInfo
-from plantsim.snapshots.snapshot import ContactPoint, Form, PartView, Snapshot
+from plantsim.snapshots.snapshot import ContactPoint, Cut, PartView, Snapshot
 
 
 class Capture:
-    """For use on the thread that runs the cycle. It follows the plant through its resets."""
+    """For use on the thread that runs the cycle, between cycles or steps. It follows the plant through its resets.
+
+    It costs nothing until it is asked. A snapshot shares nothing with the plant that will change, and shares with the
+    one before it all that has not changed.
+    """
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
-        self._forms: dict[Part, Form] = {}
-        self.layout = self._layout()
+        self.layout = layout_of(simulation)
+        self._last = Snapshot(-1.0, -1.0, {}, {}, {})
+        self._follow()
 
-    def _name(self, body: Body) -> str:
-        return body.name if body.movable else GROUND
-
-    def _layout(self) -> Layout:
-        simulation = self._simulation
-        scene, world = simulation.scene, simulation.rig.world
-        bodies = [
-            BodyInfo(body.name, body.inertial.mass, vector(body.inertial.centre))
-            if body.joint is None
-            else BodyInfo(
-                body.name,
-                body.inertial.mass,
-                vector(body.inertial.centre),
-                body.joint.spec,
-                self._name(body.joint.parent),
-                body.joint.mount,
-            )
-            for name, frame in world.frames.items()
-            if (body := frame.body).movable and body.name == name
-        ]
-        nodes = [
-            NodeInfo(
-                name,
-                node.parent.name if node.parent else None,
-                self._name(world.frames[name].body),
-                world.frames[name].to_body,
-                node.visuals,
-                node.collision,
-            )
-            for name, node in scene.nodes.items()
-        ]
-        return Layout(
-            scene.name,
-            scene.units,
-            simulation.mode,
-            scene.step,
-            scene.cycle,
-            tuple(bodies),
-            tuple(nodes),
-            tuple(DeviceInfo(spec.name, spec.type, ()) for spec in scene.devices),
-            (),
-            tuple(simulation.inputs),
-            tuple(simulation.outputs),
-            dict(simulation.aliases),
-            scene.views,
-        )
+    def _follow(self) -> None:
+        rig = self._rig = self._simulation.rig
+        self._forms = Forms(rig)
+        self._joints = list(rig.world.joints.values())
+        self._positions: list[float] | None = None
+        self._cutters = [device.cutter for device in rig.devices.values() if isinstance(device, ToolDrive)]
+        self._views: dict[Part, PartView] | None = None
 
     def snapshot(self, contacts: bool = False) -> Snapshot:
-        simulation = self._simulation
-        rig = simulation.rig
-        return Snapshot(
-            simulation.elapsed,
-            simulation.time,
-            dict(simulation.values),
-            {name: joint.position for name, joint in rig.world.joints.items()},
-            {part.name: PartView(part.pose, self._form(part)) for part in rig.world.parts},
-            frozenset(),
-            tuple(
-                ContactPoint(part.name, self._name(contact.other), vector(contact.point), vector(contact.force))
-                for part in (rig.world.parts if contacts else ())
-                for frame in part.frames
-                for contact in rig.engine.contacts(frame)
-            ),
-        )
+        simulation, last = self._simulation, self._last
+        if simulation.rig is not self._rig:
+            self._follow()
+        values, joints, parts = last.values, last.joints, last.parts
+        if simulation.values != values:
+            values = dict(simulation.values)
+        if (positions := [joint.position for joint in self._joints]) != self._positions:
+            self._positions, joints = positions, dict(zip(self._rig.world.joints, positions, strict=True))
+        if (views := self._part_views()) != self._views:
+            self._views, parts = views, {part.name: view for part, view in views.items()}
+        colliding, points = self._colliding(), self._contacts() if contacts else ()
+        colliding = last.colliding if colliding == last.colliding else colliding
+        points = last.contacts if points == last.contacts else points
+        elapsed, time = simulation.elapsed, simulation.time
+        same = values is last.values and joints is last.joints and parts is last.parts and points is last.contacts
+        if not (same and colliding is last.colliding and (elapsed, time) == (last.elapsed, last.time)):
+            self._last = Snapshot(elapsed, time, values, joints, parts, colliding, points)
+        return self._last
 
-    def _form(self, part: Part) -> Form | None:
-        rig = self._simulation.rig
-        workpiece, old, first = rig.workshop.workpieces.get(part), self._forms.get(part), part.frames[0]
-        if workpiece is None and rig.world.frames.get(part.name) is first:
-            return None
-        cuts = tuple(removal.shape for removal in workpiece.removals) if workpiece else ()
-        if old is None or len(old.cuts) != len(cuts):
-            blank = old.blank if old else first.node.visuals if first.node else ()
-            if workpiece and not old:
-                blank = (Visual(Mesh(MeshData(*solid.to_mesh(workpiece.blank), None))),)
-            shapes = tuple(shape for frame in part.frames for shape in frame.shapes)
-            self._forms[part] = Form(blank, cuts, shapes, part.inertial.mass, vector(part.inertial.centre))
-        return self._forms[part]
+    def _part_views(self) -> dict[Part, PartView]:
+        cutting: dict[Part, tuple[Cut, ...]] = {}
+        for cutter in self._cutters:
+            for part, cuts in cutter.unrecorded() if cutter.engaged else ():
+                cutting[part] = cutting.get(part, ()) + cuts
+        views, known = {}, self._views or {}
+        for part in self._rig.world.parts:
+            view, pose, cuts = known.get(part), part.pose, cutting.get(part, ())
+            form = self._forms.of(part, view.form if view else None)
+            if view is None or view.to_world is not pose or view.form is not form or view.cutting != cuts:
+                view = PartView(pose, form, cuts)
+            views[part] = view
+        return views
+
+    def _colliding(self) -> frozenset[str]:
+        """With a node on a free part, that part too."""
+        names, frames = self._simulation.monitor.colliding(), self._rig.world.frames
+        bodies = [frames[name].body for name in names if name in frames]
+        return frozenset(names.union(body.name for body in bodies if isinstance(body, Part)))
+
+    def _contacts(self) -> tuple[ContactPoint, ...]:
+        simulation = self._simulation
+        return () if simulation.unstable else contact_points(self._rig.engine, simulation.scene.gravity)

@@ -6,7 +6,7 @@ from cnc_bridge.errors import unknown_name
 from plantsim.devices import drives, handling, panel, sensors, tools
 from plantsim.devices.device import Device, Rig
 from plantsim.scene.fields import validate
-from plantsim.scene.model import DeviceSpec
+from plantsim.scene.model import DeviceSpec, Node
 
 # Each is built from the spec, the rig and an instance of its own `settings_type`.
 DEVICE_TYPES: dict[str, Any] = drives.TYPES | handling.TYPES | sensors.TYPES | tools.TYPES | panel.TYPES
@@ -25,5 +25,9 @@ def device_type(spec: DeviceSpec) -> Any:
 
 def build_device(spec: DeviceSpec, rig: Rig) -> Device:
     kind = device_type(spec)
-    device: Device = kind(spec, rig, validate(kind.settings_type, spec.settings, spec.scope, f"device {spec.name!r}"))
+    settings = validate(kind.settings_type, spec.settings, spec.scope, f"device {spec.name!r}")
+    device: Device = kind(spec, rig, settings)
+    for key, value in settings:
+        named = () if key == "senses" else value if isinstance(value, tuple) else (value,)
+        device.nodes |= {each.name: None for each in named if isinstance(each, Node)}
     return device

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import pi
 from random import Random
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from cnc_bridge.errors import InputError
 from cnc_bridge.plant import Event, SignalInfo, Value
@@ -13,9 +13,11 @@ from plantsim.engines.bodies import Frame, JointState
 from plantsim.engines.engine import Mode, make_engine
 from plantsim.engines.world import World
 from plantsim.geometry.section import Bar
+from plantsim.geometry.transform import Array, Vector, vector
 from plantsim.machining.workshop import Workshop
 from plantsim.scene.fields import Settings
 from plantsim.scene.model import DeviceSpec, Node, Scene
+from plantsim.snapshots.layout import GROUND, Marker, MarkerKind
 
 MAX_WIRE_NUMBER = 1e9
 
@@ -62,6 +64,8 @@ class Device:
         self.name = spec.name
         self.rig = rig
         self.stepping = False  # whether `before_step` has anything to do
+        self.nodes: dict[str, None] = {}  # those that it drives or is mounted on
+        self.markers: list[Marker] = []
         self._spec = spec
         self._active = False
         self._busy = False
@@ -138,7 +142,15 @@ class Device:
 
     def mount(self, node: Node | None) -> Frame:
         """The frame that the device's positions are given in: the node's, or else that of the file it stands in."""
-        return self.rig.world.frame_of(node or self._spec.scope.root)
+        if node := node or self._spec.scope.root:
+            self.nodes[node.name] = None
+        return self.rig.world.frame_of(node)
+
+    def show(self, kind: MarkerKind, mount: Frame, start: Vector | Array, end: Vector | Array, **state: Any) -> None:
+        """Have a viewer draw a marker, in the mount's frame. `state` has its other fields; signals go by key."""
+        state |= {field: f"{self.name}.{state[field]}" for field in ("active", "shown", "size") if field in state}
+        body = mount.body.name if mount.body.movable else GROUND
+        self.markers.append(Marker(self.name, kind, body, vector(start), vector(end), to_body=mount.to_body, **state))
 
     def claim(self, node: Node, key: str) -> JointState:
         """Take a joint to drive. The device is woken whenever the joint may move."""

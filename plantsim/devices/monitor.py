@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from plantsim.devices.device import Device, Rig
-from plantsim.engines.bodies import Frame
+from plantsim.engines.bodies import Frame, Part
 from plantsim.engines.watch import Lookout
 from plantsim.geometry.distance import gap
 from plantsim.scene.document import Map, Place
@@ -11,6 +11,7 @@ from plantsim.scene.model import DeviceSpec, Scope
 
 _TOUCHING = 0.00005  # m
 _APART = 0.001  # m; a pair must part by this much before another touch is another alarm
+_CRASHES = ("collision", "tool_crash", "tool_stopped")
 
 
 class Monitor(Device):
@@ -37,7 +38,9 @@ class Monitor(Device):
         self._alarm = self.add_output("alarm", False, about="There has been an alarm of any kind")
         self._collision = self.add_output("collision", False, about="There has been a `collision`")
         self._touching: set[frozenset[Frame]] = set()
+        self._crashed: set[str] = set()  # named by alarms that are not yet acknowledged
         self._was_acknowledged = False
+        rig.world.on_part_removed.append(self._forget)
         for sides in rig.scene.must_not_touch:
             first, second = sides[:: -1 if sides[0].parts else 1]
             for node in first.nodes:
@@ -61,14 +64,24 @@ class Monitor(Device):
 
         Lookout(self.rig.world, frame.body, others, parts, look, gone)
 
+    def _forget(self, part: Part) -> None:
+        if part in self.rig.workshop.taken:  # of a part that is sawn in two, one piece keeps the name
+            self._crashed -= {frame.name for frame in part.frames}
+
+    def colliding(self) -> set[str]:
+        """The nodes and parts that touch though they must not, or whose crash is not yet acknowledged."""
+        return self._crashed.union(frame.name for pair in self._touching for frame in pair)
+
     def start_cycle(self) -> None:
         if self._acknowledge.value and not self._was_acknowledged:
             self._alarm.set(bool(self._touching))
             self._collision.set(bool(self._touching))
+            self._crashed.clear()
         self._was_acknowledged = bool(self._acknowledge.value)
 
     def latch(self) -> None:
         """Show this cycle's alarms until they are acknowledged."""
         self._alarm.set(True)
+        self._crashed.update(name for event in self.rig.events if event.kind in _CRASHES for name in event.nodes)
         if any(event.kind == "collision" for event in self.rig.events):
             self._collision.set(True)

@@ -80,6 +80,13 @@ class Engine(ABC):
         """As in the latest step in which they were awake. An engine without forces has none."""
         return []
 
+    def all_contacts(self) -> list[tuple[Body, Contact]]:
+        """Each place at which two bodies press, once, with the one that the force acts on.
+
+        This is for a picture: unlike `contacts`, asking changes nothing that a device reads.
+        """
+        return []
+
     def pull(self, owner: str, pulls: Sequence[Pull]) -> None:
         """Replace an owner's pulls, which act in every step from now on. An engine without forces ignores them."""
         return

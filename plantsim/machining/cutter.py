@@ -39,6 +39,10 @@ class Cutter(Holder):
     def cutting(self) -> bool:
         return any(visit.cutting for visit in self._visits.values() if not visit.failed)
 
+    def unrecorded(self) -> list[tuple[Part, tuple[Tool, ...]]]:
+        """What the tool has cut in its present visits, and the workpieces do not have yet."""
+        return [(part, visit.unrecorded()) for part, visit in self._visits.items() if not visit.failed]
+
     def change(self, tool: Tool, mills: bool = False) -> None:
         self._record_all()
         self._visits.clear()

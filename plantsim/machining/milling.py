@@ -19,6 +19,7 @@ _STRAIGHT = 1e-4  # m by which a recorded stretch may miss the real path; a clam
 _STAIR = 1e-4  # m; a ramp is recorded as stairs of this height
 _REVIEW = 5e-4  # m of travel between searches for a corner in the path, and for material ahead
 _MOST_POINTS = 256  # that are kept of one straight stretch
+_SHOWN_STAIRS = 8  # at most, of a ramp that is not yet recorded
 _NOTHING = 1e-13  # m³
 
 
@@ -35,6 +36,7 @@ class Milling(Visit):
         self._start_at(tool_to_part)
         self._heading: Array | None = None
         self._ahead: bool | None = False  # whether there is material; None until somebody asks
+        self._shown: tuple[Array, Array, tuple[Box | Cylinder, ...]] | None = None  # for a path with these ends
 
     @property
     def cutting(self) -> bool:
@@ -75,6 +77,25 @@ class Milling(Visit):
 
     def record(self) -> None:
         self._record_stretches(but_last=False)
+
+    def unrecorded(self) -> tuple[Box | Cylinder, ...]:
+        """A ramp has coarser stairs than in the record, since asking where the material is would change state."""
+        path = self._path
+        if len(path) < 2:
+            return ()
+        if not (self._shown and self._shown[0] is path[0] and self._shown[1] is path[-1]):
+            swept: list[Box | Cylinder] = []
+            for ends in pairwise(_squared([path[index] for index in corners(np.array(path), _STRAIGHT)])):
+                high, low = sorted(ends, key=lambda tip: -tip[2])
+                stairs = min(max(ceil((high[2] - low[2]) / _STAIR), 1), _SHOWN_STAIRS)
+                upright = dist(high[:2], low[:2]) == 0
+                swept += (
+                    [self._standing(low, high[2])]
+                    if upright
+                    else self._stairs(list(np.linspace(high, low, stairs + 1)))
+                )
+            self._shown = path[0], path[-1], tuple(shape.moved(self._path_to_part) for shape in swept)
+        return self._shown[2]
 
     def carried_over(self, part: Part) -> Self:
         other = super().carried_over(part)
@@ -128,7 +149,11 @@ class Milling(Visit):
             stairs = ceil((last - first) * min(drop / _STAIR, across / _STRAIGHT))
             shares = sorted({0.0, *np.linspace(first, last, stairs + 1).tolist(), 1.0})
             tips = [high + share * (low - high) for share in shares]
-        yield self._standing(high, high[2])
+        yield from self._stairs(tips)
+
+    def _stairs(self, tips: list[Array]) -> Iterator[Box | Cylinder]:
+        """The tool goes level to above each next tip, and then straight down."""
+        yield self._standing(tips[0], tips[0][2])
         for upper, lower in pairwise(tips):
             yield self._passing(upper, lower, upper[2], 0.0)
             yield self._standing(lower, upper[2])

@@ -26,6 +26,7 @@ class Plunge(Visit):
         self._tool, self._start_to_part = tool, tool_to_part
         self._depth = self._deepest = self._recorded = 0.0
         self._from_outside = False
+        self._swept: tuple[float, Tool] | None = None  # down to a depth
         low, high = extent(place((shape for frame in part.frames for shape in frame.shapes), inverse(tool_to_part)))
         boxes = self._material_ahead(thinned(tool), low[2])
         self._layers = sorted((-float(top[2]), -float(bottom[2])) for bottom, top in boxes)  # depths with material
@@ -78,10 +79,16 @@ class Plunge(Visit):
         return ahead if 0 < ahead < self.look_every else self.look_every
 
     def record(self) -> None:
-        if self._deepest > self._recorded and (self._from_outside or self._layers) and not self.finished:
+        for swept in self.unrecorded():
             self._recorded = self._deepest
-            swept = stretched(self._tool, self._deepest).moved(self._start_to_part)
             self._workshop.remove(self._part, swept, sawn=isinstance(swept, Box))
+
+    def unrecorded(self) -> tuple[Tool, ...]:
+        if self._deepest <= self._recorded or not (self._from_outside or self._layers) or self.finished:
+            return ()
+        if self._swept is None or self._swept[0] != self._deepest:
+            self._swept = self._deepest, stretched(self._tool, self._deepest).moved(self._start_to_part)
+        return (self._swept[1],)
 
     def _depth_of(self, tool_to_part: Transform) -> float:
         return float((self._start_to_part[:3, 3] - tool_to_part[:3, 3]) @ self._start_to_part[:3, 2])

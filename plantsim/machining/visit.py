@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 
 from plantsim.engines.bodies import Frame, Part
 from plantsim.geometry.transform import Array, Transform
+from plantsim.machining.tool import Tool
 from plantsim.machining.workshop import Workshop
 
 Alarm = Callable[[str, str, tuple[str, ...]], None]
@@ -45,6 +46,13 @@ class Visit(ABC):
     @abstractmethod
     def record(self) -> None:
         """Take what has been cut so far out of the part."""
+
+    @abstractmethod
+    def unrecorded(self) -> tuple[Tool, ...]:
+        """What has been cut since `record`, in the part's frame: the same objects until it cuts more.
+
+        This is for a picture, and changes nothing that the plant depends on.
+        """
 
     def has_slipped(self, tool_to_part: Transform) -> bool:
         """Whether the tool is off the line on which it cuts, so that this visit is over."""

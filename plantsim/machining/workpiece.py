@@ -13,6 +13,7 @@ from plantsim.geometry.distance import Placed
 from plantsim.geometry.section import Bar
 from plantsim.geometry.solid import Solid
 from plantsim.geometry.transform import IDENTITY, Vector, translation, vector
+from plantsim.scene.model import Visual
 
 _CELL = 0.05  # m along x
 _CROWD = 6  # removals in one place, from which it pays to keep the material there as a solid
@@ -48,6 +49,8 @@ class Workpiece:
         self.density = density
         self.origin = origin  # the bar or node that it was cut from, or its own name
         self.bar = bar  # the stock that it was cut from, whose frame it has, at its nominal size
+        self.visuals: tuple[Visual, ...] = ()  # the material of its origin, before any cut
+        self.sawn = False  # whether the blank is less than those
         self.removals: list[Removal] = []
         self._cells: dict[int, list[Removal]] = {}
         self._patch: _Patch | None = None  # where a mill is at work, whose many removals overlap

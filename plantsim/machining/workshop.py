@@ -13,7 +13,7 @@ from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Array, Transform, vector
 from plantsim.machining.workpiece import Workpiece
-from plantsim.scene.model import Material
+from plantsim.scene.model import Material, Node, Visual
 
 _DUST = 1e-12  # m³
 
@@ -41,11 +41,19 @@ class Workshop:
         self.on_split: list[Callable[[Part, Sequence[Part]], None]] = []  # before the pieces replace the whole
         self._counts: Counter[str] = Counter()
 
-    def lay(self, bar: Bar, material: Material, bar_to_world: Transform, ordered: Bar | None = None) -> None:
+    def lay(
+        self,
+        bar: Bar,
+        material: Material,
+        bar_to_world: Transform,
+        ordered: Bar | None = None,
+        color: str | None = None,
+    ) -> None:
         """`ordered` is what an off-size bar was delivered as. Inspection is told no more than that."""
         name = self.new_name("bar_")
         part = loose_part(name, bar_to_world, bar.convexes(), material, bar.inertial().scaled(material.density))
         self.workpieces[part] = Workpiece(part, bar.solid(), material.density, name, ordered or bar)
+        self.workpieces[part].visuals = (Visual(bar, color),)
         self.ledger.supplied += part.inertial.mass
         self._world.add_part(part)
 
@@ -62,9 +70,12 @@ class Workshop:
     def workpiece(self, part: Part) -> Workpiece:
         if part not in self.workpieces:  # a free node of the scene, meeting its first tool
             nodes = [(frame.node, frame.to_body) for frame in part.frames if frame.node]
-            shapes = [shape.moved(to_body) for node, to_body in nodes for shape in node.shapes or node.collision]
-            blank = solid.union([shape.solid() for shape in shapes])
+            visuals = [
+                Visual(each.shape.moved(to_body), each.color) for node, to_body in nodes for each in _matter(node)
+            ]
+            blank = solid.union([visual.shape.solid() for visual in visuals])
             self.workpieces[part] = Workpiece(part, blank, part.inertial.mass / blank.volume(), part.name)
+            self.workpieces[part].visuals = tuple(visuals)
             self.ledger.supplied += part.inertial.mass
         return self.workpieces[part]
 
@@ -119,6 +130,7 @@ class Workshop:
         name = old.name if keeps_name else self.new_name(f"{whole.origin}.")
         part = loose_part(name, old.pose, shapes, frames[0].material, mass.NOTHING)
         side = Workpiece(part, blank, whole.density, whole.origin, whole.bar)
+        side.visuals, side.sawn = whole.visuals, True
         for removal in whole.removals:
             if normal @ removal.placed.support(*normal) > offset + 1e-9:
                 side.record(removal.shape)
@@ -131,3 +143,10 @@ class Workshop:
             self._counts[stem] += 1
             if (name := f"{stem}{self._counts[stem]}") not in self._world.frames:
                 return name
+
+
+def _matter(node: Node) -> list[Visual]:
+    """The shapes that a tool cuts, in the node's colours. A `visual` may have other shapes, and need not be closed."""
+    colors = {visual.shape: visual.color for visual in node.visuals}
+    plain = node.color or next(iter(colors.values()), None)
+    return [Visual(shape, colors.get(shape, plain)) for shape in node.shapes or node.collision]

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from math import dist
+from typing import Literal, NamedTuple
 
-from cnc_bridge.plant import SignalInfo
-from plantsim.geometry.convex import Convex
-from plantsim.geometry.transform import Transform, Vector
-from plantsim.scene.model import Joint, Viewpoint, Visual
+from cnc_bridge.plant import SignalInfo, Value
+from plantsim.geometry.convex import Convex, Shape
+from plantsim.geometry.transform import IDENTITY, Transform, Vector
+from plantsim.scene.model import METRES_PER_UNIT, Joint, Viewpoint, Visual
 
 GROUND = ""  # the body of every node that cannot move
 
@@ -34,15 +35,22 @@ class NodeInfo:
     collision: tuple[Convex, ...]  # in the node's frame
 
 
-MarkerKind = Literal["ray", "feeler", "zone", "tool", "lamp"]
+MarkerKind = Literal["ray", "feeler", "zone", "tool", "blade", "lamp"]
+
+
+class MarkerState(NamedTuple):
+    shown: bool
+    active: bool
+    end: Vector
+    radius: float
 
 
 @dataclass(frozen=True, eq=False)
 class Marker:
-    """What a device shows of itself, from `start` to `end` in a body's frame. Signals give its state.
+    """What a device shows of itself, from `start` to `end` in the frame `to_body`. Signals give its state.
 
-    A ray is a line of sight, a feeler a rod or ball that senses by touch or nearness, a zone the box between two
-    corners, a tool a cutter whose tip is at `start`, and a lamp a light at `start`.
+    A ray is a line of sight, a feeler a rod or ball that senses by touch or nearness, a zone or a blade the box
+    between two corners, a tool a cutter whose tip is at `start`, and a lamp a light at `start`.
     """
 
     device: str
@@ -56,6 +64,23 @@ class Marker:
     shown: str | None = None  # the signal that is 0 while it is put away
     size: str | None = None  # the signal, in the scene's length unit, of a ray's length or a tool's diameter
     color: str | None = None
+    mirrored: bool = False  # whether `size` is what the ray lacks of its full length
+    to_body: Transform = field(default_factory=lambda: IDENTITY)
+
+    def state(self, values: Mapping[str, Value], units: str) -> MarkerState:
+        """As the controller is told, so with a sensor's delay and noise, but with any inversion undone."""
+        end, radius = self.end, self.radius
+        if self.size is not None:
+            size = max(values[self.size] * METRES_PER_UNIT[units], 0.0)
+            if self.kind != "ray":
+                radius = size / 2
+            elif length := dist(self.start, end):
+                share = min(size / length, 1.0)
+                share = 1 - share if self.mirrored else share
+                x, y, z = (near + share * (far - near) for near, far in zip(self.start, end, strict=True))
+                end = x, y, z
+        active = self.active is not None and bool(values[self.active]) != self.inverted
+        return MarkerState(self.shown is None or bool(values[self.shown]), active, end, radius)
 
 
 @dataclass(frozen=True)
@@ -82,3 +107,4 @@ class Layout:
     outputs: tuple[SignalInfo, ...]
     aliases: Mapping[str, str] = field(default_factory=dict)
     views: Mapping[str, Viewpoint] = field(default_factory=dict)  # the first is the one to open with
+    coming: tuple[Shape, ...] = ()  # of the parts that feeders will lay, so that their meshes are stored only once

@@ -29,13 +29,13 @@ class Form:
 class PartView:
     to_world: Transform
     form: Form | None  # None while it is as the layout has it; else it stands for all the nodes on that body
-    cutting: tuple[Cut, ...] = ()  # by the tools that are in it now, and not yet among the form's cuts
+    cutting: tuple[Cut, ...] = ()  # by the tools that are in it now, and not yet among its form's cuts
 
 
 @dataclass(frozen=True)
 class ContactPoint:
-    part: str
-    other: str  # the body that presses on it
+    part: str  # a free part, or else a jointed body
+    other: str  # the body that presses on it, and feels the opposite force
     point: Vector  # in the world
     force: Vector  # on the part
 

@@ -80,6 +80,7 @@ class Source(ABC):
     timeline: Timeline | None = None
     hand: Hand | None = None
     status: str = ""  # what the user should know now, such as that the run has ended or the connection is lost
+    stale: bool = False  # the plant is silent or lost, so the snapshot may be out of date
     ended: bool = False  # no further snapshot will come of itself
 
     @abstractmethod

@@ -207,6 +207,13 @@ class Axis(Device):
         must_brake = not self._state.ready and follower.stop_at is None
         return must_brake or (follower.profile is None and follower.interpolator.moving)
 
+    @property
+    def envelope(self) -> tuple[tuple[float, float], float, float]:
+        """For jogging, in SI: the limits as the encoder counts, the top speed, and the acceleration."""
+        follower, (low, high) = self._follower, self._follower.limits
+        speed = follower.max_velocity if self._settings.max_velocity else DEFAULTS[self._joint.spec.type].speed
+        return (low + self._offset, high + self._offset), speed, min(self._acceleration, follower.braking)
+
     def position_at(self, ago: float) -> float:
         return self._joint.position - self._joint.velocity * ago + self._offset
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from cnc_bridge.errors import unknown_name
@@ -27,8 +28,9 @@ from plantsim.scene.fields import (
     setting,
 )
 from plantsim.scene.model import DeviceSpec, Node
-from plantsim.scene.schema import Shapes, Weight
+from plantsim.scene.schema import Color, Shapes, Weight
 from plantsim.scene.shapes import ShapeBuilder
+from plantsim.scene.visuals import own_colors
 
 _RESTING = 0.0002  # m; the space that must be free is this much smaller all round, as the part rests on something
 
@@ -38,6 +40,7 @@ class FedPart(Settings):
     shapes: Shapes
     material: Name | None = None
     mass: Weight | None = None
+    color: Color = None
     weight: Positive = 1.0
     count: Count | None = None
 
@@ -70,6 +73,7 @@ class Feeder(Device):
 
     - `material`, by default that of the feeder's `node`, or else steel;
     - `mass`, by default from the shapes and the density;
+    - `color`, for the viewer;
     - `weight`, by default 1: its share in the random choice, which the scene's `seed` fixes;
     - `count`: how many there are of this kind.
 
@@ -117,6 +121,9 @@ devices:
         self._due = 0.0  # the time from which the interval allows another
         self._obstacle: tuple[Frame, float] | None = None  # and its travel, with the mount's, up to which it stays one
         rig.world.on_part_removed.append(lambda _: self._forget_obstacle())
+        x, y, z = np.max([kind.size for kind in self._kinds], axis=0)
+        at = np.array(settings.at)
+        self.show("zone", self._mount, at - (x / 2, y / 2, 0), np.add(at, (x / 2, y / 2, z)), active="blocked")
         self.wake()
 
     def _kind(self, entry: FedPart, source: Map) -> _Kind:
@@ -144,7 +151,9 @@ devices:
             material=materials[entry.material] if entry.material else self._mount.material,
             shapes=shapes,
             collision=collision,
+            color=entry.color,
             given_mass=entry.mass,
+            visual=own_colors(entry.shapes, shapes),
         )
         left = float("inf") if entry.count is None else entry.count
         return _Kind(node, (x1 - x0, y1 - y0, z1 - z0), entry.weight, left)
@@ -191,6 +200,10 @@ devices:
 
     def _forget_obstacle(self) -> None:
         self._obstacle = None
+
+    @property
+    def kinds(self) -> list[Node]:
+        return [kind.node for kind in self._kinds]
 
     def samples(self) -> list[Part]:
         """One of each kind, where it would be laid now. They are not in the plant."""

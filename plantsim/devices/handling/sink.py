@@ -2,6 +2,7 @@
 
 from typing import Annotated, ClassVar
 
+import numpy as np
 from pydantic import PlainValidator
 
 from plantsim.devices.device import Device, Rig
@@ -55,6 +56,8 @@ devices:
         rig.world.attach(self._mount, Box(settings.size, pose=translation(settings.at)))
         Lookout(rig.world, self._mount.body, (), True, self._look, lambda frame: self._note(frame, False))
         self._occupied.set(bool(self._inside))
+        centre, half = np.array(settings.at), np.array(settings.size) / 2
+        self.show("zone", self._mount, centre - half, centre + half, active="occupied")
 
     def _look(self, frame: Frame) -> float:
         part = frame.body

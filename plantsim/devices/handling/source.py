@@ -3,6 +3,7 @@
 from collections import deque
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from plantsim.devices.device import Device, Rig
@@ -14,7 +15,7 @@ from plantsim.geometry.transform import translation
 from plantsim.machining.stock import as_rolled
 from plantsim.scene.fields import NodeName, NotNegative, Point, Settings, Size, setting
 from plantsim.scene.model import DeviceSpec
-from plantsim.scene.schema import SectionEntry
+from plantsim.scene.schema import Color, SectionEntry
 
 _RESTING = 0.0002  # m; the space that must be free is this much smaller all round, as the bar rests on something
 
@@ -31,6 +32,7 @@ class SourceSettings(Settings):
     tolerance: Annotated[NotNegative, Field(le=1)] = setting(
         "The share of the rolling tolerances, from 0 to 1, within which bars are off size", 0.0
     )
+    color: Color = setting("Of its bars in the viewer, written as for a node", None, shown="steel")
 
 
 class Source(Device):
@@ -70,6 +72,10 @@ devices:
         self._remaining = self.add_output("remaining", len(self._stock), about="Bars not yet laid")
         self._laid = False
         rig.world.on_part_added.append(lambda _: self.wake())  # another source may draw on the same stock
+        self._color = settings.color
+        if self._stock:
+            size = np.max([(bar.length, bar.section.height, bar.section.width) for bar in self._stock], axis=0)
+            self.show("zone", self._mount, settings.at, settings.at + size, active="blocked")
 
     def end_cycle(self) -> bool:
         self._laid = self._laid and bool(self._request.value)
@@ -78,7 +84,8 @@ devices:
             bar = self._next_bar()
             blocked = not self._has_room(bar)
             if not blocked:
-                self.rig.workshop.lay(bar, self._mount.material, self._mount.to_world @ self._at, self._stock.popleft())
+                bar_to_world = self._mount.to_world @ self._at
+                self.rig.workshop.lay(bar, self._mount.material, bar_to_world, self._stock.popleft(), self._color)
                 self._laid = True
         self._done.set(self._laid)
         self._blocked.set(blocked)

@@ -3,15 +3,20 @@
 from typing import Annotated, Literal
 
 from plantsim.devices.device import Device, Rig
-from plantsim.scene.fields import Lower, Positive, Settings, setting
+from plantsim.scene.fields import Lower, NodeName, Point, Positive, Settings, Size, setting
 from plantsim.scene.model import DeviceSpec
+
+_COLORS = {"white": "#f4f4ec", "green": "#22c552", "yellow": "#ffc400", "red": "#ef2b2b", "blue": "#2b7bff"}
 
 
 class LampSettings(Settings):
     color: Annotated[Literal["white", "green", "yellow", "red", "blue"], Lower] = setting(
-        "`white`, `green`, `yellow`, `red` or `blue`. It is a label, and changes no signal", "white"
+        "`white`, `green`, `yellow`, `red` or `blue`. It changes no signal", "white"
     )
     period: Positive = setting("Of one blink, light and dark together; at least two cycles", 1.0, unit="s")
+    node: NodeName | None = setting("The node that it is mounted on", None)
+    at: Point = setting("Its centre. With this or `node`, the viewer draws it", (0.0, 0.0, 0.0), unit="length")
+    radius: Size = setting("As it is drawn", 0.03, unit="length")
 
 
 class Lamp(Device):
@@ -32,6 +37,9 @@ class Lamp(Device):
         self._on = self.add_input("on", False, about="The lamp has power")
         self._blink = self.add_input("blink", False, about="While `on`, it blinks, starting with the light half")
         self._lit = self.add_output("lit", False, about="What the operator sees")
+        if settings.model_fields_set & {"node", "at"}:
+            mount, color = self.mount(settings.node), _COLORS[settings.color]
+            self.show("lamp", mount, settings.at, settings.at, radius=settings.radius, active="lit", color=color)
 
     def end_cycle(self) -> bool:
         blinking = bool(self._on.value and self._blink.value)

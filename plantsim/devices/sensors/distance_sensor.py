@@ -43,7 +43,9 @@ class DistanceSensor(Device):
             raise self.error("min_range", "must be less than the range")
         mount, start = self.mount(settings.node), np.array(settings.at)
         self._settings, self._distance = settings, inf
-        self._sight = Sight(mount, Feeler(rig, mount, start, start + settings.range * np.array(settings.direction)))
+        end = start + settings.range * np.array(settings.direction)
+        self._sight = Sight(mount, Feeler(rig, mount, start, end))
+        self.show("ray", mount, start, end, active="valid", size="distance", mirrored=settings.invert)
         about = "To the nearest surface. It is `range` if there is none, and 0 when `blocked`"
         signal = AnalogueSignal(
             self, "distance", settings, rig.board.length, self._measure, span=settings.range, about=about

@@ -35,3 +35,4 @@ class LightBarrier(BinarySensor):
         mount = self.mount(settings.node)
         ray = Feeler(rig, mount, settings.start, settings.end)
         Presence(rig, mount, rig.world.frames.values(), ray.across, self.signal)
+        self.show("ray", mount, settings.start, settings.end, active="blocked", inverted=settings.invert)

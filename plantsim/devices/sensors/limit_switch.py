@@ -57,6 +57,7 @@ class LimitSwitch(BinarySensor):
             mount = self.mount(settings.node)
             lever = Feeler(rig, mount, settings.start, settings.end)
             Presence(rig, mount, frames_below(rig, settings.senses), lever.across, self.signal)
+            self.show("feeler", mount, settings.start, settings.end, active="pressed", inverted=settings.invert)
             return
         assert settings.joint
         self._joint = rig.world.joints[settings.joint.name]

@@ -60,6 +60,7 @@ class MeasuringWheel(Device):
         )
         end = self._at + settings.stroke * self._presses
         self._sight = Sight(mount, Feeler(rig, mount, self._at, end, through_holes=False))
+        self.show("feeler", mount, self._at, end, active="in_contact")
         self._surface: Frame | None = None
         self._point = self._at  # of contact, in the mount's frame
         self._last = IDENTITY, 0.0  # the surface's pose in that frame, and how far it has run if it is a belt

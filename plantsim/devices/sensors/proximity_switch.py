@@ -60,6 +60,8 @@ class ProximitySwitch(BinarySensor):
             for metal, reach in self._ranges.items()
         }
         Presence(rig, mount, rig.world.frames.values(), self._senses, self.signal)
+        end = start + settings.range * np.array(settings.direction)
+        self.show("feeler", mount, start, end, active="near", inverted=settings.invert)
 
     def _senses(self, frame: Frame, sensed: bool) -> tuple[bool, float]:
         metal = frame.material.metal

@@ -51,6 +51,8 @@ class TouchProbe(BinarySensor):
         mount = self.mount(settings.node)
         self._ball = Ball(rig, mount, settings.at, settings.radius + self._scatter.most)
         self._presence = Presence(rig, mount, frames_below(rig, settings.senses), self._touches, self.signal)
+        at, radius = settings.at, settings.radius
+        self.show("feeler", mount, at, at, radius=radius, active="touched", inverted=settings.invert, shown="deploy")
 
     def start_cycle(self) -> None:
         self._presence.look()

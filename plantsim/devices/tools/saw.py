@@ -41,6 +41,9 @@ devices:
     def __init__(self, spec: DeviceSpec, rig: Rig, settings: SawSettings) -> None:
         super().__init__(spec, rig, settings, Box((settings.kerf, settings.length, settings.height)))
         self._cuts = self.add_output("cuts", 0, about="Cuts that have gone right through")
+        if not settings.node.visuals:
+            x, y = settings.kerf / 2, settings.length / 2
+            self.show("blade", self.cutter.frame, (-x, -y, 0.0), (x, y, settings.height), active="at_speed")
 
     def end_cycle(self) -> bool:
         self._cuts.set(self.cutter.cuts)

@@ -63,6 +63,8 @@ devices:
         self._refused = False
         self._halted = False  # the changer, by a safety device
         self._was_run = False
+        tip, top = (0.0, 0.0, 0.0), (0.0, 0.0, settings.length)
+        self.show("tool", self.cutter.frame, tip, top, radius=diameter / 2, active="at_speed", size="tool_diameter")
 
     def start_cycle(self) -> None:
         wanted, run = (self._diameter.value, bool(self._mill.value)), bool(self._run.value)

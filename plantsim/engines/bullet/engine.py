@@ -99,6 +99,9 @@ class BulletEngine(Engine):
     def contacts(self, frame: Frame) -> list[Contact]:
         return self._forces.contacts(frame)
 
+    def all_contacts(self) -> list[tuple[Body, Contact]]:
+        return self._forces.all_contacts() if self._disconnect.alive else []  # the client may be another's by now
+
     def pull(self, owner: str, pulls: Sequence[Pull]) -> None:
         self._forces.pull(owner, pulls)
 

@@ -1,6 +1,7 @@
 """Forces between the engine and the devices: the contacts that sensors feel, and the pulls of magnets."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Forces:
         self.pulls: dict[str, Sequence[Pull]] = {}
         self._felt: dict[Member, None] = {}  # those whose contacts have been asked for
         self.pieces: dict[Member, list[Point]] = {}  # their points in all the pieces of a step that was cut
+        self.shares: dict[Member, float] = {}  # of a step, for those whose latest was only a piece
 
     def add(self, member: Member) -> None:
         if isinstance(member, Fixture):
@@ -35,6 +37,7 @@ class Forces:
 
     def forget(self, member: Member) -> None:
         self._felt.pop(member, None)
+        self.shares.pop(member, None)
         self.pieces = {
             own: [point for point in points if point.other_body != member.id] for own, points in self.pieces.items()
         }
@@ -45,6 +48,27 @@ class Forces:
             self.pieces = {}
         for member in self._felt if share < 1 else ():
             self.pieces.setdefault(member, []).extend(p.scaled(share) for p in points_on(self._client, member.id))
+
+    def note_share(self, share: float) -> None:
+        awake = self._sleep.awake
+        if share < 1:
+            self.shares.update(dict.fromkeys(awake, share))
+        else:
+            self.shares = {member: last for member, last in self.shares.items() if member not in awake}
+
+    def all_contacts(self) -> list[tuple[Body, Contact]]:
+        """Bullet keeps the impulses of the latest step or piece, also for what has fallen asleep since."""
+        members, contacts = self._members, []
+        for point in points_on(self._client, -1):
+            if point.pressure > 0:
+                own, other = members[point.body], members[point.other_body]
+                force = point.force() / (self.shares.get(own) or self.shares.get(other, 1.0))
+                contact = Contact(other.body_of(point.other_link), np.array(point.at), force)
+                contacts.append((own.body_of(point.link), contact))
+        return contacts + [
+            (own.body_of(link), Contact(other.body_of(other_link), at, force))
+            for own, link, other, other_link, at, force in islice(self._skew.forces(), 0, None, 2)  # one side of each
+        ]
 
     def contacts(self, frame: Frame) -> list[Contact]:
         assembly = self._assemblies.get(frame.body)

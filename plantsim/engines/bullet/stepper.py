@@ -99,6 +99,8 @@ class Stepper:
             self._turning.correct(share)
         if share < 1 or forces.pieces:
             forces.note_piece(share, first)
+        if share < 1 or forces.shares:
+            forces.note_share(share)
 
     def _step_in_pieces(self, jaws: int) -> None:
         longest = 1 / max(self._springs.pieces(self.sleep.awake) if self._springs.soft else 1, self._tumbling.pieces())

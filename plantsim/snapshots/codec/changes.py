@@ -7,7 +7,7 @@ from typing import Any
 
 from cnc_bridge.plant import Value
 from plantsim.geometry.convex import Hull
-from plantsim.geometry.mesh import Mesh, MeshData
+from plantsim.geometry.mesh import Mesh
 from plantsim.snapshots.codec.fields import MAX_ITEMS, Fields, Plain, encode_pose
 from plantsim.snapshots.codec.shapes import Shapes
 from plantsim.snapshots.layout import GROUND, Layout
@@ -37,12 +37,9 @@ class Changes:
         self._joints = {body.name for body in layout.bodies if body.joint}
         self._free = {body.name for body in layout.bodies if not body.joint}
         self._shared = Shapes()
-        for node in layout.nodes:
-            for shape in (*(visual.shape for visual in node.visuals), *node.collision):
-                if isinstance(shape, Mesh):
-                    self._shared.key_of(shape.data)
-                elif isinstance(shape, Hull):
-                    self._shared.key_of(MeshData(shape.vertices, shape.triangles, None))
+        drawn = (visual.shape for node in layout.nodes for visual in node.visuals)
+        shapes = (*drawn, *(shape for node in layout.nodes for shape in node.collision), *layout.coming)
+        self._shared.encode_all(shape for shape in shapes if isinstance(shape, Mesh | Hull))
 
     def between(self, before: Snapshot | None, after: Snapshot) -> Plain:
         """From None, it says all. Forms and cuts count as changed unless they are the same objects."""

@@ -28,11 +28,12 @@ def encode_layout(layout: Layout) -> Plain:
         "bodies": [_encode_body(body) for body in layout.bodies],
         "nodes": [_encode_node(node, shapes) for node in layout.nodes],
         "devices": [_flat(device) for device in layout.devices],
-        "markers": [_flat(marker) for marker in layout.markers],
+        "markers": [_flat(marker) | {"to_body": encode_pose(marker.to_body)} for marker in layout.markers],
         "inputs": [_flat(signal) for signal in layout.inputs],
         "outputs": [_flat(signal) for signal in layout.outputs],
         "aliases": dict(layout.aliases),
         "views": [{"name": name, **_flat(view)} for name, view in layout.views.items()],
+        "coming": shapes.encode_all(layout.coming),
         "meshes": shapes.encode_meshes(),
     }
 
@@ -95,6 +96,7 @@ def decode_layout(data: object) -> Layout:
         outputs,
         {name: aliases.choice(name, signals) for name in aliases.names()},
         {each.text("name"): Viewpoint(each.vector("eye"), each.vector("target")) for each in fields.maps("views")},
+        tuple(map(shapes.decode, fields.maps("coming"))),
     )
 
 
@@ -172,4 +174,6 @@ def _decode_marker(fields: Fields, bodies: dict[str, int], signals: set[str]) ->
         shown,
         size,
         decode_color(fields),
+        fields.flag("mirrored"),
+        fields.pose("to_body"),
     )
