@@ -1,0 +1,70 @@
+"""One run's hold on the path of its recording. The system drops the hold however the run ends."""
+
+import errno
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from cnc_bridge.errors import InputError
+
+if sys.platform != "win32":
+    import fcntl
+
+
+class Claim:
+    """The new file grows under a hidden name, and an older recording stays until `publish`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._hidden = path, path.with_name(f".{path.name}.new")
+        self.published = False
+        if path.is_dir():
+            raise InputError("cannot be written: this is a folder", path)
+        # Windows cannot rename an open file, so there the older recording goes at once.
+        self._hidden = path if sys.platform == "win32" else self._hidden
+        self.file = self._hidden.open("ab", buffering=0)
+        if not _lock(self.file.fileno(), alone=True):
+            self.file.close()
+        elif is_being_written(path):
+            self.release()
+        if self.file.closed:
+            raise InputError("another run is recording to this file; choose another folder", path)
+        self.file.truncate(0)
+
+    def publish(self) -> None:
+        if not self.published:
+            self._hidden.replace(self._path)
+            self.published = True
+
+    def release(self) -> None:
+        with suppress(OSError):
+            if not self.published:
+                self._hidden.unlink()
+        with suppress(OSError):
+            self.file.close()
+
+
+def is_being_written(path: Path) -> bool:
+    try:
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+    except OSError:
+        return False
+    try:
+        return is_held(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def is_held(descriptor: int) -> bool:
+    """Whether a run still holds the open file."""
+    return not _lock(descriptor, alone=False)
+
+
+def _lock(descriptor: int, alone: bool) -> bool:
+    """False only if another holds it: a file system without locks does not bar recording."""
+    if sys.platform != "win32":
+        try:
+            fcntl.flock(descriptor, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        except OSError as error:
+            return error.errno != errno.EWOULDBLOCK
+    return True

@@ -1,0 +1,172 @@
+"""An open recording. Nothing here needs an engine."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from cnc_bridge.errors import InputError
+from cnc_bridge.plant import Event, Value
+from plantsim.recording.cursor import Cursor
+from plantsim.recording.format import FILE_NAME, Channel, Flag, Kind, Message, parse, unpack
+from plantsim.recording.forms import FormReader
+from plantsim.recording.state import State, checked_values
+from plantsim.recording.store import Store
+from plantsim.snapshots.codec import DecodeError, Fields
+from plantsim.snapshots.snapshot import Snapshot
+from plantsim.snapshots.source import Alarm
+
+Action = Mapping[str, Value] | Literal["halt", "reset"]
+
+
+@dataclass(frozen=True)
+class Cycle:
+    actions: tuple[Action, ...]  # the controller's, since the cycle before, in order
+    snapshot: Snapshot  # at its end, without contacts
+    alarms: tuple[Event, ...]  # the plant's own
+    after_gap: bool  # whether cycles and actions are missing before it
+
+
+def open_recording(path: str | PathLike[str]) -> "Recording":
+    """A recording, or the `--out` folder that holds one. Every byte is checked; raises InputError."""
+    path = Path(path)
+    if os.path.isdir(path):
+        if not os.path.lexists(path / FILE_NAME):
+            raise InputError(f"this folder holds no {FILE_NAME}", path)
+        path /= FILE_NAME
+    return Recording(path)
+
+
+class Recording:
+    """For one thread at a time. Content that makes no sense raises InputError when it is reached."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.store = Store(path)
+        self.layout = self.store.layout
+        self.release = self.store.scan.release  # of the plantsim that wrote it
+        self._forms = FormReader(self.store.shapes)
+        self.growing = self.store.scan.growing
+        try:
+            self.refresh()  # its run may have ended during the first scan
+        except BaseException:
+            self.close()
+            raise
+
+    def refresh(self) -> None:
+        """Take in what its run has written since."""
+        held = self.store.scan.growing
+        self.store.refresh()
+        self.growing = held and not self.complete
+
+    @property
+    def complete(self) -> bool:
+        return self.store.scan.complete
+
+    @property
+    def cut_off(self) -> bool:
+        return not (self.complete or self.growing)
+
+    @property
+    def end(self) -> float:
+        """In elapsed seconds, which run on through a reset."""
+        return self.store.pace.seconds(self.store.lasts[-1])
+
+    @property
+    def gaps(self) -> list[tuple[float, float]]:
+        """The recorded times on either side of each."""
+        return [(self.store.pace.seconds(start), self.store.pace.seconds(end)) for start, end in self.store.gaps]
+
+    @property
+    def notice(self) -> str:
+        """What a user must be told of it, if anything."""
+        notes = []
+        if self.growing:
+            notes.append("the recording is still being written")
+        elif self.cut_off:
+            notes.append(f"the recording is cut off after {self.end:.10g} s")
+        if count := len(self.store.gaps):
+            start, end = (f"{self.store.pace.seconds(cycle):.10g}" for cycle in self.store.gaps[0])
+            many = "a gap," if count == 1 else f"{count} gaps, the first"
+            notes.append(f"{'it' if notes else 'the recording'} has {many} from {start} to {end} s")
+        return "; ".join(notes)
+
+    @property
+    def result(self) -> dict[str, Any] | None:
+        """As `--json` printed it. None if the run did not get that far."""
+        if Kind.RESULT not in self.store.attachments:
+            return None
+        with self.store.attachment(Kind.RESULT) as data:
+            if not isinstance(result := parse(data), dict):
+                raise DecodeError("it is not a map")
+            return result
+
+    def origin(self) -> object:
+        """What the plant can be built from again, unchecked."""
+        if Kind.ORIGIN not in self.store.attachments:
+            return None
+        with self.store.attachment(Kind.ORIGIN) as data:
+            return unpack(data)
+
+    def cursor(self) -> Cursor:
+        return Cursor(self.store, self._forms)
+
+    def alarms(self, first_block: int = 0) -> Iterator[Alarm]:
+        """In the order in which they were recorded."""
+        store = self.store
+        for block in range(first_block, len(store.flags)):
+            if store.flags[block] & Flag.ALARMS:
+                with store.reading(block):
+                    found = [_alarm(message)[0] for message in store.messages(block, Channel.ALARMS)]
+                yield from found
+
+    def cycles(self) -> Iterator[Cycle]:
+        """Every recorded cycle, after the state at 0, which has no actions."""
+        store, state = self.store, State(self.store, self._forms)
+        actions: list[Action] = []
+        before = -1
+        for block, (first, last) in enumerate(zip(store.firsts, store.lasts, strict=True)):
+            with store.reading(block):
+                messages, index = store.messages(block), 0
+                for cycle in range(first, last + 1):
+                    until = store.pace.nanoseconds(cycle)
+                    alarms = []
+                    later: list[Action] = []  # they come after this cycle
+                    while index < len(messages) and (message := messages[index]).time <= until:
+                        index += 1
+                        state.apply(message)
+                        if message.channel == Channel.CONTROLLER:
+                            (later if message.time == until else actions).append(decode_action(message))
+                        elif message.channel == Channel.ALARMS:
+                            alarms.append(_alarm(message))
+                    snapshot = state.snapshot(cycle)
+                    own = tuple(each.event for each, plant in alarms if plant and each.elapsed == snapshot.elapsed)
+                    yield Cycle(tuple(actions), snapshot, own, cycle > before + 1)
+                    actions, before = later, cycle
+                actions += [decode_action(each) for each in messages[index:] if each.channel == Channel.CONTROLLER]
+
+    def close(self) -> None:
+        self.store.scan.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _alarm(message: Message) -> tuple[Alarm, bool]:
+    """And whether it is the plant's own."""
+    fields = Fields(parse(message.data), "alarm")
+    event = Event(fields.number("time"), fields.text("kind"), fields.text("message"), fields.texts("nodes"))
+    return Alarm(fields.number("elapsed"), event), fields.flag("plant")
+
+
+def decode_action(message: Message) -> Action:
+    fields = Fields(parse(message.data), "controller")
+    action = fields.choice("action", ("set", "halt", "reset"))
+    if action == "set":
+        return checked_values({name: fields.raw("values")[name] for name in fields.map("values").names()})
+    return "halt" if action == "halt" else "reset"

@@ -1,0 +1,173 @@
+"""Records a running plant."""
+
+import threading
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from cnc_bridge.errors import InputError
+from cnc_bridge.plant import Event, Value
+from plantsim.capture.capture import Capture
+from plantsim.recording.composer import Composer
+from plantsim.recording.encoder import quick_json
+from plantsim.recording.format import Channel, Kind, Pace, pack, text
+from plantsim.recording.outbox import Outbox
+from plantsim.recording.topics import device_topics, plant_topics
+from plantsim.recording.writer import Writer
+from plantsim.simulation import Simulation
+from plantsim.snapshots.codec import encode_layout
+
+BLOCK_WALL = 0.6  # s; with the outbox's tick, this stays under a second
+CONTACT_SECONDS = 0.1
+BACKLOG = 2**25  # bytes that may wait for the disk in realtime, before a gap begins
+GAP_ALARMS = 1000  # of the plant's, that are kept through one gap
+
+_BINARY = "application/octet-stream"
+
+
+class Recorder:
+    """Attaches itself to a plant that has not run yet. An older file at `path` stays until the first cycle."""
+
+    def __init__(self, simulation: Simulation, path: Path) -> None:
+        if simulation.elapsed:
+            raise ValueError("a recording begins with the plant's first cycle")
+        self.realtime = False  # while true, the cycle never waits for the disk
+        self.gaps = 0
+        self._simulation, self._path, self._capture = simulation, path, Capture(simulation)
+        layout = self._capture.layout
+        devices = device_topics(layout)
+        self._outbox, self._composer = Outbox(self._tick), Composer(layout, devices, self._store)
+        self._lock = threading.Lock()  # of the composer
+        self._contact_cycles = max(1, Pace(layout).at(CONTACT_SECONDS))
+        self._cycle, self._latest = 0, self._capture.snapshot()
+        self._missed: list[bytes] | None = None  # in a gap: its alarms
+        self._missed_from = 0
+        self._closed = self._was_reset = False
+        topics = {str(each.channel): each.signals for each in devices}
+        plant = pack({"layout": encode_layout(layout), "topics": topics, "contact_cycles": self._contact_cycles})
+        try:
+            self._writer = writer = Writer(path)
+        except OSError as error:
+            raise InputError(f"cannot be written: {error.strerror}", path) from None
+        self._outbox.put(partial(writer.begin, [*plant_topics(layout), *devices]))
+        self._outbox.put(partial(writer.attach, Kind.PLANT, "plant", _BINARY, plant))
+        self._composer.cycle(0, self._latest, with_contacts=False)
+        self._outbox.drain()
+        simulation.observers.append(self._after_cycle)
+        simulation.before_inputs.append(self._inputs)
+        simulation.before_halt.append(partial(self._act, "halt"))
+        simulation.after_reset.append(self._reset)
+        self._outbox.start()
+
+    def note(self, event: Event) -> None:
+        """An alarm that is not the plant's. Its time is on the plant's clock."""
+        now = self._simulation.elapsed
+        with self._lock:
+            if self._running:
+                self._alarm(event, round(now - max(self._simulation.time - event.time, 0), 9), plant=False)
+
+    def close(self, result: Mapping[str, Any] | None = None) -> None:
+        """Raises InputError if the disk has failed. With neither a cycle nor a result, it leaves no file."""
+        if self._closed:
+            return
+        self._closed = True
+        outbox, writer = self._outbox, self._writer
+        try:
+            outbox.stop()
+            if result is None and self._cycle == 0:
+                return
+            with self._lock:
+                if self._missed is not None:
+                    self._resume()
+                self._composer.end()
+                self._seal()
+            if result is not None:
+                outbox.put(partial(writer.attach, Kind.RESULT, "result.json", "application/json", text(result)))
+            outbox.put(writer.finish)
+            outbox.drain()
+        finally:
+            writer.release()
+        if isinstance(error := outbox.failure, OSError):
+            left = "the recording is cut off" if writer.published else "this run is not recorded"
+            raise InputError(f"cannot be written: {error.strerror}; {left}", self._path)
+        if error:
+            raise error
+
+    @property
+    def _running(self) -> bool:
+        return not (self._closed or self._outbox.failure)
+
+    def _inputs(self, values: Mapping[str, Value]) -> None:
+        self._act("set", values=values)
+
+    def _reset(self) -> None:
+        self._was_reset = True
+        self._act("reset")
+
+    def _act(self, action: str, **more: object) -> None:
+        with self._lock:
+            if self._running and self._missed is None:
+                self._composer.add(Channel.CONTROLLER, quick_json({"action": action, **more}))
+
+    def _after_cycle(self) -> None:
+        if not self._running:
+            return
+        alarms = self._simulation.latest_alarms
+        with_contacts = bool(alarms) or self._was_reset or (self._cycle + 1) % self._contact_cycles == 0
+        snapshot = self._capture.snapshot(contacts=with_contacts)
+        with self._lock:
+            self._cycle, self._latest, self._was_reset = self._cycle + 1, snapshot, False
+            self._record(with_contacts)
+            for event in alarms:
+                self._alarm(event, snapshot.elapsed, plant=True)
+            if not (self._composer.full or self._cycle == 1):
+                return
+            self._seal()
+        if self.realtime:
+            self._outbox.wake()
+        else:
+            self._outbox.drain()
+
+    def _record(self, with_contacts: bool) -> None:
+        behind = self._outbox.waiting if self.realtime else 0
+        if self._missed is not None:
+            if behind <= BACKLOG // 2 and (with_contacts or not self.realtime):
+                self._resume(with_contacts)
+        elif behind > BACKLOG:
+            self._seal()
+            self._missed, self._missed_from = [], self._cycle
+        else:
+            self._composer.cycle(self._cycle, self._latest, with_contacts)
+
+    def _resume(self, with_contacts: bool = False) -> None:
+        missed, self._missed = self._missed or [], None
+        self.gaps += self._cycle > self._missed_from
+        self._composer.skip_to(self._cycle)
+        self._composer.cycle(self._cycle, self._latest, with_contacts)
+        for alarm in missed:
+            self._composer.add(Channel.ALARMS, alarm)
+
+    def _alarm(self, event: Event, elapsed: float, plant: bool) -> None:
+        content = {"time": event.time, "kind": event.kind, "message": event.message, "nodes": event.nodes}
+        data = text({"elapsed": elapsed, **content, "plant": plant})
+        if self._missed is None:
+            self._composer.add(Channel.ALARMS, data)
+        elif len(self._missed) < GAP_ALARMS or not plant:
+            self._missed.append(data)
+
+    def _store(self, shapes: bytes) -> None:
+        self._outbox.put(partial(self._writer.shapes, shapes), len(shapes))
+
+    def _tick(self) -> None:
+        """So that a slow plant, or one whose controller has gone silent, is on the disk too."""
+        with self._lock:
+            opened = self._composer.opened
+            if self._cycle > 0 and opened is not None and monotonic() - opened > BLOCK_WALL:
+                self._seal()
+
+    def _seal(self) -> None:
+        if self._composer.opened is not None:
+            batch = self._composer.take()
+            self._outbox.put(partial(self._writer.cycles, batch), batch.size)
