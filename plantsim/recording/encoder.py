@@ -28,19 +28,21 @@ class SignalEncoder:
         self._channel_of = {name: topic.channel for topic in topics for name in topic.signals.values()}
         self._channels: list[int] = []  # of each value, in the plant's order, which is the same after a reset
         self._values: list[Value] = []
+        self._latest: Mapping[str, Value] = {}
         self._sent: dict[int, Message] = {}
         self._time = 0
 
     def all(self, values: Mapping[str, Value], time: int) -> list[Message]:
         self._channels = [self._channel_of[name] for name in values]
-        self._values, self._time = list(values.values()), time
+        self._latest, self._values, self._time = values, list(values.values()), time
         return [self._message(channel, values, time) for channel in self._fields]
 
     def changes(self, values: Mapping[str, Value], time: int) -> list[Message]:
         """After a rest, the old message comes once more, a cycle before the new: tools join samples by lines."""
         before, self._time = self._time, time
-        if (now := list(values.values())) == self._values:
+        if values is self._latest:
             return []
+        now, self._latest = list(values.values()), values
         changed = dict.fromkeys(compress(self._channels, map(ne, now, self._values)))
         self._values, sent = now, self._sent
         held = [Message(channel, before, sent[channel].data) for channel in changed if sent[channel].time != before]

@@ -66,12 +66,13 @@ class Replay(Source, Clock, Timeline):
         if self._shown is None or self._shown[:2] != (cursor.cycle, contacts):
             self._shown = cursor.cycle, contacts, cursor.snapshot(contacts)
         self.ended = self._position >= self.end and not self.recording.growing
-        self.status = self._status(self._shown[2], in_gap=wanted > cursor.cycle)
+        self.stale = wanted > cursor.cycle
+        self.status = self._status(self._shown[2])
         return self._shown[2]
 
-    def _status(self, snapshot: Snapshot, in_gap: bool) -> str:
+    def _status(self, snapshot: Snapshot) -> str:
         notes = [self.recording.notice]
-        if in_gap:
+        if self.stale:
             notes.insert(0, f"nothing is recorded here; the picture is that of {snapshot.elapsed:.10g} s")
         if snapshot.contacts and (age := self._cursor.cycle - self._cursor.contacts_at) > 0:
             notes.append(f"the contacts are {self._store.pace.seconds(age):.10g} s old")

@@ -107,7 +107,8 @@ class State:
         times = self._store.pace.seconds(cycle), self._store.pace.seconds(cycle - self.reset_at)
         snapshot = Snapshot(*times, self.values(), self._joints, self._shown, self._colliding)
         if contacts:
-            present = tuple(each for each in self._contact_points() if each.part in self._shown)
+            bodies = {GROUND, *self._jointed, *self._shown}
+            present = tuple(each for each in self._contact_points() if each.part in bodies and each.other in bodies)
             return replace(snapshot, contacts=present)
         return snapshot
 
