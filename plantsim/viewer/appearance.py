@@ -1,0 +1,10 @@
+"""What the user has chosen to see."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Appearance:
+    hidden: set[str] = field(default_factory=set)  # nodes and parts; what is mounted on them is hidden only if named
+    selected: str | None = None  # highlighted, with all that is mounted on it
+    overlays: set[str] = field(default_factory=lambda: {"sensors"})

@@ -1,0 +1,82 @@
+"""A fine picture as the mean of many drawings.
+
+Each is shifted by a fraction of a pixel, and has its lights in another place: the key light somewhere on its disc, and
+the sky in one of its directions. The mean has smooth edges, soft shadows, and corners that the sky does not reach.
+"""
+
+from math import cos, pi, sin, sqrt
+
+import numpy as np
+from pyglet import gl
+
+from plantsim.geometry.transform import Array, translation
+from plantsim.viewer.camera import Camera
+from plantsim.viewer.drawing.objects import Target
+from plantsim.viewer.drawing.passes import Passes, Uniforms
+from plantsim.viewer.drawing.shadows import ShadowMap, seen_space
+from plantsim.viewer.drawing.shot import Shot
+
+_KEY_DISC = 0.07  # rad
+_KEY_REUSE = 4  # drawings for each place of the key light
+_LARGEST_MAP = 4096
+_FOUR = ((0.125, 0.375), (-0.375, 0.125), (-0.125, -0.375), (0.375, -0.125))  # the best shifts, if there are four
+
+
+def key_light(camera: Camera) -> Array:
+    """High up, over the viewer's left shoulder, so that every view is well lit."""
+    azimuth, elevation = camera.azimuth - 0.75, 0.95
+    return np.array([cos(azimuth) * cos(elevation), sin(azimuth) * cos(elevation), sin(elevation)])
+
+
+def _scattered(index: int) -> tuple[float, float]:
+    """Points that fill the unit square evenly, however many are taken."""
+    return (0.5 + 0.7548776662 * index) % 1, (0.5 + 0.5698402910 * index) % 1
+
+
+def _on_disc(index: int) -> Array:
+    area, turn = _scattered(index)
+    return np.array([sqrt(area) * cos(2 * pi * turn), sqrt(area) * sin(2 * pi * turn), 0.0])
+
+
+class Refining:
+    def __init__(self, size: tuple[int, int], passes: Passes) -> None:
+        self.mean = Target(size, gl.GL_RGBA32F, depth=False)  # of light, not of sRGB
+        self.count = 0  # of the drawings in it; 0 starts afresh
+        self._passes = passes
+        self._one = Target(size)
+        width = min(max(2 * max(size), 256), _LARGEST_MAP)
+        self._key, self._sky = ShadowMap(width), ShadowMap(width // 2)
+        self._seen = np.zeros((1, 3))
+
+    def add(self, shot: Shot, camera: Camera, uniforms: Uniforms, ground: float, with_sky: bool) -> None:
+        passes, index = self._passes, self.count
+        depth = passes.program("solid", "DEPTH")
+        gl.glEnable(gl.GL_DEPTH_TEST)
+        if index == 0:
+            self._seen = seen_space(camera, ground, float(shot.casters.corners[:, 2].max(initial=ground + 1e-3)))
+        if index % _KEY_REUSE == 0:
+            towards = key_light(camera) + _KEY_DISC * _on_disc(index // _KEY_REUSE) * with_sky
+            self._key.cast(depth, shot.casters, towards / np.linalg.norm(towards), self._seen)
+        if with_sky:
+            towards = 0.97 * _on_disc(index)  # lifted to the dome, each direction then counts as its light does
+            towards[2] = sqrt(1 - towards @ towards)
+            self._sky.cast(depth, shot.casters, towards, self._seen)
+        self._key.target.texture.bind("key_map")
+        self._sky.target.texture.bind("sky_map")
+        shift = np.subtract(_scattered(index)[::-1], 0.5) if with_sky else np.array(_FOUR[index % 4])
+        lights: Uniforms = {
+            "key": self._key.light,
+            "key_to_clip": self._key.to_clip,
+            "sky": self._sky.light,
+            "sky_to_clip": self._sky.to_clip,
+            "sampling": (*(2.5 * np.array(_FOUR[index % 4]) / self._key.target.size), with_sky, 0),
+        }
+        to_clip = translation((*(2 * shift / self._one.size), 0)) @ shot.world_to_clip
+        passes.scene(self._one, shot, to_clip, {**uniforms, **lights}, fine=True)
+        self.mean.bind()
+        self.count += 1
+        passes.copy(self._one, "GATHER", share=1 / self.count)
+
+    def close(self) -> None:
+        for target in (self.mean, self._one, self._key.target, self._sky.target):
+            target.close()

@@ -1,0 +1,162 @@
+"""The surface of a part, kept up with its holes at little cost.
+
+A boolean costs as much as the whole solid has triangles. So a part with many cuts is divided into slices, and a new
+cut touches only those that it reaches. Normals and colours pass through the booleans as properties of the vertices.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+
+import manifold3d
+import numpy as np
+
+from plantsim.geometry import solid
+from plantsim.geometry.convex import Box
+from plantsim.geometry.mesh import Mesh
+from plantsim.geometry.section import Bar
+from plantsim.geometry.solid import Solid
+from plantsim.geometry.transform import Array, translation, vector
+from plantsim.scene.model import Visual
+from plantsim.snapshots.snapshot import Cut
+from plantsim.viewer.surfaces.facets import Facets, facets, facets_of
+from plantsim.viewer.surfaces.surface import HOT_ROLLED, MACHINED, VERTEX, Surface, by_opacity, paint_of, painted
+
+_CUTS_IN_A_SLICE = 24
+_MOST_SLICES = 128
+_FACE = 10  # the column of the face's number, after the point, the normal and the colour
+
+Cuts = dict[Hashable, Cut]  # by value, since a recording makes new objects when it is wound back
+
+
+@dataclass(eq=False)
+class _Slice:
+    box: Box | None  # None for the whole part
+    cuts: Cuts = field(default_factory=dict)  # that it should have
+    cutting: Cuts = field(default_factory=dict)
+    solids: list[Solid] | None = None
+    taken: set[Hashable] = field(default_factory=set)  # the cuts that the solids have
+    surfaces: list[Surface] | None = None
+    stale: bool = True
+
+
+class Carving:
+    """Of one blank, in the part's frame."""
+
+    def __init__(self, blank: tuple[Visual, ...], salt: int) -> None:
+        self.blank = blank
+        self._salt = salt
+        self._plain = by_opacity([self._painted(facets_of(visual.shape), visual) for visual in blank])
+        self.surfaces = self._plain
+        self._whole: list[Solid] | None = None
+        self._slices: list[_Slice] = []
+        self._cuts: Sequence[Cut] = ()
+        self._cutting: Sequence[Cut] = ()
+        self._turn = 0
+        self.behind = False  # whether `surfaces` lacks a change
+
+    def update(self, cuts: Sequence[Cut], cutting: Sequence[Cut], deadline: float) -> None:
+        """Work until `perf_counter` passes the deadline. `surfaces` becomes a new list whenever it changes."""
+        if not (cuts or cutting) or not self._plain:
+            self.surfaces, self._slices, self.behind = self._plain, [], False
+            return
+        if cuts is not self._cuts or not self._slices:
+            count = min(_MOST_SLICES, 1 << (len(cuts) // _CUTS_IN_A_SLICE).bit_length())
+            if not count <= len(self._slices) <= 4 * count:
+                self._slices, self._cutting = self._sliced(count), ()
+            for each, share in zip(self._slices, self._shared_out(cuts), strict=True):
+                each.stale |= share.keys() != each.cuts.keys()
+                each.cuts = share
+        if cutting is not self._cutting or self.surfaces is self._plain:
+            for each, share in zip(self._slices, self._shared_out(cutting), strict=True):
+                each.stale |= share.keys() != each.cutting.keys()
+                each.cutting = share
+        self._cuts, self._cutting = cuts, cutting
+        worked = False
+        for _ in self._slices:  # in turn, so that a tool at work in one slice cannot starve the others
+            if perf_counter() > deadline:
+                break
+            self._turn = (self._turn + 1) % len(self._slices)
+            if self._slices[self._turn].stale:
+                self._carve(self._slices[self._turn])
+                worked = True
+        self.behind = any(each.stale for each in self._slices)
+        if worked and all(each.surfaces is not None for each in self._slices):
+            self.surfaces = [surface for each in self._slices for surface in each.surfaces or ()]
+
+    def _painted(self, shape: Facets, visual: Visual) -> Surface:
+        surface = painted(shape, paint_of(visual.color, HOT_ROLLED), self._salt)
+        if visual.color is None and isinstance(visual.shape, Bar | Mesh) and len(shape.points):
+            ends = np.abs(shape.normals[:, 0]) > 0.05
+            if not shape.curved[ends].any():  # a length of section, whose ends a saw has made
+                surface.vertices[ends] = painted(shape, MACHINED, self._salt).vertices[ends]
+        return surface
+
+    def _sliced(self, count: int) -> list[_Slice]:
+        corners = np.vstack([surface.bounds for surface in self._plain])
+        low, size = corners.min(axis=0) - 0.01037, np.ptp(corners, axis=0) + 0.02113  # no slice ends on a face
+        self._axis = axis = int(size.argmax())
+        size[axis] /= count
+        self._start, self._width = low[axis], size[axis]
+        centres = low + size / 2 + np.outer(np.arange(count), np.eye(3)[axis] * size)
+        return [_Slice(Box(vector(size), pose=translation(centre)) if count > 1 else None) for centre in centres]
+
+    def _shared_out(self, cuts: Sequence[Cut]) -> list[Cuts]:
+        shares: list[Cuts] = [{} for _ in self._slices]
+        if cuts:
+            rows = np.array([cut.pose[self._axis] for cut in cuts])
+            reach = (np.abs(rows[:, :3]) * [cut.half for cut in cuts]).sum(axis=1)
+            spans = (np.column_stack([rows[:, 3] - reach, rows[:, 3] + reach]) - self._start) // self._width
+            for cut, (first, last) in zip(cuts, spans.clip(0, len(shares) - 1).astype(int).tolist(), strict=True):
+                for share in shares[first : last + 1]:
+                    share[type(cut), cut.half, cut.pose.tobytes()] = cut
+        return shares
+
+    def _carve(self, each: _Slice) -> None:
+        if each.solids is None or not each.taken <= each.cuts.keys():
+            each.solids, each.taken = self._blank_in(each.box), set()
+        each.solids = _less(each.solids, [cut for key, cut in each.cuts.items() if key not in each.taken])
+        each.taken = set(each.cuts)
+        each.surfaces = by_opacity([_surface(left) for left in _less(each.solids, list(each.cutting.values()))])
+        each.stale = False
+
+    def _blank_in(self, box: Box | None) -> list[Solid]:
+        if self._whole is None:
+            shapes = [facets(*solid.to_mesh(visual.shape.solid())) for visual in self.blank]
+            self._whole = [_solid(s, self._painted(s, visual)) for s, visual in zip(shapes, self.blank, strict=True)]
+        return self._whole if box is None else [whole ^ box.solid() for whole in self._whole]
+
+
+def _less(solids: list[Solid], cuts: Sequence[Cut]) -> list[Solid]:
+    tools = [_tool(cut) for cut in cuts if min(cut.half) > 0]
+    return [solid.subtract(each, tools) for each in solids] if tools else solids
+
+
+def _tool(cut: Cut) -> Solid:
+    shape = facets_of(cut)
+    surface = painted(replace(shape, normals=-shape.normals), MACHINED)
+    surface.vertices["finish"][shape.curved > 0, 0] = 1  # the many cuts of a slot make one wall
+    return _solid(shape, surface)
+
+
+def _solid(shape: Facets, surface: Surface) -> Solid:
+    vertices = surface.vertices
+    properties = np.column_stack([shape.points, vertices["normal"], vertices["color"], vertices["finish"]])
+    _, firsts, index = np.unique(shape.corners, return_index=True, return_inverse=True)
+    same = np.array([np.arange(len(index)), firsts[index]], np.uint64)
+    repeats, originals = np.ascontiguousarray(same[:, same[0] != same[1]])
+    return Solid(manifold3d.Mesh64(properties, shape.triangles.astype(np.uint64), repeats, originals))
+
+
+def _surface(carved: Solid) -> Surface:
+    if carved.is_empty():
+        return Surface(np.zeros(0, VERTEX), np.zeros((0, 3), np.uint32))
+    mesh = carved.to_mesh64()
+    properties: Array = np.array(mesh.vert_properties)
+    triangles = np.array(mesh.tri_verts)
+    outside = triangles[properties[triangles[:, 0], _FACE] > 0.5]  # the faces between slices have no properties
+    used, index = np.unique(outside, return_inverse=True)
+    vertices = np.zeros(len(used), VERTEX)
+    vertices["point"], vertices["normal"] = properties[used, :3], properties[used, 3:6]
+    vertices["color"], vertices["finish"] = properties[used, 6:_FACE].round(), properties[used, _FACE:].round()
+    return Surface(vertices, index.reshape(-1, 3).astype(np.uint32))
