@@ -1,5 +1,6 @@
 """Reads STL, OBJ and GLB files, and writes STL."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnc_bridge.errors import InputError
-from cnc_bridge.textfile import read_bytes, read_text
+from cnc_bridge.textfile import decode_text, read_bytes
 from plantsim.geometry.glb import glb_corners
 from plantsim.geometry.mesh_text import MAX_COORDINATE, MAX_TRIANGLES, obj_corners, stl_corners
 from plantsim.geometry.solid import Triangles
@@ -46,14 +47,14 @@ class MeshFile:
         return patches
 
 
-def read_mesh(path: Path) -> MeshFile:
+def read_mesh(path: Path, read: Callable[[Path, int], bytes] = read_bytes) -> MeshFile:
     kind, colors = path.suffix.lower(), None
     if kind == ".stl":
-        corners, colors = _stl_corners(path)
+        corners, colors = _stl_corners(read(path, MAX_BYTES), path)
     elif kind == ".obj":
-        corners = obj_corners(read_text(path, MAX_BYTES).content, path)
+        corners = obj_corners(decode_text(read(path, MAX_BYTES), path).content, path)
     elif kind == ".glb":
-        corners = glb_corners(read_bytes(path, MAX_BYTES), path)
+        corners = glb_corners(read(path, MAX_BYTES), path)
     else:
         raise InputError("a mesh must be an STL, OBJ or GLB file", path)
     if not 0 < len(corners) <= MAX_TRIANGLES:
@@ -93,9 +94,8 @@ def _stl_colors(header: bytes, attributes: Colors) -> Colors:
     return np.where(attributes & _STL_FLAG, high << 16 | green << 8 | low, NO_COLOR)
 
 
-def _stl_corners(path: Path) -> tuple[Array, Colors | None]:
+def _stl_corners(data: bytes, path: Path) -> tuple[Array, Colors | None]:
     """The size tells binary from text, because many binary files also begin with the word `solid`."""
-    data = read_bytes(path, MAX_BYTES)
     count = int.from_bytes(data[80:_STL_HEADER], "little")
     if (len(data) - _STL_HEADER) // _STL_TRIANGLE.itemsize == count:  # some exporters add a few bytes at the end
         facets = np.frombuffer(data, _STL_TRIANGLE, count, _STL_HEADER)
@@ -104,4 +104,4 @@ def _stl_corners(path: Path) -> tuple[Array, Colors | None]:
     if b"\0" in data and b"facet" not in data[:2000].replace(b"\0", b"").lower():
         cause = f"the STL file is cut off or damaged: {count:,} triangles do not take {len(data):,} bytes"
         raise InputError(cause, path)
-    return stl_corners(read_text(path, MAX_BYTES).content, path), None
+    return stl_corners(decode_text(data, path).content, path), None

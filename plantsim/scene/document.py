@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from cnc_bridge.errors import InputError
-from cnc_bridge.textfile import read_text
+from cnc_bridge.textfile import decode_text
 
 MAX_BYTES = 4 * 2**20
 MAX_DEPTH = 100
@@ -73,9 +73,9 @@ class Seq(list[Any]):
         self.places.append(place)
 
 
-def read_document(path: Path) -> tuple[Any, tuple[str, ...]]:
-    """The file's content, and warnings about its encoding."""
-    text = read_text(path, MAX_BYTES)
+def decode_document(data: bytes, path: Path) -> tuple[Any, tuple[str, ...]]:
+    """A file's content, and warnings about its encoding."""
+    text = decode_text(data, path)
     return parse_document(text.content, str(path)), text.warnings
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cnc_bridge.errors import InputError, unknown_name
-from plantsim.scene.document import Map, Place, read_document
+from plantsim.scene.document import MAX_BYTES, Map, Place, decode_document
 from plantsim.scene.fields import as_map, lower_keys
+from plantsim.scene.sources import Sources
 
 FORMAT = 1
 SCENE_SUFFIXES = (".yaml", ".yml")
@@ -48,38 +49,31 @@ def find_scene(path: Path, name: str) -> Path:
 class SceneFiles:
     """The files of one scene. Each is found and read once, however often it is included."""
 
-    def __init__(self, warn: Callable[[Place, str], None]) -> None:
-        self._warn = warn
-        self._found: dict[tuple[str, str], Path] = {}
-        self._identities: dict[Path, Path] = {}
+    def __init__(self, warn: Callable[[Place, str], None], sources: Sources | None = None) -> None:
+        self._warn, self._sources = warn, sources or Sources()
         self._documents: dict[Path, Map] = {}
 
     def find(self, name: str, place: Place) -> Path:
-        """What an `include` names. The suffix may be left out, and the user's own file comes before a bundled one."""
-        if (place.path, name) not in self._found:
-            path = beside(place.path, name)
-            completed = (Path(f"{path}{suffix}") for suffix in SCENE_SUFFIXES)
-            own = [each for each in completed if is_file(each) and not each.samefile(place.path)]
-            try:
-                found = own[0] if own and not is_file(path) else find_scene(path, name.replace("\\", "/"))
-            except InputError as error:
-                raise place.error(f"include: {error}") from None
-            self._found[place.path, name] = found
-        return self._found[place.path, name]
-
-    def identity(self, path: Path) -> Path:
-        """The same for all the ways to spell a path."""
-        if path not in self._identities:
-            self._identities[path] = path.resolve()
-        return self._identities[path]
+        try:
+            return self._sources.find("include", place.path, name, lambda: _included(place.path, name))
+        except InputError as error:
+            raise place.error(f"include: {error}") from None
 
     def read(self, path: Path) -> Map:
-        if (identity := self.identity(path)) not in self._documents:
-            content, warnings = read_document(path)
+        if path not in self._documents:
+            content, warnings = decode_document(self._sources.read(path, MAX_BYTES), path)
             for warning in warnings:
                 self._warn(Place(str(path)), warning)
-            self._documents[identity] = _checked_format(lower_keys(as_map(content, Place(str(path), 1), "a scene")))
-        return self._documents[identity]
+            self._documents[path] = _checked_format(lower_keys(as_map(content, Place(str(path), 1), "a scene")))
+        return self._documents[path]
+
+
+def _included(owner: str, name: str) -> Path:
+    """What an `include` names. The suffix may be left out, and the user's own file comes before a bundled one."""
+    path = beside(owner, name)
+    completed = (Path(f"{path}{suffix}") for suffix in SCENE_SUFFIXES)
+    own = [each for each in completed if is_file(each) and not each.samefile(owner)]
+    return own[0] if own and not is_file(path) else find_scene(path, name.replace("\\", "/"))
 
 
 def _checked_format(document: Map) -> Map:

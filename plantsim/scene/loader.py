@@ -18,6 +18,7 @@ from plantsim.scene.nodes import NodeBuilder
 from plantsim.scene.overrides import Overrides
 from plantsim.scene.pairs import read_pairs
 from plantsim.scene.schema import MAX_STEPS_PER_CYCLE, DeviceEntry, NodeEntry, SceneEntry
+from plantsim.scene.sources import Sources
 from plantsim.scene.stations import read_stations
 from plantsim.scene.views import read_views
 
@@ -35,7 +36,13 @@ def load_scene(scene: str | PathLike[str], overrides: Mapping[str, Any] | None =
     `overrides` replaces values, in the units of the file: a parameter, `step`, `cycle`, `gravity` or `seed` by its
     name, and `DEVICE.SETTING` or `controller.KEY`.
     """
-    return _Loader(find_scene(Path(scene), str(scene)), Overrides(overrides or {})).scene
+    sources = Sources()
+    return _Loader(sources.spelling(find_scene(Path(scene), str(scene))), Overrides(overrides or {}), sources).scene
+
+
+def load_sources(sources: Sources, overrides: Mapping[str, Any]) -> Scene:
+    """Load a scene from the files that another was loaded from."""
+    return _Loader(next(iter(sources.files)), Overrides(overrides), replace(sources, placed=set())).scene
 
 
 @dataclass(frozen=True)
@@ -49,13 +56,13 @@ class _Use:
 
 
 class _Loader:
-    def __init__(self, path: Path, overrides: Overrides) -> None:
+    def __init__(self, path: Path, overrides: Overrides, sources: Sources) -> None:
         self.scene = Scene(path.stem, str(path), "mm", 0.001, 0.01, (0.0, 0.0, -9.81), {}, [], [], [], None, [])
         self._overrides = overrides
         self._warnings: dict[str, None] = {}
-        self._files = SceneFiles(self._warn)
+        self._files = SceneFiles(self._warn, sources)
         self._expansion = Expansion()
-        self._builder = NodeBuilder(self._warn)
+        self._builder = NodeBuilder(self._warn, sources)
         self._devices: dict[str, DeviceSpec] = {}
         self._pairs: list[tuple[Any, Place, Scope]] = []
         self._stations: list[tuple[Map, Scope]] = []
@@ -70,6 +77,8 @@ class _Loader:
         self.scene.stations = read_stations(self._stations, self._devices)
         self.scene.warnings = list(self._warnings)
         self._check()
+        self.scene.sources, sources.overrides = sources, overrides.values
+        sources.loaded = {key: getattr(self.scene, key) for key in ("step", "cycle", "gravity", "seed")}
 
     def _warn(self, place: Place, message: str) -> None:
         self._warnings[str(place.error(message))] = None
@@ -86,7 +95,7 @@ class _Loader:
         entry = validate(SceneEntry, head, outer.scope)
         own = {name: Material(**dict(material)) for name, material in (entry.materials or {}).items()}
         self.scene.materials += [(name, each, head["materials"].place_of(name)) for name, each in own.items()]
-        chain = (*outer.chain, self._files.identity(path))
+        chain = (*outer.chain, path)
         use = _Use(outer.scope, variables, ChainMap(*outer.materials.maps, own), chain)
         if entry.include is None and entry.with_ is not None:
             raise head.place_of("with").error("'with' needs an 'include'")
@@ -129,8 +138,8 @@ class _Loader:
     def _include(self, name: str, source: Map, use: _Use) -> tuple[str, ChainMap[str, Material]]:
         place = source.place_of("include")
         path = self._files.find(name, place)
-        if (identity := self._files.identity(path)) in use.chain:
-            loop = [*use.chain[use.chain.index(identity) :], path]
+        if path in use.chain:
+            loop = [*use.chain[use.chain.index(path) :], path]
             raise place.error(f"the includes form a loop: {' -> '.join(each.name for each in loop)}")
         if len(use.chain) > MAX_INCLUDE_DEPTH:
             raise place.error(f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")

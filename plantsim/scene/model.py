@@ -15,6 +15,7 @@ from plantsim.geometry.compound import inertial_of
 from plantsim.geometry.convex import Capsule, Convex, Shape
 from plantsim.geometry.transform import IDENTITY, Array, Transform, Vector, as_rigid, inverse, translation, turn
 from plantsim.scene.document import Map, Place
+from plantsim.scene.sources import Sources
 
 METRES_PER_UNIT = {"mm": 0.001, "m": 1.0, "inch": 0.0254}
 MAX_PATTERNS = 1_000  # each is tried on every node of its file
@@ -261,6 +262,7 @@ class Scene:
     materials: list[tuple[str, Material, Place]] = field(default_factory=list)  # each definition, with its name
     timing_place: Place = field(default_factory=lambda: Place(""))  # of `cycle`, or else of `step`
     views: dict[str, Viewpoint] = field(default_factory=dict)
+    sources: Sources = field(default_factory=Sources)
 
     def world_pose(self, name: str) -> Transform:
         """A node's 4 x 4 pose in the world at the start, in metres."""
@@ -272,6 +274,7 @@ class Scene:
         if matrix is None:
             raise InputError(f"the pose for {name!r} is not a 4 x 4 transform of a rotation and a translation")
         self._node(name).set_world_pose(matrix)
+        self.sources.placed.add(name)
 
     def _node(self, name: str) -> Node:
         if name not in self.nodes:

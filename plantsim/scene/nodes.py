@@ -15,6 +15,7 @@ from plantsim.scene.fields import entries
 from plantsim.scene.model import STEEL, Joint, Material, Node, Scope, Visual
 from plantsim.scene.schema import JointEntry, NodeEntry, ShapeEntry
 from plantsim.scene.shapes import ShapeBuilder
+from plantsim.scene.sources import Sources
 from plantsim.scene.visuals import VisualBuilder, own_colors
 
 MAX_OVERLAPS = 10_000
@@ -22,9 +23,9 @@ _HOLLOW = 0.8  # a mesh that fills less of its hull than this collides noticeabl
 
 
 class NodeBuilder:
-    def __init__(self, warn: Callable[[Place, str], None]) -> None:
+    def __init__(self, warn: Callable[[Place, str], None], sources: Sources) -> None:
         self._warn = warn
-        self._shape_builder = ShapeBuilder()
+        self._shape_builder = ShapeBuilder(sources)
         self._visual_builder = VisualBuilder(self._shape_builder)
 
     def build(

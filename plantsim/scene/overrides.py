@@ -19,7 +19,7 @@ class Overrides:
     def __init__(self, values: Mapping[str, Any]) -> None:
         for name in (name for name, value in values.items() if value is None):
             raise _place(name).error("the value is empty")
-        self._values = {name: _located(value, _place(name)) for name, value in values.items()}
+        self.values = {name: _located(value, _place(name)) for name, value in values.items()}
         self._unused = list(values)
         self._offered = [*_TIMING]
 
@@ -54,7 +54,7 @@ class Overrides:
 
     def _take(self, name: str) -> Any:
         self._unused.remove(name)
-        return self._values[name]
+        return self.values[name]
 
 
 def _place(name: str) -> Place:

@@ -17,6 +17,7 @@ from plantsim.scene.fields import MAX_LENGTH, lower_keys
 from plantsim.scene.files import beside, is_file
 from plantsim.scene.model import METRES_PER_UNIT, Visual
 from plantsim.scene.schema import ShapeEntry
+from plantsim.scene.sources import Sources
 
 MAX_TRIANGLES = 10_000_000  # of all meshes, each counted once for each scale
 
@@ -24,8 +25,8 @@ MAX_TRIANGLES = 10_000_000  # of all meshes, each counted once for each scale
 class ShapeBuilder:
     """Reads each mesh file once, and shares the result among its uses at one scale."""
 
-    def __init__(self) -> None:
-        self._named: dict[tuple[str, str], MeshFile] = {}
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
         self._files: dict[Path, MeshFile] = {}
         self._scaled: dict[tuple[MeshFile, Vector], MeshData] = {}
         self._painted: dict[tuple[MeshFile, Vector], list[tuple[MeshData, str | None]]] = {}
@@ -60,13 +61,10 @@ class ShapeBuilder:
 
     def _file(self, name: str, entry: ShapeEntry, place: Place, metres: float) -> tuple[MeshFile, Vector]:
         """With the metres per unit of the file, along each axis."""
-        if (place.path, name) not in self._named:
-            if not is_file(path := beside(place.path, name)):
-                raise ValueError(f"the mesh file {name!r} is missing: there is no {path}")
-            if (identity := path.resolve()) not in self._files:
-                self._files[identity] = read_mesh(path)
-            self._named[place.path, name] = self._files[identity]
-        file = self._named[place.path, name]
+        path = self._sources.find("mesh", place.path, name, lambda: _mesh_path(place.path, name))
+        if path not in self._files:
+            self._files[path] = read_mesh(path, self._sources.read)
+        file = self._files[path]
         unit = METRES_PER_UNIT[entry.units] if entry.units else 1.0 if file.in_metres else metres
         x, y, z = entry.scale or (1.0, 1.0, 1.0)
         return file, (unit * x, unit * y, unit * z)
@@ -79,6 +77,12 @@ class ShapeBuilder:
         if np.abs(vertices).max() > MAX_LENGTH:
             raise ValueError(f"the mesh {name!r} reaches beyond {MAX_LENGTH:g} m; check its 'units'")
         return vertices
+
+
+def _mesh_path(owner: str, name: str) -> Path:
+    if not is_file(path := beside(owner, name)):
+        raise ValueError(f"the mesh file {name!r} is missing: there is no {path}")
+    return path
 
 
 @contextmanager

@@ -127,7 +127,7 @@ devices:
         self.wake()
 
     def _kind(self, entry: FedPart, source: Map) -> _Kind:
-        spec, builder = self._spec, ShapeBuilder()
+        spec, builder = self._spec, ShapeBuilder(self.rig.scene.sources)
         if not entry.shapes:
             raise source.place_of("shapes").error(f"device {self.name!r}: the part {entry.name!r} needs shapes")
         materials = {"steel": self.rig.scene.steel, **spec.materials}

@@ -1,0 +1,166 @@
+"""All that it takes to build a plant again, as plain data. It is part of the format of recordings.
+
+version      of this format
+mode         physics or kinematics
+files        [{name, data}]: the scene's file, then its includes and meshes, as they were read. A name is a label
+links        [{use, owner, name, file}]: the label of the file that `owner` means by `name`
+overrides    JSON text, as given to `load_scene`
+changed      seed, step, cycle or gravity, where a program has set them after loading
+poses        node: its pose in its parent, where `set_world_pose` has placed it
+stock        the work order's bars
+versions     of the programs on which the numbers depend
+"""
+
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from numbers import Number
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args
+
+from cnc_bridge.errors import printable, unknown_name
+from plantsim.engines.engine import Mode
+from plantsim.geometry.section import Bar
+from plantsim.geometry.transform import Transform
+from plantsim.scene.document import MAX_DEPTH, Place
+from plantsim.scene.loader import load_scene, load_sources
+from plantsim.scene.model import Scene
+from plantsim.scene.schema import MAX_STEPS_PER_CYCLE
+from plantsim.scene.sources import Sources, Use
+from plantsim.simulation import Simulation
+from plantsim.snapshots.codec import Fields, Plain, Shapes, encode_pose
+
+VERSION = 1
+
+
+def recipe(simulation: Simulation) -> Plain:
+    """It holds no folder's name, unless a scene file or an override does."""
+    scene, sources = simulation.scene, simulation.scene.sources
+    labels: dict[str, str] = {}
+    for index, path in enumerate(sources.files):
+        name = printable(path.name)
+        labels[str(path)] = f"{index}/{name}" if name in labels.values() else name
+    return {
+        "version": VERSION,
+        "mode": simulation.mode,
+        "files": [{"name": labels[str(path)], "data": data} for path, data in sources.files.items()],
+        "links": [
+            {"use": use, "owner": labels.get(owner, owner), "name": name, "file": labels[str(path)]}
+            for (use, owner, name), path in sources.links.items()
+            if path in sources.files
+        ],
+        "overrides": json.dumps(sources.overrides, default=_plain),
+        "changed": {
+            key: [*map(float, value)] if key == "gravity" else _plain(value)
+            for key, loaded in sources.loaded.items()
+            if repr(value := getattr(scene, key)) != repr(loaded)
+        },
+        "poses": {name: encode_pose(scene.nodes[name].node_to_parent) for name in sorted(sources.placed)},
+        "stock": Shapes().encode_all(simulation.stock),
+        "versions": versions(),
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Number):
+        number: Any = value
+        return int(number) if hasattr(number, "__index__") else float(number)
+    return str(value)
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    for package in ("plantsim", "pybullet", "manifold3d", "numpy"):
+        try:
+            found[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            found[package] = "unknown"
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    mode: Mode
+    sources: Sources
+    overrides: Mapping[str, Any]
+    changed: Mapping[str, Any]
+    poses: Mapping[str, Transform]
+    stock: tuple[Bar, ...]
+    versions: Mapping[str, str]
+
+    def scene(self, other: str | PathLike[str] | None = None, overrides: Mapping[str, Any] | None = None) -> Scene:
+        """The recorded scene, which is read from no disk, or another with the recorded overrides and poses."""
+        given = {**self.overrides, **(overrides or {})}
+        scene = load_sources(self.sources, given) if other is None else load_scene(other, given)
+        for key, value in self.changed.items():
+            if key not in (overrides or {}):
+                setattr(scene, key, value)
+        if not 1 <= round(scene.cycle / scene.step) <= MAX_STEPS_PER_CYCLE:
+            raise scene.timing_place.error(f"a cycle must be from 1 to {MAX_STEPS_PER_CYCLE:,} steps")
+        for name, node_to_parent in self.poses.items():
+            if name not in scene.nodes:
+                raise Place(scene.path).error(
+                    f"the recorded run placed a node: {unknown_name('node', name, scene.nodes)}"
+                )
+            scene.nodes[name].node_to_parent = node_to_parent
+        return scene
+
+
+def read_recipe(data: object) -> Recipe:
+    """Raises DecodeError."""
+    fields = Fields(data, "recipe")
+    if (version := fields.count("version")) != VERSION:
+        raise fields.error(f"has version {version}; this plantsim reads version {VERSION}")
+    poses, made_with = fields.optional_map("poses"), fields.optional_map("versions")
+    return Recipe(
+        fields.choice("mode", get_args(Mode)),
+        _read_sources(fields),
+        _read_overrides(fields),
+        _read_changed(fields.optional_map("changed")),
+        {name: poses.pose(name) for name in poses.names()},
+        tuple(map(_read_bar, fields.maps("stock"))),
+        {name: made_with.text(name) for name in made_with.names()},
+    )
+
+
+def _read_sources(fields: Fields) -> Sources:
+    files = {each.text("name"): each.binary("data") for each in fields.maps("files")}
+    if not files:
+        raise fields.error("is empty", "files")
+    links = {
+        (each.choice("use", get_args(Use)), each.text("owner"), each.text("name")): Path(each.choice("file", files))
+        for each in fields.maps("links")
+    }
+    return Sources({Path(name): data for name, data in files.items()}, links, sealed=True)
+
+
+def _read_overrides(fields: Fields) -> Plain:
+    try:
+        overrides = json.loads(fields.text("overrides"))
+    except (ValueError, RecursionError):
+        overrides = None
+    level = [overrides]
+    for _ in range(MAX_DEPTH):
+        nested = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        level = [item for items in nested for item in items]
+    if level or not isinstance(overrides, dict):
+        raise fields.error(f"must be a JSON object, nested at most {MAX_DEPTH} deep", "overrides")
+    return overrides
+
+
+def _read_changed(fields: Fields) -> Plain:
+    changed: Plain = {key: fields.number(key, 1e-9, 1e3) for key in ("step", "cycle") if key in fields}
+    if "seed" in fields:
+        changed["seed"] = fields.count("seed")
+    if "gravity" in fields:
+        changed["gravity"] = fields.vector("gravity")
+    return changed
+
+
+def _read_bar(fields: Fields) -> Bar:
+    if not isinstance(bar := Shapes().decode(fields), Bar) or bar.length < 1e-6:
+        raise fields.error("must be a length of a section")
+    return bar
