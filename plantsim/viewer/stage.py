@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 from time import perf_counter
-from zlib import crc32
 
 from plantsim.geometry.convex import Convex
 from plantsim.geometry.transform import IDENTITY, Array, Transform
+from plantsim.scene.model import Visual
 from plantsim.snapshots.layout import GROUND, Layout, NodeInfo
 from plantsim.snapshots.placing import Placing
 from plantsim.snapshots.snapshot import Form, PartView, Snapshot
-from plantsim.viewer.surfaces.carving import Carving
+from plantsim.viewer.surfaces.carving import Blank, Carving
 from plantsim.viewer.surfaces.facets import facets_of
 from plantsim.viewer.surfaces.pieces import Piece, Pieces
 from plantsim.viewer.surfaces.surface import HOT_ROLLED, PLAIN, Surface, by_opacity, paint_of, painted
@@ -44,6 +44,7 @@ class Stage:
         self._placing = Placing(layout)
         self._snapshot: Snapshot | None = None
         self._carvings: dict[str, Carving] = {}
+        self._blanks: dict[tuple[Visual, ...], Blank] = {}  # the copies from a feeder share one
         self._formed: dict[str, list[Surface]] = {}
         self._forms: dict[Form, list[Surface]] = {}  # their collision shapes
         self.pieces = Pieces(Piece(node.name, node.body, s) for node in layout.nodes for s in self._surfaces(node))
@@ -126,22 +127,26 @@ class Stage:
         )
 
     def _surfaces(self, node: NodeInfo) -> list[Surface]:
-        bare, salt = HOT_ROLLED if node.body in self._free else PLAIN, _salt(node.body)
+        bare = HOT_ROLLED if node.body in self._free else PLAIN
         return by_opacity(
-            [painted(facets_of(v.shape).moved(node.to_body), paint_of(v.color, bare), salt) for v in node.visuals]
+            [painted(facets_of(v.shape).moved(node.to_body), paint_of(v.color, bare)) for v in node.visuals]
         )
 
     def _carve(self, deadline: float) -> dict[str, list[Surface]]:
         known, self._carvings = self._carvings, {}
+        known_blanks, self._blanks = self._blanks, {}
+        formed = {}
         for name, part in self.parts.items():
-            if part.form:
-                carving = known.get(name)
-                if carving is None or carving.blank is not part.form.blank:
-                    carving = Carving(part.form.blank, _salt(name))
-                carving.update(part.form.cuts, part.cutting, deadline)
-                self._carvings[name] = carving
+            if (form := part.form) is None:
+                continue
+            blank = self._blanks.get(form.blank) or known_blanks.get(form.blank) or Blank(form.blank)
+            self._blanks[form.blank], formed[name] = blank, blank.surfaces
+            if form.cuts or part.cutting:
+                carving = known[name] if name in known and known[name].blank is blank else Carving(blank)
+                carving.update(form.cuts, part.cutting, deadline)
+                self._carvings[name], formed[name] = carving, carving.surfaces
         self.meshing = any(carving.behind for carving in self._carvings.values())
-        return {name: carving.surfaces for name, carving in self._carvings.items()}
+        return formed
 
     def _floor(self) -> tuple[frozenset[str], float, float]:
         """The nodes of the floor slab and its markings, the height of its top, and that of the lowest point."""
@@ -157,10 +162,6 @@ class Stage:
             return frozenset(), lowest, lowest
         standing = {name for name, (_, high) in fixed if high[2] > min(tops) + _MARKING}
         return frozenset(name for name, _ in fixed) - standing, min(tops), lowest
-
-
-def _salt(body: str) -> int:
-    return crc32(body.encode(errors="replace"))
 
 
 def _hull(shapes: Iterable[Convex], to_body: Transform, kind: str) -> list[Surface]:

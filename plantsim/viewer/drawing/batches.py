@@ -18,15 +18,17 @@ class Calls:
 
     ranges: Sequence[tuple[Vertices, int, int]]  # with the first triangle and their number
     to_world: Array
-    styles: Array  # red, green and blue of a tint, its share, then glow and opacity
+    styles: (
+        Array  # red, green and blue of a tint, its share, then glow, opacity, and a salt for the numbers of the faces
+    )
 
     def draw(self, program: Program, world_to_clip: Transform) -> None:
         if not self.ranges:
             return
-        rows = np.zeros((len(self.ranges), 40), np.float32)  # `body` in common.glsl
+        rows = np.zeros((len(self.ranges), 40), np.float32)  # `body` in solid.glsl
         rows[:, :16] = (world_to_clip @ self.to_world).reshape(-1, 16)  # in double precision, for what is far out
         rows[:, 16:32] = self.to_world.reshape(-1, 16)
-        rows[:, 32:38] = self.styles
+        rows[:, 32:39] = self.styles
         place, bound = program.place("body"), None
         for row, (vertices, first, count) in zip((gl.GLfloat * 40 * len(rows)).from_buffer(rows.data), self.ranges):  # noqa: B905
             if vertices is not bound:
@@ -47,7 +49,7 @@ class Batch:
         self._listed: list[Piece] = []
 
     def calls(self, mask: Mask, styles: Array) -> Calls:
-        """`styles` has a row for each piece."""
+        """`styles` has a row for each piece, without the salt."""
         pieces, fixed = self.pieces, len(self.pieces.fixed)
         if self._listed is not pieces.all:
             self._upload()
@@ -63,7 +65,8 @@ class Batch:
             else:
                 surface = pieces.all[first].surface
                 ranges.append((self._own[surface], 0, len(surface.triangles)))
-        return Calls(ranges, pieces.to_world[firsts], styles[firsts])
+        salts = pieces.body_numbers[firsts] * 37 % 255
+        return Calls(ranges, pieces.to_world[firsts], np.column_stack([styles[firsts], salts]))
 
     def _upload(self) -> None:
         self._listed, old = self.pieces.all, self._own

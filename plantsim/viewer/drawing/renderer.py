@@ -16,8 +16,10 @@ from plantsim.viewer.drawing.objects import Target, Texture, integer
 from plantsim.viewer.drawing.passes import Passes, Uniforms
 from plantsim.viewer.drawing.refining import Refining, key_light
 from plantsim.viewer.drawing.shadows import Casters, floor_shade
-from plantsim.viewer.drawing.shot import Shot, Store, marks_of
-from plantsim.viewer.marks.overlays import triad
+from plantsim.viewer.drawing.shot import Shot, Store
+from plantsim.viewer.marks.devices import DeviceMarks
+from plantsim.viewer.marks.marks import Marks
+from plantsim.viewer.marks.overlays import mark_overlays, triad
 from plantsim.viewer.stage import Hit, Stage
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
@@ -45,6 +47,7 @@ class Renderer:
         self.scale = 1.0  # framebuffer pixels for each pixel of a line's width, and of the triad
         self.settled = False  # whether another call with the same arguments would give the same picture
         self._store = Store(self.stage)
+        self._devices = DeviceMarks(self.stage)
         self._passes = Passes()
         self._quick: Target | None = None
         self._refining: Refining | None = None
@@ -109,7 +112,9 @@ class Renderer:
         self._camera, self._hidden = camera, frozenset(appearance.hidden)
         if camera.orthographic:
             self._reach = 2 * float(np.abs(stage.pieces.corners[:, :, :3] - camera.target).max(initial=1.0))
-        to_clip, marks = camera.world_to_clip(self._reach), marks_of(stage, snapshot, camera, appearance)
+        to_clip, marks = camera.world_to_clip(self._reach), Marks()
+        self._devices.add_to(marks, snapshot, appearance)
+        mark_overlays(marks, stage, snapshot, camera, appearance)
         looks = self._hidden, appearance.selected, frozenset(appearance.overlays), snapshot.colliding
         state = stage.version, to_clip.tobytes(), camera.size, self.scale, quality, looks, marks
         if self._shot is None or state != self._state:

@@ -7,21 +7,16 @@ import numpy as np
 
 from plantsim.geometry.convex import Box, Capsule, Cylinder
 from plantsim.geometry.transform import Array, Transform, translation
-from plantsim.snapshots.snapshot import Snapshot
 from plantsim.viewer.appearance import Appearance
-from plantsim.viewer.camera import Camera
 from plantsim.viewer.drawing.batches import Batch, Calls
 from plantsim.viewer.drawing.objects import Vertices
 from plantsim.viewer.drawing.shadows import Casters
-from plantsim.viewer.marks.devices import mark_devices
-from plantsim.viewer.marks.marks import Marks, Prop, shares
-from plantsim.viewer.marks.overlays import mark_contacts, mark_frames, mark_masses
-from plantsim.viewer.stage import HULL_COLORS, Stage
+from plantsim.viewer.marks.marks import COLLIDING, SELECTED, Marks, Prop, shares
+from plantsim.viewer.stage import Stage
 from plantsim.viewer.surfaces.facets import facets_of
 from plantsim.viewer.surfaces.pieces import Pieces
 from plantsim.viewer.surfaces.surface import Paint, painted
 
-COLLIDING, SELECTED = "#f01414", "#19d3c5"
 _GHOST = 0.13  # the opacity of the plant round its collision shapes
 _PROPS = {
     "ball": Capsule(1.0),
@@ -38,22 +33,6 @@ class Shot:
     see_through: Sequence[Calls]
     casters: Casters
     marks: Marks
-
-
-def marks_of(stage: Stage, snapshot: Snapshot, camera: Camera, appearance: Appearance) -> Marks:
-    marks, overlays = Marks(), appearance.overlays
-    mark_devices(marks, stage, snapshot.values, appearance)
-    if snapshot.colliding:
-        marks.legend["collision"] = COLLIDING
-    if "collision" in overlays:
-        marks.legend.update({f"collision shape, {kind}": color for kind, color in HULL_COLORS.items()})
-    if "frames" in overlays:
-        mark_frames(marks, stage, camera, appearance)
-    if "masses" in overlays:
-        mark_masses(marks, stage, appearance.hidden)
-    if "contacts" in overlays:
-        mark_contacts(marks, snapshot.contacts, camera, appearance.hidden)
-    return marks
 
 
 class Store:
@@ -102,7 +81,7 @@ class Store:
         return Calls(
             [self._props[prop.kind] for prop in props],
             np.array([prop.to_world for prop in props]).reshape(-1, 4, 4),
-            np.array([(*shares(prop.color)[:3], 1.0, prop.glow, shares(prop.color)[3]) for prop in props]),
+            np.array([(*shares(prop.color)[:3], 1.0, prop.glow, shares(prop.color)[3], 0) for prop in props]),
         )
 
     def close(self) -> None:

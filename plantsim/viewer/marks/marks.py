@@ -10,6 +10,7 @@ import numpy as np
 from plantsim.geometry.transform import Array, Transform
 from plantsim.viewer.surfaces.surface import channels
 
+COLLIDING, SELECTED = "#f01414", "#19d3c5"
 Point = Sequence[float] | Array
 Stroke = tuple[float, ...]  # start and its width, end and its width, colour and opacity. Widths are pixels
 PropKind = Literal["ball", "rod", "box"]  # of radius 1, of radius 1 from z = 0 to 1, and from 0 to 1 on each axis

@@ -6,11 +6,11 @@ from math import ceil, hypot, log10
 import numpy as np
 
 from plantsim.geometry.transform import Array, apply
-from plantsim.snapshots.snapshot import ContactPoint
+from plantsim.snapshots.snapshot import ContactPoint, Snapshot
 from plantsim.viewer.appearance import Appearance
 from plantsim.viewer.camera import Camera
-from plantsim.viewer.marks.marks import Marks, Stroke, stroke
-from plantsim.viewer.stage import Stage
+from plantsim.viewer.marks.marks import COLLIDING, Marks, Stroke, stroke
+from plantsim.viewer.stage import HULL_COLORS, Stage
 
 AXES = {"x": "#d9402f", "y": "#2c9e4b", "z": "#2f6fdb"}
 FORCE, MASS = "#c2189b", "#ffd400"
@@ -24,7 +24,21 @@ _LETTERS = {
 }
 
 
-def mark_frames(marks: Marks, stage: Stage, camera: Camera, appearance: Appearance) -> None:
+def mark_overlays(marks: Marks, stage: Stage, snapshot: Snapshot, camera: Camera, appearance: Appearance) -> None:
+    overlays = appearance.overlays
+    if snapshot.colliding:
+        marks.legend["collision"] = COLLIDING
+    if "collision" in overlays:
+        marks.legend.update({f"collision shape, {kind}": color for kind, color in HULL_COLORS.items()})
+    if "frames" in overlays:
+        _frames(marks, stage, camera, appearance)
+    if "masses" in overlays:
+        _masses(marks, stage, appearance.hidden)
+    if "contacts" in overlays:
+        _contacts(marks, snapshot.contacts, camera, appearance.hidden)
+
+
+def _frames(marks: Marks, stage: Stage, camera: Camera, appearance: Appearance) -> None:
     """Of the world, of each body that can move, and of the selected node."""
     marks.legend.update({f"{axis} axis": color for axis, color in AXES.items()})
     poses = [pose for name, pose in stage.bodies.items() if name not in appearance.hidden]
@@ -37,7 +51,7 @@ def mark_frames(marks: Marks, stage: Stage, camera: Camera, appearance: Appearan
             marks.on_top += (stroke(origin, end, color, 2.2) for end, color in zip(ends, AXES.values(), strict=True))
 
 
-def mark_masses(marks: Marks, stage: Stage, hidden: Collection[str]) -> None:
+def _masses(marks: Marks, stage: Stage, hidden: Collection[str]) -> None:
     marks.legend["centre of mass"] = MASS
     centres = {body.name: body.centre for body in stage.layout.bodies}
     centres.update({name: part.form.centre for name, part in stage.parts.items() if part.form})
@@ -47,7 +61,7 @@ def mark_masses(marks: Marks, stage: Stage, hidden: Collection[str]) -> None:
             marks.on_top += (stroke(point, point, *dot) for dot in ((_OUTLINE, 12), (MASS, 9), (_OUTLINE, 3)))
 
 
-def mark_contacts(marks: Marks, contacts: Sequence[ContactPoint], camera: Camera, hidden: Collection[str]) -> None:
+def _contacts(marks: Marks, contacts: Sequence[ContactPoint], camera: Camera, hidden: Collection[str]) -> None:
     """Each arrow leaves its point in the direction of the force on the part. All have one scale, a round number."""
     shown = [contact for contact in contacts if contact.part not in hidden]
     largest = max((hypot(*contact.force) for contact in shown), default=0.0)

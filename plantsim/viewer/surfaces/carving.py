@@ -6,6 +6,7 @@ cut touches only those that it reaches. Normals and colours pass through the boo
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from time import perf_counter
 
 import manifold3d
@@ -40,25 +41,35 @@ class _Slice:
     stale: bool = True
 
 
-class Carving:
-    """Of one blank, in the part's frame."""
+class Blank:
+    """A part before its cuts, in its frame."""
 
-    def __init__(self, blank: tuple[Visual, ...], salt: int) -> None:
+    def __init__(self, visuals: Sequence[Visual]) -> None:
+        self._visuals = visuals
+        self.surfaces = by_opacity([_painted(facets_of(visual.shape), visual) for visual in visuals])
+
+    @cached_property
+    def solids(self) -> list[Solid]:
+        shapes = [(facets(*solid.to_mesh(visual.shape.solid())), visual) for visual in self._visuals]
+        return [_solid(shape, _painted(shape, visual)) for shape, visual in shapes if len(shape.triangles)]
+
+
+class Carving:
+    """A blank less its cuts."""
+
+    def __init__(self, blank: Blank) -> None:
         self.blank = blank
-        self._salt = salt
-        self._plain = by_opacity([self._painted(facets_of(visual.shape), visual) for visual in blank])
-        self.surfaces = self._plain
-        self._whole: list[Solid] | None = None
+        self.surfaces = blank.surfaces
         self._slices: list[_Slice] = []
         self._cuts: Sequence[Cut] = ()
         self._cutting: Sequence[Cut] = ()
+        self._axis, self._start, self._width = 0, 0.0, 1.0  # of the slices
         self._turn = 0
         self.behind = False  # whether `surfaces` lacks a change
 
     def update(self, cuts: Sequence[Cut], cutting: Sequence[Cut], deadline: float) -> None:
         """Work until `perf_counter` passes the deadline. `surfaces` becomes a new list whenever it changes."""
-        if not (cuts or cutting) or not self._plain:
-            self.surfaces, self._slices, self.behind = self._plain, [], False
+        if not self.blank.surfaces:
             return
         if cuts is not self._cuts or not self._slices:
             count = min(_MOST_SLICES, 1 << (len(cuts) // _CUTS_IN_A_SLICE).bit_length())
@@ -67,7 +78,7 @@ class Carving:
             for each, share in zip(self._slices, self._shared_out(cuts), strict=True):
                 each.stale |= share.keys() != each.cuts.keys()
                 each.cuts = share
-        if cutting is not self._cutting or self.surfaces is self._plain:
+        if cutting is not self._cutting:
             for each, share in zip(self._slices, self._shared_out(cutting), strict=True):
                 each.stale |= share.keys() != each.cutting.keys()
                 each.cutting = share
@@ -84,16 +95,8 @@ class Carving:
         if worked and all(each.surfaces is not None for each in self._slices):
             self.surfaces = [surface for each in self._slices for surface in each.surfaces or ()]
 
-    def _painted(self, shape: Facets, visual: Visual) -> Surface:
-        surface = painted(shape, paint_of(visual.color, HOT_ROLLED), self._salt)
-        if visual.color is None and isinstance(visual.shape, Bar | Mesh) and len(shape.points):
-            ends = np.abs(shape.normals[:, 0]) > 0.05
-            if not shape.curved[ends].any():  # a length of section, whose ends a saw has made
-                surface.vertices[ends] = painted(shape, MACHINED, self._salt).vertices[ends]
-        return surface
-
     def _sliced(self, count: int) -> list[_Slice]:
-        corners = np.vstack([surface.bounds for surface in self._plain])
+        corners = np.vstack([surface.bounds for surface in self.blank.surfaces])
         low, size = corners.min(axis=0) - 0.01037, np.ptp(corners, axis=0) + 0.02113  # no slice ends on a face
         self._axis = axis = int(size.argmax())
         size[axis] /= count
@@ -114,17 +117,21 @@ class Carving:
 
     def _carve(self, each: _Slice) -> None:
         if each.solids is None or not each.taken <= each.cuts.keys():
-            each.solids, each.taken = self._blank_in(each.box), set()
+            each.solids = [whole ^ each.box.solid() if each.box else whole for whole in self.blank.solids]
+            each.taken = set()
         each.solids = _less(each.solids, [cut for key, cut in each.cuts.items() if key not in each.taken])
         each.taken = set(each.cuts)
         each.surfaces = by_opacity([_surface(left) for left in _less(each.solids, list(each.cutting.values()))])
         each.stale = False
 
-    def _blank_in(self, box: Box | None) -> list[Solid]:
-        if self._whole is None:
-            shapes = [facets(*solid.to_mesh(visual.shape.solid())) for visual in self.blank]
-            self._whole = [_solid(s, self._painted(s, visual)) for s, visual in zip(shapes, self.blank, strict=True)]
-        return self._whole if box is None else [whole ^ box.solid() for whole in self._whole]
+
+def _painted(shape: Facets, visual: Visual) -> Surface:
+    surface = painted(shape, paint_of(visual.color, HOT_ROLLED))
+    if visual.color is None and isinstance(visual.shape, Bar | Mesh):
+        ends = np.abs(shape.normals[:, 0]) > 0.05
+        if not shape.curved[ends].any():  # a length of section, whose ends a saw has made
+            surface.vertices[ends] = painted(shape, MACHINED).vertices[ends]
+    return surface
 
 
 def _less(solids: list[Solid], cuts: Sequence[Cut]) -> list[Solid]:

@@ -29,7 +29,7 @@ void main() {
     const vec3 UP = vec3(0.0, 0.0, 1.0);
     left *= sqrt(matte(UP, floor_lights(point, UP)).g / matte(UP, vec2(1.0)).g);
 #endif
-    vec3 color = mix(vec3(0.855, 0.870, 0.890), vec3(0.925, 0.940, 0.960), height);
-    pixel = vec4(color * mix(1.0, left, min(1.4 * near, 1.0)), 2.0 / 255.0);
+    vec3 haze = mix(vec3(0.860, 0.875, 0.895), vec3(0.915, 0.930, 0.950), height), concrete = vec3(0.775, 0.785, 0.790);
+    pixel = vec4(mix(haze, concrete * left, near * (2.0 - near)), 2.0 / 255.0);
 }
 #endif

@@ -2,7 +2,7 @@
 // seen through, and DEPTH is for shadow maps. Alpha takes the number of the face, except with CLEAR.
 
 #ifdef VERTEX
-uniform vec4 body[10];  // rows to clip space, rows to the world, a tint with its share, then glow and opacity
+uniform vec4 body[10];  // rows to clip space, rows to the world, a tint and its share; glow, opacity and a salt
 layout(location = 0) in vec3 point;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec4 color;
@@ -31,15 +31,16 @@ void main() {
 #ifndef DEPTH
     mat4 to_world = mat4(body[4], body[5], body[6], body[7]);
     vec3 place = (own * to_world).xyz, outward = normalize(normal * mat3(to_world));
+    float number = (mod(round(finish.x * 255.0) + body[9].z, 255.0) + 1.0) / 255.0;  // copies of a part differ in it
     vec3 albedo = to_light(mix(color.rgb, body[8].rgb, body[8].a));
 #if defined(FINE)
     at = place, facing = outward, on_body = point;
-    paint = vec4(albedo, body[9].x), face = finish.xyz;
+    paint = vec4(albedo, body[9].x), face = vec3(number, finish.yz);
 #elif defined(FLOOR)
     at = place;
-    lit = vec4(to_color(albedo * matte(outward, vec2(1.0)) * FLOOR_LIGHT), finish.x);
+    lit = vec4(to_color(albedo * matte(outward, vec2(1.0)) * FLOOR_LIGHT), number);
 #else
-    lit = vec4(to_color(mix(glossy(albedo, finish.y, place, outward, vec2(1.0, OPEN_SKY)), albedo, body[9].x)), finish.x);
+    lit = vec4(to_color(mix(glossy(albedo, finish.y, place, outward, vec2(1.0, OPEN_SKY)), albedo, body[9].x)), number);
 #ifdef CLEAR
     lit.a = mix(color.a, 1.0, 0.5 * body[8].a) * body[9].y;
 #endif
