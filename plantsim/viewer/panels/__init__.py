@@ -1,0 +1,1 @@
+"""What stands around the 3D view, in Dear ImGui. Nothing here calls OpenGL."""

@@ -1,0 +1,145 @@
+"""Operation by hand: jogging the axes, and setting the plant's other inputs."""
+
+from collections.abc import Callable
+from math import inf, isfinite
+
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
+
+from cnc_bridge.plant import SignalInfo
+from plantsim.snapshots.source import Hand, JogAxis
+from plantsim.viewer.panels import theme, widgets, wording
+from plantsim.viewer.panels.state import ViewState
+from plantsim.viewer.panels.widgets import Area
+
+_AXIS, _INPUT = 56.0, 27.0  # the heights of rows
+_FIELD, _UNIT = 84.0, 44.0
+
+
+class Operating:
+    def __init__(self, state: ViewState, hand: Hand) -> None:
+        self._state, self._hand = state, hand
+        self._percent = 25
+        self._filter = ""
+        self._held: tuple[str, float] | None = None  # the axis whose button is down in this frame, and its way
+        self._jogging: str | None = None
+        self._axes, self._inputs = self._list()
+
+    def draw(self) -> None:
+        state, clock = self._state, self._state.source.clock
+        if state.source.ended:
+            widgets.paragraph("The plant no longer runs, so nothing can be operated.", theme.WARNING)
+        imgui.begin_disabled(state.source.ended)
+        if (wanted := widgets.filter_field(self._filter, "Filter axes and inputs", -80)) != self._filter:
+            self._filter = wanted
+            self._axes, self._inputs = self._list()
+        imgui.same_line()
+        if widgets.button(f"{icons.ICON_FA_ROTATE_LEFT} Reset", width=-1):
+            self._hand.reset()
+        widgets.tip("Put the plant back to its start")
+        if self._hand.axes:
+            imgui.set_next_item_width(-1)
+            text = "Axis speed %d %%" + (" (paused)" if clock and clock.paused else "")
+            flags = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.no_input
+            self._percent = imgui.slider_int("##override", self._percent, 1, 100, text, flags)[1]
+        imgui.begin_child("controls")
+        for index, area in widgets.rows(len(self._axes), _AXIS):
+            with widgets.scope(self._axes[index].device):
+                self._axis(self._axes[index], area)
+        if self._inputs:
+            widgets.heading("Inputs")
+        elif not self._axes:
+            widgets.paragraph("Nothing fits the filter." if self._filter else "This plant has no inputs.")
+        for index, area in widgets.rows(len(self._inputs), _INPUT):
+            with widgets.scope(self._inputs[index].name):
+                self._input(self._inputs[index], Area(area.x, area.y, area.width - 4, imgui.get_frame_height()))
+        imgui.end_child()
+        imgui.end_disabled()
+
+    def drive(self) -> None:
+        """Once a frame, drawn or not, so that an axis also stops when its button goes out of sight."""
+        held, self._held = self._held, None
+        if self._jogging is not None and (held is None or held[0] != self._jogging):
+            self._hand.jog(self._jogging, 0.0)
+        self._jogging = held[0] if held else None
+        if held:
+            self._hand.jog(held[0], held[1] * self._percent / 100)
+
+    def _list(self) -> tuple[list[JogAxis], list[SignalInfo]]:
+        state, axes = self._state, self._hand.axes
+        jogged = {f"{axis.device}.setpoint" for axis in axes}
+        return [axis for axis in axes if widgets.matches(self._filter, axis.device)], [
+            signal
+            for signal in state.layout.inputs
+            if signal.name not in jogged
+            and widgets.matches(self._filter, " ".join((signal.name, *state.aliases.get(signal.name, ()))))
+        ]
+
+    def _axis(self, axis: JogAxis, area: Area) -> None:
+        position, unit = self._state.snapshot.values[axis.position], self._state.signals[axis.position].unit
+        head = Area(area.x, area.y, area.width - 4, theme.ROW)
+        text = f"{wording.reading(position, 'float', unit)} {unit}"
+        widgets.write(text, head, align=1)
+        with widgets.strong():
+            widgets.label(axis.device, Area(head.x, head.y, head.width - widgets.width_of(text) - 8, head.height))
+        imgui.set_cursor_screen_pos(ImVec2(area.x, head.bottom + 1))
+        for way, symbol, name in ((-1, icons.ICON_FA_MINUS, "back"), (1, icons.ICON_FA_PLUS, "forward")):
+            imgui.button(f"{symbol}##{name}", ImVec2(36, 0))
+            if imgui.is_item_active():
+                self._held = axis.device, way
+            widgets.tip(f"Hold to jog {name}")
+            imgui.same_line(0, 3)
+        low, high = axis.limits or (-inf, inf)
+        if 0 < high - low < inf:
+            track = Area(area.x + 86, head.bottom + 11, head.width - 86 - _FIELD - 12, 3)
+            widgets.fill(track, theme.HOVER)
+            at = track.x + track.width * min(max((position - low) / (high - low), 0), 1)
+            widgets.fill(Area(at - 2, track.y - 4, 4, 11), theme.ACCENT, 1)
+        imgui.set_cursor_screen_pos(ImVec2(head.right - _FIELD, head.bottom + 1))
+        self._field(axis.device, "", (low, high), lambda to: self._hand.move(axis.device, to, self._percent / 100))
+
+    def _input(self, signal: SignalInfo, area: Area) -> None:
+        name, value = signal.name, self._state.snapshot.values[signal.name]
+        if signal.type == "bool":
+            if widgets.row(area):
+                self._hand.write(name, not value)
+            switch = Area(area.right - 34, area.y + 3, 32, area.height - 6)
+            widgets.fill(switch, theme.GOOD if value else theme.HOVER, 9, imgui.get_style().alpha)
+            knob = Area(switch.right - 15 if value else switch.x + 2, switch.y + 2, 13, 13)
+            widgets.fill(knob, theme.TEXT, 7, imgui.get_style().alpha)
+            widgets.label(name, Area(area.x, area.y, area.width - 40, area.height))
+            return
+        widgets.label(name, Area(area.x, area.y, area.width - _FIELD - _UNIT - 4, area.height))
+        widgets.write(signal.unit, Area(area.right - _FIELD - _UNIT, area.y, _UNIT - 5, area.height), theme.DIM, 1)
+        imgui.set_cursor_screen_pos(ImVec2(area.right - _FIELD, area.y))
+        limits = -inf if signal.minimum is None else signal.minimum, inf if signal.maximum is None else signal.maximum
+
+        def write(number: float) -> None:
+            if signal.type == "int" and not number.is_integer():
+                self._state.tell(f"{name} takes a whole number")
+            else:
+                self._hand.write(name, int(number) if signal.type == "int" else number)
+
+        self._field(name, f"{value:.10g}", limits, write)
+
+    def _field(self, name: str, text: str, limits: tuple[float, float], take: Callable[[float], None]) -> None:
+        """A number counts only once it is entered: on the way to 1500, nothing goes to 1, 15 and 150."""
+        imgui.set_next_item_width(_FIELD)
+        flags = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
+        entered, text = imgui.input_text_with_hint("##number", "go to", text, flags)
+        allowed = _span(*limits)
+        widgets.tip(f"Type a number{allowed}, then Enter")
+        if not entered or not text.strip():
+            return
+        try:
+            number = float(text)
+        except ValueError:
+            number = inf
+        if isfinite(number) and limits[0] <= number <= limits[1]:
+            take(number)
+        else:
+            self._state.tell(f"{name} takes a number{allowed}, not {text!r}")
+
+
+def _span(low: float, high: float) -> str:
+    return (f" from {low:.10g}" if low > -inf else "") + (f" up to {high:.10g}" if high < inf else "")

@@ -1,0 +1,168 @@
+"""Plots of the chosen signals over one time axis: a chart for each unit, and a lane for each boolean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from imgui_bundle import ImVec2, ImVec4, imgui, implot
+from imgui_bundle import icons_fontawesome_6 as icons
+
+from plantsim.geometry.transform import Array
+from plantsim.viewer.panels import curves, theme, widgets, wording
+from plantsim.viewer.panels.state import ViewState
+from plantsim.viewer.panels.time_range import TimeRange
+from plantsim.viewer.panels.widgets import Area
+
+_LINE, _CHART, _FOOT, _GAP = 20.0, 44.0, 26.0, 4.0  # heights; a chart's is its least
+_SCALE = 52.0  # the width of the numbers beside a chart
+_SPANS = (("1 s", 1.0), ("10 s", 10.0), ("1 min", 60.0))
+_BARE = implot.Flags_.canvas_only | implot.Flags_.no_inputs | implot.Flags_.no_frame
+
+
+@dataclass(frozen=True)
+class _Curve:
+    asked: tuple[float, float, int]  # start, end and columns
+    times: Array
+    values: Array
+    xs: Array
+    ys: Array
+
+
+class Plots:
+    def __init__(self, state: ViewState) -> None:
+        self._state = state
+        self.range = TimeRange(state)
+        self._curves: dict[str, _Curve] = {}
+        self._colors: dict[str, ImVec4] = {}
+        self._pointed: float | None = None  # the time under the mouse
+
+    def height(self) -> float:
+        """That shows every chart well."""
+        least = sum(self._least(group) + _GAP + 16 * (not self._is_lane(group)) for group in self._groups())
+        return max(least + _FOOT + 12, 130.0 if self._state.plots else 60.0)
+
+    def draw(self, area: Area) -> None:
+        state = self._state
+        self._forget()
+        if not (groups := self._groups()):
+            widgets.write("Click a signal in the Signals tab to plot it here.", area, theme.DIM, 0.5)
+            return
+        self.range.keep_up()
+        imgui.begin_child("charts", ImVec2(0, area.height - _FOOT - 8))
+        origin, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
+        legend = min(max(room.x * 0.28, 200.0), 340.0)
+        charts = Area(origin.x + legend + _SCALE, origin.y, max(room.x - legend - _SCALE, 20.0), room.y)
+        spare = max(room.y - sum(self._least(group) + _GAP for group in groups), 0.0)
+        share = spare // max(sum(not self._is_lane(group) for group in groups), 1)
+        heights = [self._least(group) + share * (not self._is_lane(group)) for group in groups]
+        charts = Area(charts.x, charts.y, charts.width, sum(heights) + _GAP * (len(groups) - 1))
+        self._pointed = self.range.steer(charts)
+        ticks = wording.ticks(self.range.start, self.range.end, charts.width / 70)
+        y = origin.y
+        for group, height in zip(groups, heights, strict=True):
+            with widgets.scope(group[0]):
+                self._chart(group, Area(charts.x, y, charts.width, height), [time for time, _ in ticks])
+            for index, name in enumerate(group):
+                with widgets.scope(name):
+                    self._key(name, Area(origin.x, y + index * _LINE, legend, _LINE))
+            y += height + _GAP
+        for time, tint in (
+            (self._pointed, theme.DIM),
+            (state.snapshot.elapsed if state.source.timeline else None, theme.TEXT),
+        ):
+            if time is not None and self.range.start <= time <= self.range.end:
+                widgets.fill(Area(round(self.range.x(time, charts)), charts.y, 1, charts.height), tint)
+        imgui.end_child()
+        self._foot(Area(origin.x, area.bottom - _FOOT, charts.right - origin.x, _FOOT - 3), charts, ticks)
+
+    def _forget(self) -> None:
+        """A signal keeps its colour for as long as it is plotted."""
+        plots = self._state.plots
+        self._curves = {name: curve for name, curve in self._curves.items() if name in plots}
+        self._colors = {name: tint for name, tint in self._colors.items() if name in plots}
+        for name in plots:
+            if name not in self._colors:
+                self._colors[name] = min(theme.CURVES, key=lambda tint: sum(tint is t for t in self._colors.values()))
+
+    def _groups(self) -> list[list[str]]:
+        groups: dict[tuple[bool, str, str], list[str]] = {}
+        for name in self._state.plots:
+            signal = self._state.signals[name]
+            groups.setdefault((signal.type == "bool", signal.unit, "" if signal.unit else name), []).append(name)
+        return sorted(groups.values(), key=self._is_lane)
+
+    def _is_lane(self, group: list[str]) -> bool:
+        return self._state.signals[group[0]].type == "bool"
+
+    def _least(self, group: list[str]) -> float:
+        return _LINE if self._is_lane(group) else max(_CHART, len(group) * _LINE)
+
+    def _curve(self, name: str, columns: int) -> _Curve:
+        asked = start, end, _ = self.range.start, min(self.range.end, self.range.known), columns
+        if name not in self._curves or self._curves[name].asked != asked:
+            times, values = self._state.source.history(name, start, end)
+            if not len(times) or times[0] > start + self._state.layout.cycle * 1.5:  # from before the viewer came
+                times, values = np.append(start, times), np.append(np.nan, values)
+            self._curves[name] = _Curve(asked, times, values, *curves.steps(times, values, *asked))
+        return self._curves[name]
+
+    def _chart(self, group: list[str], area: Area, times: list[float]) -> None:
+        columns = max(round(area.width * imgui.get_io().display_framebuffer_scale.x), 1)
+        drawn = [self._curve(name, columns) for name in group]
+        lane = self._is_lane(group)
+        low, high = (-0.15, 1.2) if lane else curves.bounds([curve.ys for curve in drawn])
+        widgets.fill(area, theme.WELL)
+        for time in times:
+            widgets.fill(Area(round(self.range.x(time, area)), area.y, 1, area.height), theme.LINE, alpha=0.6)
+        for value, text in () if lane else wording.ticks(low, high, max(area.height / 18, 3)):
+            y = round(area.bottom - (value - low) / (high - low) * area.height)
+            widgets.fill(Area(area.x, y, area.width, 1), theme.LINE, alpha=0.6)
+            y = min(max(y - 6, round(area.y)), round(area.bottom) - 12)
+            with widgets.small():
+                widgets.write(text, Area(area.x - _SCALE, y, _SCALE - 4, 12), theme.DIM, 1)
+        for start, end in {gap for curve in drawn for gap in curves.gaps(curve.xs, curve.ys) if gap[1] > gap[0]}:
+            left, right = self.range.x(start, area), self.range.x(end, area)
+            widgets.fill(gap := Area(left, area.y, max(right - left, 1), area.height), theme.WARNING, alpha=0.22)
+            if gap.width > 60:
+                widgets.write("no data", gap, theme.WARNING, 0.5)
+        imgui.set_cursor_screen_pos(ImVec2(area.x, area.y))
+        if not implot.begin_plot("##chart", ImVec2(area.width, area.height), _BARE):
+            return
+        implot.setup_axes("", "", implot.AxisFlags_.no_decorations, implot.AxisFlags_.no_decorations)
+        implot.setup_axes_limits(self.range.start, self.range.end, low, high, implot.Cond_.always)
+        for index, (name, curve) in enumerate(zip(group, drawn, strict=True)):
+            tint = self._colors[name]
+            if lane and len(curve.xs):
+                shade = implot.Spec(fill_color=tint, fill_alpha=0.3)
+                implot.plot_shaded("##lit", curve.xs, np.nan_to_num(curve.ys), 0.0, shade)
+            if len(curve.xs):
+                implot.plot_line(f"##{index}", curve.xs, curve.ys, implot.Spec(line_color=tint, line_weight=1.5))
+        implot.end_plot()
+
+    def _key(self, name: str, area: Area) -> None:
+        state, curve = self._state, self._curves[name]
+        signal, value = state.signals[name], state.snapshot.values.get(name)
+        if self._pointed is not None:
+            value = curves.value_at(curve.times, curve.values, self._pointed)
+        text = f"{wording.reading(value, signal.type, signal.unit)} {signal.unit}".rstrip()
+        widgets.write(text, Area(area.x, area.y, area.width - 6, area.height), align=1)
+        room = Area(area.x + 20, area.y, area.width - 34 - widgets.width_of(text), area.height)
+        widgets.label(name, room, self._colors[name])
+        if widgets.icon("remove", icons.ICON_FA_XMARK, Area(area.x, area.y, 16, area.height), theme.FAINT, "Remove"):
+            state.toggle_plot(name)
+
+    def _foot(self, area: Area, charts: Area, ticks: list[tuple[float, str]]) -> None:
+        with widgets.small():
+            for time, text in ticks:
+                label = Area(self.range.x(time, charts) - 40, area.y, 80, 16)
+                widgets.write(f"{text} s", label, theme.DIM, 0.5)
+            if self._pointed is not None:
+                label = Area(min(self.range.x(self._pointed, charts) - 36, charts.right - 72), area.y, 72, 16)
+                widgets.fill(label, theme.HOVER, 3)
+                widgets.write(wording.seconds(self._pointed, self._state.layout.cycle), label, align=0.5)
+            imgui.set_cursor_screen_pos(ImVec2(area.x, area.y))
+            for text, span in (*_SPANS, ("All", None)):
+                if widgets.button(f"{text}##span", on=self.range.span == span):
+                    self.range.choose(span)
+                imgui.same_line(0, 2)
+            if self.range.left_behind and widgets.button("Back to now", on=True):
+                self.range.catch_up()

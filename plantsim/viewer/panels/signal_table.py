@@ -1,0 +1,84 @@
+"""The table of signals. Only the rows in sight cost anything."""
+
+from collections.abc import Sequence
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+
+from plantsim.viewer.panels import theme, widgets, wording
+from plantsim.viewer.panels.state import ViewState
+from plantsim.viewer.panels.widgets import Area
+
+_DIRECTION, _VALUE, _UNIT = 28.0, 76.0, 44.0
+
+
+class SignalTable:
+    def __init__(self, state: ViewState) -> None:
+        self._state = state
+        self._filter, self._direction = "", "All"
+        self._names = self._list()
+
+    def draw(self) -> None:
+        before = self._filter, self._direction
+        self._filter = widgets.filter_field(self._filter, "Filter signals", -118)
+        for index, direction in enumerate(("All", "In", "Out")):
+            imgui.same_line(0, 2 if index else 6)
+            if widgets.button(direction, on=direction == self._direction, width=36):
+                self._direction = direction
+        if changed := before != (self._filter, self._direction):
+            self._names = self._list()
+        count = f"{len(self._names):,} of {len(self._state.signals):,}"
+        widgets.write(f"{count} signals. Click one to plot it.", widgets.line(), theme.DIM)
+        imgui.begin_child("signals")
+        if changed:
+            imgui.set_scroll_y(0)
+        signal_rows(self._state, self._names)
+        imgui.end_child()
+
+    def _list(self) -> list[str]:
+        state = self._state
+        return sorted(
+            name
+            for name in state.signals
+            if self._direction in ("All", "In" if name in state.inputs else "Out")
+            and widgets.matches(self._filter, " ".join((name, *state.aliases.get(name, ()))))
+        )
+
+
+def signal_rows(state: ViewState, names: Sequence[str]) -> None:
+    for index, area in widgets.rows(len(names)):
+        with widgets.scope(names[index]):
+            _row(state, names[index], area)
+
+
+def _row(state: ViewState, name: str, area: Area) -> None:
+    signal, value, aliases = state.signals[name], state.snapshot.values.get(name), state.aliases.get(name, ())
+    is_input, plotted = name in state.inputs, name in state.plots
+    if widgets.row(area):
+        state.toggle_plot(name)
+    if imgui.is_item_hovered():
+        kind = f"{'Input' if is_input else 'Output'} of the plant, {signal.type}: {value} {signal.unit}"
+        widgets.tip(name, kind, f"Also called {', '.join(aliases)}" if aliases else "")
+    y, height = area.y, area.height
+    if plotted:
+        widgets.write(icons.ICON_FA_CHART_LINE, Area(area.x + 3, y, _DIRECTION, height), theme.ACCENT)
+    else:
+        widgets.write("in" if is_input else "out", Area(area.x + 3, y, _DIRECTION, height), theme.FAINT)
+    text = wording.reading(value, signal.type, signal.unit)
+    width = widgets.width_of(text)
+    shown = Area(area.right - _UNIT - width, y, width, height)
+    lit = signal.type == "bool" and bool(value)
+    tint = theme.DIM if signal.type == "bool" or (state.source.ended and not state.source.timeline) else theme.TEXT
+    widgets.write(text, shown, theme.GOOD if lit else tint)
+    if signal.type == "bool":
+        widgets.fill(Area(shown.right + 6, y + height / 2 - 4, 8, 8), theme.GOOD if lit else theme.HOVER, 4)
+    widgets.write(signal.unit, Area(shown.right + 5, y, _UNIT - 5, height), theme.DIM)
+    room = Area(
+        area.x + _DIRECTION,
+        y,
+        area.width - _DIRECTION - _UNIT - max(width + 8, _VALUE * (signal.type == "float"), 30),
+        height,
+    )
+    widgets.write(name, room, theme.ACCENT if plotted else theme.TEXT)
+    if aliases and (left := room.width - widgets.width_of(name) - 8) > 24:
+        widgets.write(", ".join(aliases), Area(room.right - left, y, left, height), theme.DIM)

@@ -1,0 +1,186 @@
+"""What the user has chosen to see. The panels and the keys change it, and the window draws it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import inf
+from operator import attrgetter
+
+from cnc_bridge.errors import InputError
+from plantsim.scene.model import fitting
+from plantsim.snapshots.source import SPEEDS, Alarm, Source
+from plantsim.viewer.opening import aim, opening
+from plantsim.viewer.options import ViewOptions
+from plantsim.viewer.panels.pace import Pace
+from plantsim.viewer.stage import Stage
+
+MOST_PLOTS = 24
+_COMPOSED = 16 / 9  # the shape of picture that a scene's views are taken to be made for
+_when = attrgetter("elapsed")
+_NOTE_TIME = 4.0  # s
+_SLACK = 1e-9  # s, for times that are sums of cycles
+
+
+class ViewState:
+    def __init__(self, source: Source, stage: Stage, options: ViewOptions) -> None:
+        self.source, self.stage, self.layout = source, stage, source.layout
+        self.snapshot = source.snapshot("contacts" in options.overlays)
+        self.camera, self.appearance = opening(stage, self.snapshot, options)
+        self.signals = {signal.name: signal for signal in (*self.layout.inputs, *self.layout.outputs)}
+        self.inputs = frozenset(signal.name for signal in self.layout.inputs)
+        self.nodes = {node.name: node for node in self.layout.nodes}
+        self.aliases: dict[str, list[str]] = {}
+        for alias, name in self.layout.aliases.items():
+            self.aliases.setdefault(name, []).append(alias)
+        self.plots = list(dict.fromkeys(self.layout.aliases.get(name, name) for name in options.plots))
+        if len(self.plots) > MOST_PLOTS:
+            raise InputError(f"at most {MOST_PLOTS} signals can be plotted at once")
+        self.pace = Pace()
+        self.tab = "Operate" if source.hand else "Scene"
+        self.side_open, self.plots_open, self.help_open = True, bool(self.plots), False
+        self.screenshot_wanted = self.closing = False
+        self.view = options.camera or next(iter(self.layout.views), "")  # the named one that was last chosen
+        self.marked: set[str] = set()  # the further nodes of the chosen alarm
+        self.chosen_alarm: Alarm | None = None
+        self.note = ""  # a passing word on what was just done
+        self._now = self._note_until = 0.0
+        self._options = options
+        self._dismissed = (-inf, 0)  # the alarms before a time, and so many at it: a long list loses its middle
+        self._isolated = False
+        self._hide = [fitting(pattern) for pattern in options.hide]
+
+    def open_in(self, size: tuple[int, int]) -> None:
+        """Aim the camera again, now that the panels have left the view this many pixels."""
+        self.camera = opening(self.stage, self.snapshot, replace(self._options, size=size))[0]
+        if self._options.camera or not self._options.follow:
+            self._widen()
+
+    def refresh(self, now: float) -> None:
+        """Take the source's newest snapshot. `now` is the wall's time."""
+        self._now, before, clock = now, self.snapshot, self.source.clock
+        self.snapshot = self.source.snapshot("contacts" in self.appearance.overlays)
+        self.pace.note(now, self.snapshot.elapsed, self.layout.cycle / clock.speed if clock else 0.0)
+        if self.source.timeline and self.snapshot.elapsed + _SLACK < self._dismissed[0]:
+            self.dismiss_alarms()
+        if now > self._note_until:
+            self.note = ""
+        if self.snapshot is not before:
+            self.stage.update(self.snapshot, 0.0)  # the renderer finds the time for new cuts
+            for name in self.snapshot.parts.keys() - before.parts.keys():
+                if name not in self.nodes and (self._isolated or any(fits(name) for fits in self._hide)):
+                    self.appearance.hidden.add(name)
+
+    def tell(self, note: str) -> None:
+        self.note, self._note_until = note, self._now + _NOTE_TIME
+
+    def select(self, name: str | None, others: Iterable[str] = ()) -> None:
+        self.appearance.selected, self.marked = name, set(others)
+
+    def fit(self, name: str | None) -> None:
+        """A node with all below it, or everything that is shown."""
+        corners = self.stage.corners([name]) if name is not None else self.stage.corners(hidden=self.appearance.hidden)
+        if len(corners):
+            self.camera.follow(name if name == self.camera.following else None)
+            self.camera.fit(corners)
+        elif name is not None and self.stage.has(name):
+            aim(self.camera, self.stage, name)
+
+    def look(self, view: str) -> None:
+        self.view = view
+        self.camera.follow(None)
+        aim(self.camera, self.stage, view, self.appearance.hidden)
+        self._widen()
+
+    def set_hidden(self, name: str, *, hidden: bool) -> None:
+        (self.appearance.hidden.update if hidden else self.appearance.hidden.difference_update)(
+            self.stage.subtree(name)
+        )
+
+    def isolate(self, name: str) -> None:
+        self.show_all()
+        self.appearance.hidden.update(set(self.stage.names) - set(self.stage.subtree(name)))
+        self._isolated = True
+
+    def show_all(self) -> None:
+        self.appearance.hidden.clear()
+        self._isolated, self._hide = False, []
+
+    def toggle_plot(self, signal: str) -> None:
+        if signal in self.plots:
+            self.plots.remove(signal)
+            self.plots_open &= bool(self.plots)
+        elif len(self.plots) < MOST_PLOTS:
+            self.plots.append(signal)
+            self.plots_open = True
+        else:
+            self.tell(f"At most {MOST_PLOTS} signals can be plotted at once")
+
+    def toggle_pause(self) -> None:
+        if clock := self.source.clock:
+            timeline = self.source.timeline
+            again = timeline is not None and self.snapshot.elapsed >= timeline.end - _SLACK
+            if again:
+                self.seek(0.0)
+            clock.set(paused=not (again or clock.paused), speed=clock.speed)
+            self.pace.restart()
+
+    def set_speed(self, speed: float) -> None:
+        if clock := self.source.clock:
+            clock.set(paused=clock.paused, speed=speed)
+            self.pace.restart()
+
+    def shift_speed(self, *, faster: bool) -> None:
+        if clock := self.source.clock:
+            above, below = [each for each in SPEEDS if each > clock.speed], [e for e in SPEEDS if e < clock.speed]
+            self.set_speed(min(above, default=inf) if faster else max(below, default=SPEEDS[0]))
+
+    def step(self, cycles: int) -> None:
+        if clock := self.source.clock:
+            clock.step(cycles)
+            self.refresh(self._now)
+
+    def seek(self, elapsed: float) -> None:
+        if timeline := self.source.timeline:
+            timeline.seek(min(max(elapsed, 0.0), timeline.end))
+            self.refresh(self._now)
+            self.pace.restart()
+
+    def raised(self) -> int:
+        """How many alarms there have been so far. A recording also knows those to come."""
+        alarms = self.source.alarms()
+        if self.source.timeline is None:
+            return len(alarms)
+        return bisect_right(alarms, self.snapshot.elapsed + _SLACK, key=_when)
+
+    def new_alarms(self) -> Sequence[Alarm]:
+        alarms, (time, count) = self.source.alarms(), self._dismissed
+        return alarms[bisect_left(alarms, time, key=_when) + count : self.raised()]
+
+    def dismiss_alarms(self) -> None:
+        raised = self.source.alarms()[: self.raised()]
+        time = raised[-1].elapsed if raised else -inf
+        self._dismissed = time, len(raised) - bisect_left(raised, time, key=_when)
+
+    def visit(self, alarm: Alarm) -> None:
+        """Select the alarm's nodes, and in a replay stop at its time."""
+        if self.source.timeline and (clock := self.source.clock):
+            clock.set(paused=True, speed=clock.speed)
+            self.seek(alarm.elapsed)
+        self.chosen_alarm = alarm
+        names = [name for name in alarm.event.nodes if self.stage.has(name)]
+        self.select(names[0] if names else None, names[1:])
+
+    def visit_next(self, *, forward: bool) -> None:
+        now, alarms = self.snapshot.elapsed, self.source.alarms()
+        half = self.layout.cycle / 2
+        beyond = (
+            a for a in (alarms if forward else reversed(alarms)) if (a.elapsed - now) * (1 if forward else -1) > half
+        )
+        if alarm := next(beyond, None):
+            self.visit(alarm)
+        else:
+            self.tell("No later alarm" if forward else "No earlier alarm")
+
+    def _widen(self) -> None:
+        if self.view in self.layout.views:
+            self.camera.distance *= max(_COMPOSED * self.camera.size[1] / self.camera.size[0], 1.0)

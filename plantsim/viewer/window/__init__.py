@@ -1,0 +1,1 @@
+"""The window: its events, its frames, and OpenGL for the panels."""
