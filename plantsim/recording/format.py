@@ -18,7 +18,7 @@ MAGIC = b"\x89MCAP0\r\n"
 METADATA = "plantsim"
 
 MAX_CHUNK = 64 * 2**20  # bytes of messages, unpacked
-MAX_DOCUMENT = 2**30  # bytes of the layout, the origin, the result or one list of shapes, unpacked
+MAX_DOCUMENT = 2**30  # bytes of the layout, the recipe, the result or one list of shapes, unpacked
 MAX_CYCLES = 2**40
 _MAX_RATIO = 100  # of a document to its compressed self, once it is over _SMALL
 _SMALL = 2**22
@@ -30,7 +30,7 @@ RECORD = Struct("<BQ")  # opcode, length
 MESSAGE = Struct("<BQHIQQ")  # and channel, sequence, log time, publish time
 CHUNK = Struct("<BQQQQII4sQ")  # and two times, unpacked size, CRC, the compression's name, packed size
 INDEX = Struct("<BQHI")  # and channel, length of the entries
-OPENING = Struct("<BQBBQQQ")  # and kind, flags, length of the block's body, its first and its last cycle
+OPENING = Struct("<BQQBBQQQ")  # and its own offset, kind, flags, length of the body, first and last cycle
 CRC = Struct("<I")  # ends the records that open and close a block: of the whole file up to there
 
 
@@ -38,7 +38,7 @@ class Kind(IntEnum):
     """Of a block."""
 
     PLANT = 1
-    ORIGIN = 2
+    RECIPE = 2
     CHANNELS = 3
     CYCLES = 4
     SHAPES = 5

@@ -105,9 +105,9 @@ class Recording:
 
     def origin(self) -> object:
         """What the plant can be built from again, unchecked."""
-        if Kind.ORIGIN not in self.store.attachments:
+        if Kind.RECIPE not in self.store.attachments:
             return None
-        with self.store.attachment(Kind.ORIGIN) as data:
+        with self.store.attachment(Kind.RECIPE) as data:
             return unpack(data)
 
     def cursor(self) -> Cursor:

@@ -10,6 +10,7 @@ from typing import Any
 from cnc_bridge.errors import InputError
 from cnc_bridge.plant import Event, Value
 from plantsim.capture.capture import Capture
+from plantsim.capture.recipe import recipe
 from plantsim.recording.composer import Composer
 from plantsim.recording.encoder import quick_json
 from plantsim.recording.format import Channel, Kind, Pace, pack, text
@@ -47,12 +48,14 @@ class Recorder:
         self._closed = self._was_reset = False
         topics = {str(each.channel): each.signals for each in devices}
         plant = pack({"layout": encode_layout(layout), "topics": topics, "contact_cycles": self._contact_cycles})
+        sources = pack(recipe(simulation))
         try:
             self._writer = writer = Writer(path)
         except OSError as error:
             raise InputError(f"cannot be written: {error.strerror}", path) from None
         self._outbox.put(partial(writer.begin, [*plant_topics(layout), *devices]))
         self._outbox.put(partial(writer.attach, Kind.PLANT, "plant", _BINARY, plant))
+        self._outbox.put(partial(writer.attach, Kind.RECIPE, "recipe", _BINARY, sources))
         self._composer.cycle(0, self._latest, with_contacts=False)
         self._outbox.drain()
         simulation.observers.append(self._after_cycle)

@@ -114,9 +114,9 @@ class Scan:
         while not self.complete and (body := self._offset + _OPENING) <= size:
             opening = self.read(self._offset, _OPENING)
             crc = self._checked(opening, self._crc, self._offset, "the head of a block")
-            opcode, _, kind, flags, length, first, last = OPENING.unpack_from(opening)
-            if opcode != OPEN:
-                raise self.damage(self._offset, "no block begins here")
+            opcode, _, offset, kind, flags, length, first, last = OPENING.unpack_from(opening)
+            if opcode != OPEN or offset != self._offset:
+                raise self.damage(self._offset, "a block is missing or out of place")
             if kind == Kind.END:
                 if body + length <= size:
                     self._tail(body, body + length, crc)

@@ -135,7 +135,7 @@ class Writer:
             tail += _bytes(records.SummaryOffset(opcode, place, length))
             place += length
         tail += RECORD.pack(Opcode.FOOTER, 20) + pack("<QQ", summary, place)
-        self._write_checked(_opening(Kind.END, 0, place + len(tail) + CRC.size + len(stored.MAGIC) - body, 0, 0))
+        self._open(Kind.END, place + len(tail) + CRC.size + len(stored.MAGIC) - body)
         self._write(_bytes(records.DataEnd(self._crc)))
         self._crc = 0
         pieces: Iterable[bytes] = chain(groups.values(), iter(lambda: self._chunk_indexes.read(2**16), b""))
@@ -165,10 +165,15 @@ class Writer:
 
     def _block(self, kind: Kind, body: bytes, flags: int = 0, first: int = 0, last: int = 0) -> int:
         """Returns where the body lies."""
-        self._write_checked(_opening(kind, flags, len(body), first, last))
+        self._open(kind, len(body), flags, first, last)
         offset = self._size
         self._write_checked(body + RECORD.pack(stored.CLOSE, CRC.size))
         return offset
+
+    def _open(self, kind: Kind, length: int, flags: int = 0, first: int = 0, last: int = 0) -> None:
+        """Data and its CRC always leave the same CRC behind, so only the offset shows that a block is missing."""
+        own = OPENING.size + CRC.size - RECORD.size
+        self._write_checked(OPENING.pack(stored.OPEN, own, self._size, kind, flags, length, first, last))
 
     def _write_checked(self, data: bytes) -> None:
         self._write(data + CRC.pack(crc32(data, self._crc)))
@@ -179,10 +184,6 @@ class Writer:
             rest = rest[self._claim.file.write(rest) :]
         self._size += len(data)
         self._crc = crc32(data, self._crc)
-
-
-def _opening(kind: Kind, flags: int, length: int, first: int, last: int) -> bytes:
-    return OPENING.pack(stored.OPEN, OPENING.size + CRC.size - RECORD.size, kind, flags, length, first, last)
 
 
 def _schema(topic: Topic) -> records.Schema:
