@@ -23,8 +23,17 @@ materials:
 nodes:
   - name: floor
     position: [2500, 500, -850]
-    color: "#b9b7b0"
     shapes: [{box: [58000, 8000, 100]}]
+    visual:     # only its markings, since the viewer draws the ground
+      - position: [-2500, -500, 50]
+        color: "#f7bd10"
+        group:
+          - {span: [[-25200, 31400], [4300, 4400], [0, 3]]}
+          - {span: [[-25200, -2600], [-2100, -2000], [0, 3]]}
+          - {span: [[-25300, -25200], [-2100, 4400], [0, 3]]}
+          - {span: [[31400, 31500], [-2100, 4400], [0, 3]]}
+          - {mesh: ../meshes/hazard-line.stl, position: [-2900, 2800, 0], repeat: {count: 4, step: [1000, 0, 0]}}
+          - {mesh: ../meshes/hazard-line.stl, position: [-15900, -1800, 0], repeat: {count: 13, step: [1000, 0, 0]}}
 
   - name: infeed
     include: parts/roller-way
@@ -39,7 +48,7 @@ nodes:
   - name: infeed_transfer
     include: parts/cross-transfer
     position: [4600, 0, 19.8]
-    with: {count: 6, pitch: 4000, close_count: 3, close_pitch: 1500, high: 1554, dogs: 1}
+    with: {count: 6, pitch: 4000, close_count: 3, close_pitch: 1500, high: 1554, dogs: 1, sensor_x: 700}
 
   - name: drill_way
     include: parts/roller-way
@@ -49,9 +58,23 @@ nodes:
 
   # The table carries pieces that are too short for the rollers, whose tops stand just proud of it.
   - name: table
-    color: "#7d8288"
+    color: "#8c949c"
     shapes:     # it ends short of the drills' roller
       - {box: ["$(min(4700, drill_x + 1800))", 1200, 100], position: ["$(min(0, drill_x - 2900) / 2)", 500, -50.1]}
+    visual:     # plates between the rollers, on two beams
+      - {span: [[-2350, -2018], &across [-100, 1100], &plate [-20, -0.1]]}
+      - {span: [[-1902, -1168], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
+      - {span: [[-202, 202], *across, *plate], color: "#636b73"}
+      - {span: [[318, 1052], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
+      - {span: [[2018, "$(max(2019, min(2350, drill_x - 550)))"], *across, *plate]}
+      - color: &paint "#215a94"
+        repeat: {count: 2, step: [0, 1040, 0]}
+        group:
+          - {span: [[-2330, "$(min(2330, drill_x - 570))"], [-60, 20], [-240, -135]]}
+          - {span: [[-2250, -2130], &rib [-55, 15], &up [-135, -20]], repeat: {count: 2, step: [2190, 0, 0]}}
+          - {span: [[-1750, -1320], *rib, *up], repeat: {count: 2, step: [850, 0, 0]}}
+          - {span: [[470, 900], *rib, *up], repeat: {count: 2, step: [850, 0, 0]}}
+          - {span: [[2040, "$(max(2041, min(2160, drill_x - 570)))"], *rib, *up], repeat: "$(min(1, max(0, floor(drill_x - 2610))))"}
     children:
       - name: saw_way
         include: parts/roller-way
@@ -66,12 +89,23 @@ nodes:
       - name: apron
         position: [-700, 1800, -50.3]
         shapes: [{box: [3800, 1400, 100]}]
+        visual: [{mesh: ../meshes/short-bay.stl, position: [0, 0, 50]}]
       - name: pusher_blade
         position: [-700, -150, 31]
         joint: {type: prismatic, axis: [0, 1, 0], limits: [0, 1250], max_force: 30000}
         mass: 200
-        color: "#c0392b"
+        color: &moving "#f7bd10"
         shapes: [{box: [3200, 40, 60]}]
+        visual:
+          - {box: [3200, 40, 60]}
+          - cylinder: [20, 1360]
+            position: [-1440, -700, 0]
+            rotation: [90, 0, 0]
+            color: &bright "#ced6de"
+            repeat: {count: 3, step: [340, 0, 0]}
+      - name: pusher_frame
+        color: *paint
+        visual: [{mesh: ../meshes/pusher-frame.stl, position: [-1800, 0, 0]}]
 
   - name: outfeed_transfer
     include: parts/cross-transfer
@@ -84,16 +118,19 @@ nodes:
 
   - name: portal
     position: [$drill_x, 0, 0]
-    color: "#2f5d8a"
+    color: *paint
     shapes:
       - {box: [200, 300, 2500], position: [-550, -950, 450]}
       - {box: [200, 300, 2500], position: [-550, 2050, 450]}
       - {box: [200, 3300, 300], position: [-550, 550, 1850]}
     collision: []
+    visual: [mesh: ../meshes/drill-portal.stl]
     children:
       - name: drill_v_saddle
         joint: &saddle {type: prismatic, axis: [1, 0, 0], limits: $reach, max_force: 20000}
         mass: 200
+        color: &light "#dedede"
+        visual: [mesh: ../meshes/drill-bridge.stl]
         children:
           - name: drill_v
             include: parts/drill-unit
@@ -101,6 +138,8 @@ nodes:
       - name: drill_u_saddle
         joint: *saddle
         mass: 200
+        color: *light
+        visual: [{mesh: ../meshes/drill-column.stl, position: [0, -615, 0]}]
         children:
           - name: drill_u     # turned so that `cross` is z, and `feed` is -y
             include: parts/drill-unit
@@ -109,36 +148,97 @@ nodes:
       - name: drill_o_saddle
         joint: *saddle
         mass: 200
+        color: *light
+        visual: [{mesh: ../meshes/drill-column.stl, position: [0, 1715, 0]}]
         children:
           - name: drill_o     # turned so that `cross` is z, and `feed` is y
             include: parts/drill-unit
             rotation: [90, 0, 180]
-            with: {cross: [0, 450], cross_start: 200, feed: [0, 1250], feed_start: 1250, change_time: $tool_change}
+            with: {cross: [0, 450], cross_start: 200, feed: [0, 1250], feed_start: 1250, side: -1, change_time: $tool_change}
 
   - name: vise
     position: [$(drill_x + 260), 0, 0]
-    color: "#c0392b"
+    color: &clamping "#e68419"
+    visual: [{mesh: ../meshes/vise-bed.stl, color: *paint}]
     children:
       - name: datum_jaw
         joint: {type: prismatic, axis: [0, 1, 0], limits: [-120, 5], start: -120, max_force: 60000}
         mass: 400
         shapes: [{box: [160, 80, 299], position: [0, -40, 150.5]}]
+        visual:
+          - {mesh: ../meshes/vise-jaw.stl, rotation: [0, 0, 180]}
+          - {cylinder: [26, 190], position: [0, -175, 125], rotation: [90, 0, 0], color: *bright}
       - name: vise_jaw
         position: [0, 1230, 0]
         joint: {type: prismatic, axis: [0, -1, 0], limits: [0, 1220], max_force: 60000}
         mass: 15
         shapes: [{box: [160, 80, 299], position: [0, 40, 150.5]}]
+        visual:
+          - mesh: ../meshes/vise-jaw.stl
+          - {span: [[80, 285], [25, 80], [180, 270]]}
+          - {cylinder: [22, 1320], position: [250, 740, 225], rotation: [90, 0, 0], color: *bright}
 
   - name: hold_down_jaw
     position: [260, 10, 520]
     joint: {type: prismatic, axis: [0, 0, -1], limits: [0, 510], max_force: 30000}
     mass: 15
-    color: "#c0392b"
+    color: *clamping
     shapes: [{box: [100, 100, 80], position: [0, 0, 40]}]
+    visual: [mesh: ../meshes/hold-down-jaw.stl]
+  - name: hold_down_frame
+    color: *paint
+    visual: [mesh: ../meshes/hold-down-frame.stl]
 
   - name: saw
     include: parts/mitre-saw
     with: {kerf: $kerf, max_mitre: $max_mitre}
+
+  # The rest is only drawn.
+  - name: sensor_posts
+    color: "#3a424a"
+    visual:
+      - position: [$barrier_x, 0, 0]
+        group: &barrier
+          - {mesh: ../meshes/photo-eye.stl, position: [0, -200, 12]}
+          - {mesh: ../meshes/reflector.stl, position: [0, 1300, 12]}
+          - {span: [[-20, 20], [-255, -215], [-800, -28]], repeat: {count: 2, step: [0, 1570, 0]}}
+      - {position: [-2500, 0, 0], group: *barrier}
+      # Bars pass through the near end of `queue_occupied`, so it has no reflector.
+      - {mesh: ../meshes/photo-eye.stl, position: [5300, 3800, 27], rotation: [0, 0, 180], scale: 1.5}
+      - {span: [[5275, 5325], [3820, 3870], [-800, -33]]}
+
+  - name: guards
+    position: [0, 0, -800]
+    visual:
+      - position: [-2600, -2050, 0]
+        repeat: {count: 23, step: [1500, 0, 0]}
+        group: &panel
+          - &post {mesh: ../meshes/fence-post.stl}
+          - mesh: ../meshes/fence-frame.stl
+          - {span: [[50, 1450], [-2, 2], [170, 1450]], color: &pane "#9cc5de30"}
+      - {<<: *post, position: [31900, -2050, 0]}
+      - {position: [4000, 3750, 0], rotation: [0, 0, -90], group: *panel}
+      - {<<: *post, position: [4000, 2250, 0]}
+      - {position: [2500, 3750, 0], group: *panel}
+      - position: [1500, 3750, 0]
+        group:
+          - *post
+          - mesh: ../meshes/fence-door.stl
+          - {span: [[90, 910], [-2, 2], [195, 1425]], color: *pane}
+
+  - name: cabinets
+    position: [0, 0, -800]
+    visual:
+      - {mesh: ../meshes/control-cabinet.stl, position: [4600, -2700, 0]}
+      - {mesh: ../meshes/hydraulic-unit.stl, position: [3000, -2800, 0]}
+      - {mesh: ../meshes/operator-panel.stl, position: [800, 3600, 0], rotation: [0, 0, 30]}
+
+views:
+  machine: {eye: [-4300, 5600, 3000], target: [1900, 500, 100]}
+  line: {eye: [-17000, 15000, 9000], target: [1500, 0, -800]}
+  drills: {eye: [700, 3000, 1900], target: [2900, 450, 400]}
+  saw: {eye: [-3600, 3000, 1900], target: [0, 500, 350]}
+  gripper: {eye: [$(gripper_start - 2400), 3800, 2300], target: [$(gripper_start + 1700), 300, 0]}
 
 devices:
   - {name: emergency_stop, type: emergency_stop}

@@ -27,32 +27,83 @@ nodes:
     joint: {type: prismatic, axis: [1, 0, 0], endless: true, max_force: 1500}
     mass: 30
     material: rubber
-    color: "#2b2f33"
+    color: "#29634a"
     shapes: [{box: [$end, 400, 60]}]
+    visual:
+      - {box: [$(end - 60), 400, 60]}
+      - {cylinder: [30, 400], position: [$(30 - end / 2), 0, 0], rotation: [90, 0, 0], repeat: {count: 2, step: [$(end - 60), 0, 0]}}
   - name: blade
     position: [$(gate + 10), 0, 240]
     joint: {type: prismatic, axis: [0, 0, -1], limits: [0, 185], start: 185, max_force: 400}
     material: guide
     mass: 3
-    color: "#e0b020"
+    color: "#f7bd10"
     shapes: [{box: [20, 300, 70]}]
+    visual:
+      - {box: [20, 300, 70]}
+      - {cylinder: [6, 240], position: [0, -100, 155], color: &bright "#ced6de", repeat: {count: 3, step: [0, 100, 0]}}
   - name: paddle
     repeat: {count: 3, step: [$pitch, 0, 0]}
     position: [$first, -140, 45]
     joint: {type: prismatic, axis: [0, 1, 0], limits: [0, 360], max_force: 1000}
     material: guide
     mass: 4
-    color: "#e0b020"
+    color: "#f7bd10"
     shapes: [{box: [480, 20, 60]}]
+    visual:
+      - {box: [480, 20, 60]}
+      - cylinder: [9, 520]
+        position: [-75, -270, 0]
+        rotation: [90, 0, 0]
+        color: *bright
+        repeat: {count: 3, step: [75, 0, 0]}
   - name: tub
     repeat: {count: 3, step: [$pitch, 0, 0]}
     position: [$(first + 150), 560, -400]
-    color: "#2f5d8a"
+    color: "#215a94"
     shapes: &tub
       - {box: [720, 700, 20]}
       - {box: [720, 20, 400], position: [0, 340, 200]}
       - {box: [20, 700, 400], position: [350, 0, 200]}
-  - {name: tub_3, position: [$(end + 350), 0, -400], color: "#2f5d8a", shapes: *tub}
+    visual: &drawn_tub [mesh: ../meshes/open-bin.stl]
+  - {name: tub_3, position: [$(end + 350), 0, -400], color: "#215a94", shapes: *tub, visual: *drawn_tub}
+
+  # The rest is only drawn.
+  - name: belt_frame
+    color: "#215a94"
+    visual:
+      - {span: [[0, $(end - 15)], [-208, -200], [-105, -12]], color: *bright, repeat: {count: 2, step: [0, 408, 0]}}
+      - mesh: ../meshes/belt-stand.stl
+        position: [120, 0, 0]
+        repeat: {count: $(ceil(end / 1300) + 1), step: [$((end - 300) / ceil(end / 1300)), 0, 0]}
+      - {mesh: ../meshes/gear-motor.stl, position: [$(end - 90), -208, -30], scale: 0.8}
+      - mesh: ../meshes/feeder-hood.stl
+      - {mesh: ../meshes/belt-encoder.stl, position: [600, 0, -60]}
+      - {mesh: ../meshes/gate-frame.stl, position: [$gate, 0, 0]}
+      - {mesh: ../meshes/lane-cylinder.stl, position: [$first, 0, 0], repeat: {count: 3, step: [$pitch, 0, 0]}}
+      - position: [$(gate - 30), 0, 50]
+        group: &barrier
+          - {mesh: ../meshes/photo-eye.stl, position: [0, -220, 0], scale: 0.7}
+          - {mesh: ../meshes/reflector.stl, position: [0, 220, 0], scale: 0.7}
+          - {span: [[-12, 12], [-236, -208], [-130, -28]], color: "#3a424a", repeat: {count: 2, step: [0, 444, 0]}}
+      - {position: [$exit, 0, 50], group: *barrier}
+  - name: guards
+    position: [$(first - 400), -900, -850]
+    visual:
+      - repeat: {count: $(ceil((2 * pitch + 800) / 1500)), step: [1500, 0, 0]}
+        group:
+          - mesh: ../meshes/fence-post.stl
+          - mesh: ../meshes/fence-frame.stl
+          - {span: [[50, 1450], [-2, 2], [170, 1450]], color: "#9cc5de30"}
+      - {mesh: ../meshes/fence-post.stl, position: [$(ceil((2 * pitch + 800) / 1500) * 1500), 0, 0]}
+  - name: cabinet
+    position: [850, -650, 0]
+    visual: [mesh: ../meshes/sorter-cabinet.stl]
+
+views:
+  sorter: {eye: [$(end + 900), 3700, 2100], target: [$(end / 2 + 450), 0, -250]}
+  gate: {eye: [$(gate - 700), 1200, 750], target: [$gate, 0, 130]}
+  lanes: {eye: [$(first - 900), 2000, 1400], target: [$(first + pitch), 100, -150]}
 
 devices:
   - {name: belt, type: belt_conveyor, belt: band, acceleration: 2000}
@@ -61,10 +112,10 @@ devices:
     type: feeder
     at: [200, 0, 0]
     parts:
-      - {name: low_metal, material: tinplate, shapes: &low [{box: [200, 160, 100]}]}
-      - {name: tall_metal, material: tinplate, shapes: &tall [{box: [200, 160, 170]}]}
-      - {name: low_plastic, material: plastic, shapes: *low}
-      - {name: tall_plastic, material: plastic, shapes: *tall}
+      - {name: low_metal, color: "#a5adb5", material: tinplate, shapes: &low [{box: [200, 160, 100]}]}
+      - {name: tall_metal, color: "#a5adb5", material: tinplate, shapes: &tall [{box: [200, 160, 170]}]}
+      - {name: low_plastic, color: "#e68419", material: plastic, shapes: *low}
+      - {name: tall_plastic, color: "#e68419", material: plastic, shapes: *tall}
 
   # The measuring station
   - {name: gate, type: stop, joint: blade, speed: 1000, acceleration: 15000}
@@ -93,8 +144,8 @@ devices:
   - {name: stop, type: button, invert: true}
   - {name: reset, type: button}
   - {name: estop, type: emergency_stop}
-  - {name: run_lamp, type: lamp, color: green}
-  - {name: fault_lamp, type: lamp, color: red}
+  - {name: run_lamp, type: lamp, color: green, node: cabinet, at: [170, -110, 610]}
+  - {name: fault_lamp, type: lamp, color: red, node: cabinet, at: [170, -110, 665]}
 
 controller:
   type: sorter

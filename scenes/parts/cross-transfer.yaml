@@ -13,6 +13,8 @@ parameters:
   dogs: 0
   speed: 300
   lift_speed: 250
+  height: 820          # from the floor to the raised chains' tops
+  sensor_x: 0          # unless 0, a bracket for sensors is drawn there, in line with the dogs
 
 materials:
   padded: {friction: 0.8}
@@ -23,21 +25,50 @@ nodes:
     joint: {type: prismatic, axis: [0, 0, 1], limits: [0, $stroke], max_force: 400000}
     mass: 2000
     centre: [0, -20, 35]     # in line with the dogs: tilted axes of inertia would swell the lift's bounds, and keep it awake
-    color: "#c0392b"
+    color: "#f7bd10"
+    visual:
+      - repeat: "$(min(1, ceil(abs(sensor_x))))"
+        position: [$sensor_x, 0, 0]
+        group:
+          - {box: ["$(max(abs(sensor_x), 1))", 30, 30], position: [$(-sensor_x / 2), -25, -160], color: "#3a424a"}
+          - {span: [[-15, 15], [-40, -10], [-175, -35]], color: "#3a424a"}
+          - {span: [[-22, 22], [-45, -2], [-35, 75]]}
     children:
       - name: dog_$i
         repeat: $(dogs * count)
         position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", -20, 35]
         shapes: [{box: [60, 40, 70]}]
+        visual: [{box: [60, 40, 70]}, {box: [96, 40, 110], position: [0, -1, -90]}]
       - name: chain
         joint: {type: prismatic, axis: [0, -1, 0], endless: true, max_force: 100000}
         material: padded
-        color: "#3c4046"
+        color: "#3a424a"
         children:
           - name: strand_$i
             repeat: $count
             position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", $((low + high) / 2), -30]
             shapes: [{box: [60, $(high - low), 60]}]
+            visual:
+              - mesh: ../../meshes/chain.stl
+                position: [0, $(60 - (high - low) / 2), 30]
+                scale: [1, "$(max(high - low - 120, 1) / ceil((high - low) / 500) / 500)", 1]
+                repeat: {count: $(ceil((high - low) / 500)), step: [0, $((high - low - 120) / ceil((high - low) / 500)), 0]}
+              - position: [0, $((high - low) / 2), 30]
+                group: [mesh: ../../meshes/chain-end.stl, mesh: ../../meshes/chain-drive.stl]
+              - {mesh: ../../meshes/chain-end.stl, position: [0, $((low - high) / 2), 30], rotation: [0, 0, 180]}
+              - {span: [[-38, 38], [$(70 - (high - low) / 2), $((high - low) / 2 - 70)], [-110, 8]], color: "#e68419"}
+              - cylinder: [24, $(stroke + 80)]
+                position: [0, $((low - high) * 0.32), $(-150 - stroke / 2)]
+                color: "#ced6de"
+                repeat: {count: 2, step: &across [0, $((high - low) * 0.64), 0]}
+  - name: cylinders
+    repeat: $count
+    position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", $((low + high) / 2), $(-height)]
+    visual:
+      - mesh: ../../meshes/lift-cylinder.stl
+        position: [0, $((low - high) * 0.32), 0]
+        scale: [1, 1, "$(max(height - stroke - 160, 1) / 400)"]
+        repeat: {count: 2, step: *across}
 
 devices:
   - name: self

@@ -9,11 +9,18 @@ parameters:
   feed_start: 500
   drill_length: 150
   change_time: 0
+  side: 1              # 1 or -1: along x, the side on which the slide's plate is drawn
 
 nodes:
   - name: slide
     joint: {type: prismatic, axis: [0, 1, 0], limits: $cross, start: $cross_start, max_force: 12000}
     mass: 120
+    color: "#dedede"
+    visual:
+      - position: [0, 0, "$(feed[1] + drill_length + 130)"]
+        group:
+          - mesh: ../../meshes/ram-sleeve.stl
+          - {mesh: ../../meshes/slide-plate.stl, rotation: [0, 0, $(90 - 90 * side)]}
     children:
       - name: head
         joint: {type: prismatic, axis: [0, 0, 1], limits: $feed, start: $feed_start, max_force: 12000}
@@ -21,14 +28,18 @@ nodes:
         children:
           - name: housing
             position: [0, 0, $drill_length]
-            color: "#d8dadd"
+            color: "#f7bd10"
             shapes: [{mesh: ../../meshes/spindle.stl}]
             collision: [{cylinder: [70, 400], position: [0, 0, 200]}]
+            visual:     # the ram still fills its sleeve at the end of its stroke
+              - mesh: ../../meshes/spindle-nose.stl
+              - {mesh: ../../meshes/ram.stl, position: [0, 0, 200], scale: [1, 1, "$((feed[1] - feed[0] + 310) / 1000)"]}
+              - {mesh: ../../meshes/spindle-motor.stl, position: [0, 0, "$(feed[1] - feed[0] + 510)"]}
           - name: drill
             contact: false
             mass: 1
-            color: "#c8a94a"
             shapes: [{cylinder: [4, $drill_length], position: [0, 0, $(drill_length / 2)]}]
+            visual: []     # the viewer draws the tool that is loaded
 
 devices:
   - {name: cross, type: axis, joint: slide, max_velocity: 800, max_acceleration: 5000, following_error: 1, stop_on_alarm: true}

@@ -12,26 +12,41 @@ nodes:
   - name: turntable
     joint: {type: revolute, axis: [0, 0, 1], limits: [$(-max_mitre), $max_mitre], max_force: 20000}
     mass: 600
-    color: "#2f5d8a"
+    color: "#215a94"
     shapes: [{box: [260, 260, 2000], position: [0, -420, 200]}]
     collision: []
+    visual:
+      - mesh: ../../meshes/saw-shoe.stl
+      - {mesh: ../../meshes/saw-column.stl, position: [0, 0, -560], scale: [1, 1, $((lift + 1690) / 1000)]}
+      - {mesh: ../../meshes/saw-column-head.stl, position: [0, 0, $(lift + 1130)]}
     children:
       - name: bow
         joint: {type: prismatic, axis: [0, 0, 1], limits: [-5, $lift], start: $lift, max_force: 20000}
         mass: 500
-        color: "#d8dadd"
+        color: "#dedede"
         shapes:
           - {box: [160, $(blade + 460), 200], position: [0, $(blade / 2 - 60), 640]}
           - {box: [60, 160, 540], position: [0, -210, 270]}
           - {box: [60, 160, 540], position: [0, $(blade + 90), 270]}
         collision: []
+        visual:
+          - mesh: ../../meshes/saw-drive-end.stl
+          - {mesh: ../../meshes/saw-idle-end.stl, position: [0, $(blade - 30), 0]}
+          - {span: [[-62, 62], [-100, $(blade - 400)], [580, 920]]}
+          - {span: [[-66, 66], [-60, $(blade - 440)], [720, 780]], color: "#215a94"}
+          - {span: [[-30, 30], [-60, $(blade - 440)], [545, 580]], color: "#a5adb5"}
         children:
           - name: blade
             position: [0, $(blade / 2 - 30), 0]
             contact: false
             mass: 3
-            color: "#6b7076"
+            color: "#ced6de"
             shapes: [{box: [$kerf, $blade, 54], position: [0, 0, 27]}]
+            visual:     # its ends run on into the guides
+              - {box: [$kerf, $(blade + 60), 44], position: [0, 0, 32]}
+              - {box: [$kerf, $(blade + 60), 10], position: [0, 0, 5], color: "#3a424a"}
+  - name: base
+    visual: [mesh: ../../meshes/saw-base.stl]
 
 devices:
   - {name: mitre, type: axis, joint: turntable, mode: profile, max_velocity: 20, max_acceleration: 40, window: 0.001, following_error: 0.5, stop_on_alarm: true}
