@@ -1,0 +1,136 @@
+"""Builds the recorded plant, and takes it through the recorded cycles."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from math import inf
+from os import PathLike
+from typing import Any, get_args
+
+from cnc_bridge.errors import InputError
+from cnc_bridge.plant import Value
+from plantsim.capture.capture import Capture
+from plantsim.capture.recipe import Recipe, read_recipe, versions
+from plantsim.engines.engine import Mode
+from plantsim.recording.reader import Recording, open_recording
+from plantsim.rerunning.differences import Differences
+from plantsim.rerunning.outcome import Difference, Kind, Rerun
+from plantsim.simulation import Simulation
+from plantsim.snapshots.codec import DecodeError
+from plantsim.snapshots.layout import Layout
+
+FilePath = str | PathLike[str]
+
+
+def rerun(
+    recording: FilePath,
+    *,
+    scene: FilePath | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    mode: Mode | None = None,
+    tolerance: float = 0.0,
+    stop: Callable[[], bool] | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Rerun:
+    """Feed the recorded inputs to the recorded plant, or to one with another `scene`, `overrides` or `mode`.
+
+    `tolerance` is absolute, in each quantity's own unit. `progress` is told the elapsed time and the recording's end.
+    """
+    if not 0 <= tolerance < inf:
+        raise InputError(f"the tolerance must be a finite number, 0 or more, not {tolerance:g}")
+    with open_recording(recording) as opened:
+        try:
+            recipe = read_recipe(opened.origin())
+        except DecodeError as error:
+            raise InputError(f"its plant cannot be built again: {error}", opened.path) from None
+        with _build(opened, recipe, scene, overrides, mode) as simulation:
+            capture = Capture(simulation)
+            start = Rerun(0, 0.0, 0.0, opened.end, simulation.mode, tolerance, cut_off=not opened.complete)
+            _check_fit(opened, capture.layout)
+            result = _run(opened, simulation, capture, start, stop, progress)
+            return replace(result, warnings=tuple(_warnings(recipe, opened.layout, capture.layout)))
+
+
+def _build(
+    recording: Recording, recipe: Recipe, scene: FilePath | None, overrides: Mapping[str, Any] | None, mode: Mode | None
+) -> Simulation:
+    try:
+        return Simulation(recipe.scene(scene, overrides), mode or recipe.mode, _stock=recipe.stock)
+    except InputError as error:
+        if scene is not None or (error.path or "override ").startswith("override "):
+            raise
+        raise InputError(f"in the recorded scene, {error}", recording.path) from None
+
+
+def _check_fit(recording: Recording, new: Layout) -> None:
+    old = recording.layout
+    if abs(new.cycle - old.cycle) > 1e-9 * old.cycle:
+        raise InputError(f"its inputs are for a cycle of {old.cycle:g} s, not of {new.cycle:g} s", recording.path)
+    if new.units != old.units:
+        raise InputError(f"its inputs are in {old.units}, but the scene has {new.units}", recording.path)
+
+
+def _warnings(recipe: Recipe, old: Layout, new: Layout) -> Iterator[str]:
+    for name, version in versions().items():
+        if recipe.versions.get(name, version) != version:
+            yield f"it was recorded with {name} {recipe.versions[name][:60]}, and this is {version}; numbers may differ"
+    known = {signal.name for signal in (*old.inputs, *old.outputs)}
+    if added := [signal.name for signal in (*new.inputs, *new.outputs) if signal.name not in known]:
+        yield f"{len(added)} signals are not in the recording, and are not compared; the first is {added[0]}"
+
+
+def _run(
+    recording: Recording,
+    simulation: Simulation,
+    capture: Capture,
+    result: Rerun,
+    stop: Callable[[], bool] | None,
+    progress: Callable[[float, float], None] | None,
+) -> Rerun:
+    differences, largest, reported = Differences(recording.layout), None, -1
+    for count, cycle in enumerate(recording.cycles()):
+        if cycle.after_gap or (stop and stop()):
+            result = replace(result, ended_by="gap" if cycle.after_gap else "stop")
+            break
+        try:
+            alarms = simulation.advance(_act(simulation, cycle.actions)) if count else ()
+        except InputError as error:
+            result = replace(
+                result, differences=(Difference("input", "of the next cycle", "taken", f"refused: {error}"),)
+            )
+            break
+        found = [
+            *differences.of_alarms(cycle.alarms, alarms, exactly=not result.tolerance),
+            *differences.of_snapshots(cycle.snapshot, capture.snapshot()),
+        ]
+        if beyond := [
+            each for each in found if each.size is None or each.size > result.tolerance or not result.tolerance
+        ]:
+            result = replace(result, differences=tuple(sorted(beyond, key=_rank)))
+            break
+        for each in found:
+            if largest is None or (each.size or 0.0) > (largest.size or 0.0):
+                largest = each
+        if progress and reported != (reported := int(1000 * cycle.snapshot.elapsed / (recording.end or 1.0))):
+            progress(cycle.snapshot.elapsed, recording.end)
+    elapsed = simulation.elapsed
+    return replace(
+        result, cycles=round(elapsed / simulation.cycle), elapsed=elapsed, time=simulation.time, largest=largest
+    )
+
+
+def _act(simulation: Simulation, actions: Iterable[Mapping[str, Value] | str]) -> Mapping[str, Value]:
+    """Returns the inputs, which a plant takes only with a cycle, and so always last."""
+    inputs: Mapping[str, Value] = {}
+    for action in actions:
+        if action == "halt":
+            simulation.halt()
+        elif action == "reset":
+            simulation.reset()
+        elif not isinstance(action, str):
+            inputs = action
+    return inputs
+
+
+def _rank(difference: Difference) -> tuple[int, bool]:
+    """Within a kind, what has switched says more than what has drifted."""
+    return get_args(Kind).index(difference.kind), difference.size is not None
