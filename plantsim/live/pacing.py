@@ -1,10 +1,10 @@
 """The clock of a run whose pace is the viewer's to set."""
 
 import math
-import time
 from collections.abc import Callable
 from threading import Event as Flag
 from threading import Lock
+from time import monotonic
 
 from plantsim.live.feed import Feed
 from plantsim.simulation import Simulation
@@ -77,7 +77,7 @@ class Pacer(Clock):
     def _time_left(self, elapsed: float) -> float:
         """In seconds of the wall clock."""
         with self._lock:
-            now, looked, speed = time.monotonic(), self._looked, self.speed
+            now, looked, speed = monotonic(), self._looked, self.speed
             self._looked = now
             if self.paused or speed == math.inf:
                 self._earned, self._looked = elapsed, None
