@@ -70,9 +70,10 @@ class MotionEncoder:
     def changes(self, snapshot: Snapshot) -> Plain:
         before, self._latest = self._latest, snapshot
         data: Plain = {}
-        if snapshot.joints != before.joints:
-            old = before.joints.get
-            data["joints"] = {name: position for name, position in snapshot.joints.items() if position != old(name)}
+        if (joints := snapshot.joints) is not before.joints:
+            moved = map(ne, joints.values(), map(before.joints.get, joints))
+            if changes := dict(compress(joints.items(), moved)):
+                data["joints"] = changes
         if snapshot.parts is not before.parts and (parts := self._parts(before.parts, snapshot.parts)):
             data["parts"] = parts
         if snapshot.colliding != before.colliding:
