@@ -161,7 +161,7 @@ class Plots:
                 widgets.write(wording.seconds(self._pointed, self._state.layout.cycle), label, align=0.5)
             imgui.set_cursor_screen_pos(ImVec2(area.x, area.y))
             for text, span in (*_SPANS, ("All", None)):
-                if widgets.button(f"{text}##span", on=self.range.span == span):
+                if widgets.button(text, on=self.range.span == span):
                     self.range.choose(span)
                 imgui.same_line(0, 2)
             if self.range.left_behind and widgets.button("Back to now", on=True):

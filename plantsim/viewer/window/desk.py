@@ -12,6 +12,7 @@ from plantsim.viewer.panels import keys, notices, theme, widgets
 from plantsim.viewer.panels.arrangement import Arrangement
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
+from plantsim.viewer.window.inbox import Inbox
 from plantsim.viewer.window.painter import Painter
 from plantsim.viewer.window.steering import Steering
 
@@ -26,6 +27,7 @@ class Desk:
 
     def __init__(self, source: Source, options: ViewOptions, scale: float = 1.0) -> None:
         self.scale = scale
+        self.inbox = Inbox()
         self.view = Area(0, 0, *options.size)  # the 3D view's place
         with ExitStack() as self._exits:
             self.renderer = Renderer(source.layout)
@@ -48,11 +50,11 @@ class Desk:
 
     def draw(self, size: tuple[int, int], quality: Quality = Quality.LIVE) -> None:
         """Take the source's newest snapshot, and fill the bound framebuffer, which has that size in pixels."""
-        state, scale, queue = self.state, self.scale, imgui.get_current_context().input_events_queue
+        state, scale = self.state, self.scale
         state.refresh(monotonic())
         # ImGui takes one click or key in a pass, and shows what it did in the next. Passes cost far less than frames.
         for _ in range(_MOST_PASSES):
-            settled = queue.empty() and not self._first
+            settled = not (self.inbox or self._first)
             self._build(size)
             if self._first:
                 state.open_in(self._pixels()[2:])
@@ -83,6 +85,7 @@ class Desk:
         window = Area(0, 0, size[0] / self.scale, size[1] / self.scale)
         io.display_size = ImVec2(window.width, window.height)
         io.display_framebuffer_scale = ImVec2(self.scale, self.scale)
+        self.inbox.deliver()
         imgui.new_frame()
         keys.obey(self.state)
         self.view = view = self.panels.draw(window)

@@ -5,6 +5,8 @@ from string import ascii_lowercase
 from imgui_bundle import imgui
 from pyglet.window import BaseWindow, key, mouse
 
+from plantsim.viewer.window.inbox import Inbox
+
 _KEYS = {
     **{getattr(key, letter.upper()): getattr(imgui.Key, letter) for letter in ascii_lowercase},
     key.TAB: imgui.Key.tab,
@@ -37,11 +39,12 @@ _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 class Events:
     """Handlers for a pyglet window. `arrived` is set by every event that calls for a new frame."""
 
-    def __init__(self, window: BaseWindow) -> None:
-        self._window = window
+    def __init__(self, window: BaseWindow, inbox: Inbox) -> None:
+        self._window, self._inbox = window, inbox
         self._io = imgui.get_io()
         self.arrived = True
         self.closed = self.hidden = False
+        self._buttons: set[int] = set()
         self._held: set[int] = set()
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
@@ -50,20 +53,19 @@ class Events:
     @property
     def busy(self) -> bool:
         """Whether a key or button is held, or input is still waiting."""
-        waiting = not imgui.get_current_context().input_events_queue.empty()
-        return waiting or bool(self._held) or imgui.is_any_mouse_down()
+        return bool(self._inbox or self._held or self._buttons)
 
     def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
         width, height = self._window.get_size()
         points = self._io.display_size.x / max(width, 1)  # ImGui's, to one of the window's
-        self._io.add_mouse_pos_event(x * points, (height - 1 - y) * points)
+        self._inbox.put(self._io.add_mouse_pos_event, x * points, (height - 1 - y) * points)
         self.arrived = True
 
     on_mouse_drag = on_mouse_enter = on_mouse_motion
 
     def on_mouse_leave(self, x: float, y: float) -> None:
-        if not imgui.is_any_mouse_down():
-            self._io.add_mouse_pos_event(-imgui.FLT_MAX, -imgui.FLT_MAX)
+        if not self._buttons:
+            self._inbox.put(self._io.add_mouse_pos_event, -imgui.FLT_MAX, -imgui.FLT_MAX)
             self.arrived = True
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
@@ -75,7 +77,7 @@ class Events:
 
     def on_mouse_scroll(self, x: float, y: float, across: float, up: float) -> None:
         self.on_mouse_motion(x, y)
-        self._io.add_mouse_wheel_event(-across, up)
+        self._inbox.put(self._io.add_mouse_wheel_event, -across, up)
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         self._key(symbol, modifiers, down=True)
@@ -85,15 +87,16 @@ class Events:
         self._key(symbol, modifiers, down=False)
 
     def on_text(self, text: str) -> None:
-        self._io.add_input_characters_utf8(text)
+        self._inbox.put(self._io.add_input_characters_utf8, text)
         self.arrived = True
 
     def on_activate(self) -> None:
-        self._io.add_focus_event(True)
+        self._inbox.put(self._io.add_focus_event, True)
 
     def on_deactivate(self) -> None:
-        self._io.add_focus_event(False)  # which lets go of every key and button, and so ends a jog
+        self._inbox.put(self._io.add_focus_event, False)  # which lets go of every key and button, and so ends a jog
         self._held.clear()
+        self._buttons.clear()
         self.arrived = True
 
     def on_hide(self) -> None:
@@ -111,15 +114,17 @@ class Events:
     def _button(self, x: float, y: float, button: int, *, down: bool) -> None:
         self.on_mouse_motion(x, y)
         if button in _BUTTONS:
-            self._io.add_mouse_button_event(_BUTTONS[button], down)
+            (self._buttons.add if down else self._buttons.discard)(button)
+            self._inbox.put(self._io.add_mouse_button_event, _BUTTONS[button], down, apart=True)
 
     def _key(self, symbol: int, modifiers: int, *, down: bool) -> None:
         self._modify(modifiers, symbol, down=down)
         if symbol in _KEYS:
-            self._io.add_key_event(_KEYS[symbol], down)
+            self._inbox.put(self._io.add_key_event, _KEYS[symbol], down)
             (self._held.add if down else self._held.discard)(symbol)
         self.arrived = True
 
     def _modify(self, modifiers: int, symbol: int = 0, *, down: bool = False) -> None:
-        for modifier, mask, symbols in _MODIFIERS:  # X gives the mask as it was before this key
-            self._io.add_key_event(modifier, down if symbol in symbols else bool(modifiers & mask))
+        for index, (modifier, mask, symbols) in enumerate(_MODIFIERS):
+            held = down if symbol in symbols else bool(modifiers & mask)  # X gives the mask as it was before this key
+            self._inbox.put(self._io.add_key_event, modifier, held, apart=index == 0)

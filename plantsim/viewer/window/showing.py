@@ -50,7 +50,7 @@ class Window:
             self._exits.callback(self.native.close)
             self.desk = self._exits.enter_context(closing(Desk(source, options, self.native.scale)))
             self._exits = self._exits.pop_all()
-        self._events = Events(self.native)
+        self._events = Events(self.native, self.desk.inbox)
         self.native.push_handlers(self._events)
         self._fit_to_screen(options.size)
         self.native.set_visible()
