@@ -1,14 +1,8 @@
 """The window on a running plant, over the link that `plantsim view SCENE` uses."""
 
-import os
-import signal
-import subprocess
-import sys
-import time
 from threading import Event, Thread
 
 import pytest
-from PIL import Image
 
 from plantsim import Simulation, load_scene
 from plantsim.live import process
