@@ -16,12 +16,11 @@ class Claim:
     """The new file grows under a hidden name, and an older recording stays until `publish`."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._hidden = path, path.with_name(f".{path.name}.new")
-        self.published = False
+        self._path, self.published = path, False
         if path.is_dir():
             raise InputError("cannot be written: this is a folder", path)
         # Windows cannot rename an open file, so there the older recording goes at once.
-        self._hidden = path if sys.platform == "win32" else self._hidden
+        self._hidden = path if sys.platform == "win32" else path.with_name(f".{path.name}.new")
         self.file = self._hidden.open("ab", buffering=0)
         if not _lock(self.file.fileno(), alone=True):
             self.file.close()
@@ -32,9 +31,9 @@ class Claim:
         self.file.truncate(0)
 
     def publish(self) -> None:
-        if not self.published:
+        if not self.published and self._hidden != self._path:
             self._hidden.replace(self._path)
-            self.published = True
+        self.published = True
 
     def release(self) -> None:
         with suppress(OSError):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from plantsim.recording.encoder import MotionEncoder, SignalEncoder, encode_contacts, quick_json
-from plantsim.recording.format import Channel, Flag, Message, Pace, text
+from plantsim.recording.format import MAX_BLOCK_CYCLES, Channel, Flag, Message, Pace, text
 from plantsim.recording.topics import Topic
 from plantsim.snapshots.layout import Layout
 from plantsim.snapshots.snapshot import ContactPoint, Snapshot
@@ -14,6 +14,7 @@ BLOCK_SECONDS = 1.0  # simulated
 BLOCK_BYTES = 2**22
 KEY_BLOCKS = 60  # at most, from one key frame to the next
 KEY_SHARE = 4  # a key frame is due when the changes since the last one take this many times its room
+_OVERHEAD = 200  # bytes that Python needs to hold a message
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Composer:
         self.opened: float | None = None  # when the block got its first content, by the monotonic clock
         self._pace = Pace(layout)
         self._signals, self._motion = SignalEncoder(devices), MotionEncoder(layout, store)
-        self._block_cycles = max(1, self._pace.at(BLOCK_SECONDS))
+        self._block_cycles = min(max(1, self._pace.at(BLOCK_SECONDS)), MAX_BLOCK_CYCLES)
         self._messages: list[Message] = []
         self._bytes = self._flags = self._first = 0
         self._last, self._time, self._reset_at = -1, 0, 0
@@ -91,7 +92,7 @@ class Composer:
     def take(self) -> Batch:
         clock = {"elapsed": self._pace.seconds(self._last), "time": self._pace.seconds(self._last - self._reset_at)}
         self.add(Channel.CLOCK, quick_json(clock))
-        batch = Batch(self._messages, self._flags, self._first, self._last, self._bytes + 200 * len(self._messages))
+        batch = Batch(self._messages, self._flags, self._first, self._last, self._bytes + _OVERHEAD * len(self._messages))
         self._since_key += self._bytes
         self._keyless_blocks += 1
         self._messages, self.opened, self._bytes, self._flags, self._first = [], None, 0, 0, self._last + 1

@@ -20,6 +20,7 @@ METADATA = "plantsim"
 MAX_CHUNK = 64 * 2**20  # bytes of messages, unpacked
 MAX_DOCUMENT = 2**30  # bytes of the layout, the recipe, the result or one list of shapes, unpacked
 MAX_CYCLES = 2**40
+MAX_BLOCK_CYCLES = 100_000
 _MAX_RATIO = 100  # of a document to its compressed self, once it is over _SMALL
 _SMALL = 2**22
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
+from pathlib import Path
 from time import monotonic
 
 from plantsim.geometry.transform import Array
@@ -20,7 +21,7 @@ class Replay(Source, Clock, Timeline):
 
     def __init__(self, recording: Recording, now: Callable[[], float] = monotonic) -> None:
         self.recording, self.layout = recording, recording.layout
-        self.title = f"{self.layout.name} ({recording.path.parent.name}/{recording.path.name})".replace("(/", "(")
+        self.title = f"{self.layout.name} ({Path(recording.path.parent.name, recording.path.name)})"
         self.clock = self.timeline = self
         self.paused, self.speed, self.end = True, 1.0, recording.end
         self._store, self._now = recording.store, now

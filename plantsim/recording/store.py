@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cnc_bridge.errors import InputError
 from plantsim.recording import blocks
-from plantsim.recording.format import MAX_CYCLES, MAX_DOCUMENT, Flag, Kind, Message, Pace, unpack
+from plantsim.recording.format import MAX_BLOCK_CYCLES, MAX_CYCLES, MAX_DOCUMENT, Flag, Kind, Message, Pace, unpack
 from plantsim.recording.scan import Block, Scan
 from plantsim.snapshots.codec import DecodeError, Fields, Plain, decode_layout
 
@@ -54,6 +54,8 @@ class Store:
         needs_key = block.first > expected or not self.lasts or self._keyless > _MAX_KEYLESS
         if Kind.PLANT not in self.attachments or not in_order or (block.first and not self.lasts):
             raise self.scan.damage(block.offset, "a block of cycles is out of order")
+        if block.last - block.first >= MAX_BLOCK_CYCLES:
+            raise self.scan.damage(block.offset, f"a block has more than the limit of {MAX_BLOCK_CYCLES:,} cycles")
         if needs_key and not (block.flags & Flag.KEY and block.first <= block.last):
             raise self.scan.damage(block.offset, "a key frame is missing")
         if block.first > expected:

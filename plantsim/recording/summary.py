@@ -1,22 +1,26 @@
-"""What a recording holds, after all of it has been read."""
+"""What a recording holds."""
 
 from collections import Counter
 from typing import Any
 
-from plantsim.recording.format import FORMAT, Channel
+from plantsim.recording.format import FORMAT, Channel, Flag
 from plantsim.recording.reader import Recording, decode_action
 
 
 def summarise(recording: Recording) -> dict[str, Any]:
-    """Opening has checked the file's bytes. This also unpacks every chunk and decodes the plant at the end of each."""
+    """Opening has checked every byte. This also decodes the plant at each key frame and at the end."""
     store, cursor, layout = recording.store, recording.cursor(), recording.layout
     actions: Counter[str] = Counter()
-    for block, last in enumerate(store.lasts):
-        cursor.go(last)
-        cursor.snapshot(contacts=True)
+    for block, first in enumerate(store.firsts):
+        if store.flags[block] & Flag.KEY:
+            cursor.go(first)
+            cursor.snapshot(contacts=True)
         with store.reading(block):
             for message in store.messages(block, Channel.CONTROLLER):
-                actions[action if isinstance(action := decode_action(message), str) else "set"] += 1
+                action = "set" if message.data.startswith(b'{"action":"set"') else decode_action(message)
+                actions[action if isinstance(action, str) else "set"] += 1
+    cursor.go(store.lasts[-1])
+    cursor.snapshot(contacts=True)
     recording.origin()
     result = recording.result
     warnings = [recording.notice] if recording.notice else []

@@ -6,7 +6,6 @@ The library's own writer keeps the index of every chunk in memory, and has no pl
 import errno
 import os
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
@@ -39,8 +38,8 @@ class Writer:
             self._claim.release()
             raise
         self._compressor = zstandard.ZstdCompressor(3)
-        self._size = self._crc = self._chunks = self._latest = self._topics = 0
-        self._counts: Counter[int] = Counter()
+        self._size = self._crc = self._chunks = self._latest = 0
+        self._counts: dict[int, int] = {}  # of messages, by channel
         self._schemas = self._channels = self._metadata_index = b""
         self._attachments: list[records.AttachmentIndex] = []
 
@@ -56,7 +55,7 @@ class Writer:
         metadata = _bytes(records.Metadata(stored.METADATA, {"format": str(stored.FORMAT), "plantsim": release}))
         self._metadata_index = _bytes(records.MetadataIndex(self._size, len(metadata), stored.METADATA))
         self._write(metadata)
-        self._topics = len(topics)
+        self._counts = {topic.channel: 0 for topic in topics}
         self._schemas = _bytes(*map(_schema, topics))
         self._channels = _bytes(*map(_channel, topics))
         self._block(Kind.CHANNELS, self._schemas + self._channels)
@@ -153,14 +152,14 @@ class Writer:
     def _statistics(self) -> records.Statistics:
         return records.Statistics(
             attachment_count=len(self._attachments),
-            channel_count=self._topics,
-            channel_message_counts=dict(self._counts),
+            channel_count=len(self._counts),
+            channel_message_counts=self._counts,
             chunk_count=self._chunks,
-            message_count=self._counts.total(),
+            message_count=sum(self._counts.values()),
             message_end_time=self._latest,
             message_start_time=0,
             metadata_count=1,
-            schema_count=self._topics,
+            schema_count=len(self._counts),
         )
 
     def _block(self, kind: Kind, body: bytes, flags: int = 0, first: int = 0, last: int = 0) -> int:

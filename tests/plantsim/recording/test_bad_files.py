@@ -15,7 +15,7 @@ from plantsim.recording.reader import open_recording
 from plantsim.recording.replay import Replay
 from plantsim.recording.scan import Scan
 from plantsim.recording.summary import summarise
-from plantsim.recording.topics import plant_topics
+from plantsim.recording.topics import device_topics, plant_topics
 from plantsim.recording.writer import Writer
 from plantsim.snapshots.codec import DecodeError
 
@@ -136,7 +136,7 @@ def test_nonsense_under_good_checksums_is_an_input_error(recording, whole, tmp_p
         pass
     for seed in range(40):
         random, writer = Random(seed), Writer(path)
-        writer.begin(plant_topics(recording.layout))
+        writer.begin([*plant_topics(recording.layout), *device_topics(recording.layout)])
         writer.attach(Kind.PLANT, "plant", "", pack(spoil(unpack(plant), random)) if seed % 8 == 0 else plant)
         for number in range(store.shape_lists):
             writer.shapes(pack(spoil(store.shapes(number), random) if seed % 8 == 1 else store.shapes(number)))

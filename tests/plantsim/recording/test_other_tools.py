@@ -1,5 +1,7 @@
 import json
+import re
 from itertools import pairwise
+from pathlib import Path
 
 from mcap.reader import NonSeekingReader, SeekingReader
 
@@ -43,6 +45,13 @@ def test_straight_lines_between_the_samples_give_every_cycles_value(worked):
             assert {each.values[f"{device}.{field}"] for each in worked.snapshots[start:end]} == {value}
             assert next_value == value or end == start + 1
     assert len(messages(worked.path, topics=["/signals/out"])) < 15
+
+
+def test_the_manuals_example_runs(worked, capsys):
+    page = (Path(__file__).parents[3] / "docs" / "recording.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(example.replace('"out/recording.mcap"', repr(str(worked.path))), {})
+    assert capsys.readouterr().out.startswith("0.0 40.0\n")
 
 
 def test_odd_names_get_plain_topics_and_come_back_as_they_were(plant, start):
