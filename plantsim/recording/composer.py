@@ -92,7 +92,9 @@ class Composer:
     def take(self) -> Batch:
         clock = {"elapsed": self._pace.seconds(self._last), "time": self._pace.seconds(self._last - self._reset_at)}
         self.add(Channel.CLOCK, quick_json(clock))
-        batch = Batch(self._messages, self._flags, self._first, self._last, self._bytes + _OVERHEAD * len(self._messages))
+        batch = Batch(
+            self._messages, self._flags, self._first, self._last, self._bytes + _OVERHEAD * len(self._messages)
+        )
         self._since_key += self._bytes
         self._keyless_blocks += 1
         self._messages, self.opened, self._bytes, self._flags, self._first = [], None, 0, 0, self._last + 1

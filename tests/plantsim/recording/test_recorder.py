@@ -46,6 +46,15 @@ def last_setpoint(recording):
     return list(recording.cycles())[-1].snapshot.values["x.setpoint"]
 
 
+def test_the_plant_does_the_same_without_a_recorder(worked):
+    with Simulation(load_scene(SHOP)) as simulation:
+        for actions, recorded in zip(worked.actions[1:170], worked.snapshots[1:170], strict=True):
+            simulation.advance(*actions)
+            assert simulation.values == recorded.values
+        for name, part in recorded.parts.items():
+            assert (simulation.world_pose(name) == part.to_world).all()
+
+
 def test_a_killed_run_opens_up_to_its_last_second(tmp_path):
     path = tmp_path / "recording.mcap"
     assert child("Recorder(simulation, path); go(390); os.kill(os.getpid(), signal.SIGKILL)", path).returncode == -9
