@@ -64,17 +64,17 @@ nodes:
     visual:     # plates between the rollers, on two beams
       - {span: [[-2350, -2018], &across [-100, 1100], &plate [-20, -0.1]]}
       - {span: [[-1902, -1168], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
-      - {span: [[-202, 202], *across, *plate], color: "#636b73"}
+      - {span: [[-202, 202], *across, *plate], color: "#6b737b"}
       - {span: [[318, 1052], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
-      - {span: [[2018, "$(max(2019, min(2350, drill_x - 550)))"], *across, *plate]}
+      - {span: [[2018, "$(max(2019, min(2350, drill_x - 550)))"], *across, *plate], repeat: &room "$(min(1, max(0, floor(drill_x - 2690))))"}
       - color: &paint "#215a94"
         repeat: {count: 2, step: [0, 1040, 0]}
         group:
           - {span: [[-2330, "$(min(2330, drill_x - 570))"], [-60, 20], [-240, -135]]}
-          - {span: [[-2250, -2130], &rib [-55, 15], &up [-135, -20]], repeat: {count: 2, step: [2190, 0, 0]}}
-          - {span: [[-1750, -1320], *rib, *up], repeat: {count: 2, step: [850, 0, 0]}}
-          - {span: [[470, 900], *rib, *up], repeat: {count: 2, step: [850, 0, 0]}}
-          - {span: [[2040, "$(max(2041, min(2160, drill_x - 570)))"], *rib, *up], repeat: "$(min(1, max(0, floor(drill_x - 2610))))"}
+          - {span: [[-2240, -2160], &post [-55, 15], &up [-800, -20]], repeat: {count: 2, step: [2200, 0, 0]}}
+          - {span: [[-1575, -1495], *post, *up], repeat: {count: 2, step: [850, 0, 0]}}
+          - {span: [[645, 725], *post, *up], repeat: {count: 2, step: [850, 0, 0]}}
+      - {span: [[2040, 2120], [-55, 1055], [-135, -20]], color: *paint, repeat: *room}
     children:
       - name: saw_way
         include: parts/roller-way
@@ -229,22 +229,22 @@ nodes:
   - name: cabinets
     position: [0, 0, -800]
     visual:
-      - {mesh: ../meshes/control-cabinet.stl, position: [4600, -2700, 0]}
-      - {mesh: ../meshes/hydraulic-unit.stl, position: [3000, -2800, 0]}
+      - {mesh: ../meshes/control-cabinet.stl, position: [-1200, -3500, 0]}
+      - {mesh: ../meshes/hydraulic-unit.stl, position: [4700, -2800, 0]}
       - {mesh: ../meshes/operator-panel.stl, position: [800, 3600, 0], rotation: [0, 0, 30]}
 
 views:
-  machine: {eye: [-4300, 5600, 3000], target: [1900, 500, 100]}
-  line: {eye: [-17000, 15000, 9000], target: [1500, 0, -800]}
-  drills: {eye: [700, 3000, 1900], target: [2900, 450, 400]}
-  saw: {eye: [-3600, 3000, 1900], target: [0, 500, 350]}
+  machine: {eye: [-3900, 5900, 3650], target: [2000, 400, 100]}
+  line: {eye: [-30000, 24000, 12000], target: [-5500, 0, -1500]}
+  drills: {eye: [$(drill_x - 2350), 2900, 2300], target: [$drill_x, 450, 450]}
+  saw: {eye: [-4500, 2900, 2100], target: [0, 750, 450]}
   gripper: {eye: [$(gripper_start - 2400), 3800, 2300], target: [$(gripper_start + 1700), 300, 0]}
 
 devices:
   - {name: emergency_stop, type: emergency_stop}
   - {name: guard_door, type: guard_door}
 
-  - {name: store, type: source, at: [4300, 2700, 20], max_length: 21500, tolerance: $stock_tolerance}
+  - {name: store, type: source, at: [4300, 2700, 20], max_length: 21500, tolerance: $stock_tolerance, color: "#84604a"}
   - {name: queue_occupied, type: light_barrier, from: [5300, 1500, 32], to: [5300, 3800, 32]}
   # These two look just above the chains, where an angle has its lying leg.
   - {name: queue_back, type: distance_sensor, at: [5300, 3800, 21.5], direction: [0, -1, 0], range: 1100}
@@ -267,7 +267,7 @@ devices:
   - {name: long_bay, type: sink, at: [-13700, -850, 250], size: [22800, 1400, 900], automatic: true}
 
   # A crane, for a controller that does without the cross transfers and the pusher.
-  - {name: source, type: source, at: [$source_x, 0, 0], max_length: 21500, tolerance: $stock_tolerance}
+  - {name: source, type: source, at: [$source_x, 0, 0], max_length: 21500, tolerance: $stock_tolerance, color: "#84604a"}
   - {name: short_sink, type: sink, at: [-1000, 500, 250], size: [10800, 1600, 900], delay: 2}
   - {name: long_sink, type: sink, at: [-13700, 500, 250], size: [22400, 1600, 900], delay: 2}
 

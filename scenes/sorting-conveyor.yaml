@@ -97,11 +97,11 @@ nodes:
           - {span: [[50, 1450], [-2, 2], [170, 1450]], color: "#9cc5de30"}
       - {mesh: ../meshes/fence-post.stl, position: [$(ceil((2 * pitch + 800) / 1500) * 1500), 0, 0]}
   - name: cabinet
-    position: [850, -650, 0]
+    position: [350, -600, 0]
     visual: [mesh: ../meshes/sorter-cabinet.stl]
 
 views:
-  sorter: {eye: [$(end + 900), 3700, 2100], target: [$(end / 2 + 450), 0, -250]}
+  sorter: {eye: [-500, 3900, 2400], target: [$(end / 2 - 50), 0, -200]}
   gate: {eye: [$(gate - 700), 1200, 750], target: [$gate, 0, 130]}
   lanes: {eye: [$(first - 900), 2000, 1400], target: [$(first + pitch), 100, -150]}
 

@@ -63,7 +63,7 @@ def _shells(vertices: Array, triangles: Triangles) -> list[tuple[Solid, bool]]:
     if whole is None:
         return []
     vertices, triangles = solid.to_mesh(whole)  # bodies that only touch now have corners of their own
-    labels = _connected(len(vertices), triangles)[triangles[:, 0]]
+    labels = connected(len(vertices), triangles)[triangles[:, 0]]
     order = np.argsort(labels, kind="stable")
     shells = []
     for group in np.split(triangles[order], np.flatnonzero(np.diff(labels[order])) + 1):
@@ -75,7 +75,7 @@ def _shells(vertices: Array, triangles: Triangles) -> list[tuple[Solid, bool]]:
     return [(shell, outward) for shell, outward in shells if shell is not None]
 
 
-def _connected(count: int, triangles: Triangles) -> Triangles:
+def connected(count: int, triangles: Triangles) -> Triangles:
     """For each vertex, the lowest vertex that it is joined to."""
     labels = np.arange(count)
     while ((corners := labels[triangles]) != corners[:, :1]).any():

@@ -28,8 +28,9 @@ nodes:
           - position: [0, $(length / 2), 30]
             group: [mesh: ../../meshes/chain-end.stl, mesh: ../../meshes/chain-drive.stl]
           - {mesh: ../../meshes/chain-end.stl, position: [0, $(-length / 2), 30], rotation: [0, 0, 180]}
-          - {span: [[-38, 38], [$(70 - length / 2), $(length / 2 - 70)], [-110, 8]], color: "#215a94"}
+          - {span: [[-38, 38], [$(70 - length / 2), $(length / 2 - 70)], [-110, 8]], color: &paint "#4a6b8c"}
           - mesh: ../../meshes/strand-leg.stl
+            color: *paint
             position: [0, $(-length * 0.36), $(30 - height)]
             scale: [1, 1, "$(max(height - 140, 1) / 680)"]
             repeat: {count: 2, step: [0, $(length * 0.72), 0]}

@@ -29,7 +29,11 @@ nodes:
       - position: [$(arm + 260), 0, 0]
         group:
           - {span: [[0, 900], [-300, $(opening + 300)], [140, 360]]}
-          - {span: [[100, 800], [0, $(opening + 200)], [360, 366]], color: "#3a424a"}
+          - hull: [[0, -330, 360], [0, -330, 600], [0, $(opening + 200), 360], [0, $(opening + 200), 400],
+                   [60, -330, 360], [60, -330, 600], [60, $(opening + 200), 360], [60, $(opening + 200), 400]]
+            position: [40, 0, 0]
+            repeat: {count: 2, step: [760, 0, 0]}
+          - {span: [[100, 800], [-330, 250], [360, 520]], color: "#3a424a"}
           - {mesh: ../../meshes/gripper-stripes.stl, position: [30, $(opening + 300), 320]}
           - {mesh: ../../meshes/gripper-truck.stl, position: [0, -600, 0]}
     children:

@@ -17,8 +17,8 @@ nodes:
     collision: []
     visual:
       - mesh: ../../meshes/saw-shoe.stl
-      - {mesh: ../../meshes/saw-column.stl, position: [0, 0, -560], scale: [1, 1, $((lift + 1690) / 1000)]}
-      - {mesh: ../../meshes/saw-column-head.stl, position: [0, 0, $(lift + 1130)]}
+      - {mesh: ../../meshes/saw-column.stl, position: [0, 0, -560], scale: [1, 1, $((lift + 1770) / 1000)]}
+      - {mesh: ../../meshes/saw-column-head.stl, position: [0, 0, $(lift + 1210)]}
     children:
       - name: bow
         joint: {type: prismatic, axis: [0, 0, 1], limits: [-5, $lift], start: $lift, max_force: 20000}
@@ -32,9 +32,9 @@ nodes:
         visual:
           - mesh: ../../meshes/saw-drive-end.stl
           - {mesh: ../../meshes/saw-idle-end.stl, position: [0, $(blade - 30), 0]}
-          - {span: [[-62, 62], [-100, $(blade - 400)], [580, 920]]}
-          - {span: [[-66, 66], [-60, $(blade - 440)], [720, 780]], color: "#215a94"}
-          - {span: [[-30, 30], [-60, $(blade - 440)], [545, 580]], color: "#a5adb5"}
+          - {span: [[-62, 62], [-100, $(blade - 400)], [640, 980]]}
+          - {span: [[-66, 66], [-60, $(blade - 440)], [880, 930]], color: "#215a94"}
+          - {span: [[-30, 30], [-60, $(blade - 340)], [595, 640]], color: "#a5adb5"}
         children:
           - name: blade
             position: [0, $(blade / 2 - 30), 0]

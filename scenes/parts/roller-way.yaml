@@ -21,7 +21,7 @@ nodes:
   - name: stand
     repeat: $count
     position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", 0, 0]
-    color: &paint "#215a94"
+    color: &paint "#4a6b8c"
     shapes:
       - {box: [80, 40, $(height - 20)], position: [0, $(-width / 2 - 25), $(-height / 2 - 10)]}
       - {box: [80, 40, $(height - 20)], position: [0, $(width / 2 + 25), $(-height / 2 - 10)]}
@@ -53,10 +53,10 @@ nodes:
         repeat: "$(min(count, 1))"
         group:
           - section: &channel
-              {code: U, height: 160, width: 65, flange: 11, web: 8, radius: 11, length: "$(abs((count - 1) * pitch - min(count - 1, close_count) * (pitch - close_pitch)) + 100)"}
-            position: [0, $(-width * 17 / 30 - 32.5), 0]
+              {code: U, height: 160, width: 65, flange: 11, web: 8, radius: 11, length: "$(abs((count - 1) * pitch - min(count - 1, close_count) * (pitch - close_pitch)) + 40)"}
+            position: [0, $(-width * 8 / 15), 0]
             rotation: [90, 0, 0]
-          - {section: *channel, position: [0, $(width * 17 / 30 + 32.5), 0], rotation: [-90, 0, 0]}
+          - {section: *channel, position: [0, $(width * 8 / 15), 0], rotation: [-90, 0, 0]}
 
 devices:
   - name: self

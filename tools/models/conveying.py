@@ -1,7 +1,7 @@
 """Roller ways and chain strands. Rollers are 1,200 x 120 mm here, and the parts scale them."""
 
 from models.components import cylinder, foot, motor
-from models.kit import BLACK, BLUE, BRIGHT, DARK, MOTOR, PAINT, STEEL, Model, about, arc, box, clipped, rod, slab
+from models.kit import BLACK, BRIGHT, DARK, MOTOR, PAINT, STEEL, Model, about, arc, box, clipped, rod, slab
 
 
 def roller() -> Model:
@@ -60,7 +60,7 @@ def lift_cylinder() -> Model:
 def strand_leg() -> Model:
     """From the floor at z = 0 to 680."""
     outline = [(-50, 20), (50, 20), (50, 540), (130, 680), (-130, 680), (-50, 540)]
-    return Model().add(BLUE, slab("x", about(36), outline)).mount(foot(about(120), about(110)))
+    return Model().add(PAINT, slab("x", about(36), outline)).mount(foot(about(120), about(110)))
 
 
 def stop_cylinder() -> Model:

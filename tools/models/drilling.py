@@ -93,6 +93,7 @@ def drill_portal() -> Model:
         model.mount(foot((520, 1030), legs), (0, 0, FLOOR))
     for y in (-860, 1960):
         model.add(LIGHT, box((588, 962), about(100, y), (500, 1250), 6))
+    model.add(LIGHT, *(box((940, 962), about(290, y), (920, 1420), 6) for y in (-60, 550, 1160)))
     for y in BRACKETS:
         model.add(PAINT, slab("y", about(70, y), [(-190, 1050), (600, 1050), (600, 740), (-190, 950)]))
         model.add(BRIGHT, box((-170, 590), about(16, y), (1050, 1078)))

@@ -23,7 +23,7 @@ def gripper_truck() -> Model:
     model.add(DARK, *(box(about(80, x), about(42, y), (72, 125)) for x in (120, 780) for y in (-115, 115)))
     model.add(STEEL, rod("z", (62, 125), 42, (300, -48)), rod("z", (360, 470), 85, (300, -48)))
     model.mount(servo(170, 330), (300, -48, 470))
-    model.add(LIGHT, box((520, 860), (-180, 200), (360, 640), 12))
+    model.add(LIGHT, box((500, 860), (-190, 220), (360, 700), 12))
     model.add(BLACK, *(rod("x", ends, 35, (0, 180), 12) for ends in ((-40, 0), (900, 940))))
     return model
 

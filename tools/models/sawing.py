@@ -27,6 +27,7 @@ from models.kit import (
 from plantsim.geometry.solid import Solid
 
 FLOOR = -800
+WORN = 0x9CA5AD  # the bay's skids
 
 
 def _sector(radii: Pair, half_angle: float, z: Pair) -> Solid:
@@ -67,28 +68,28 @@ def saw_column_head() -> Model:
 
 
 def _wheel_housing(y: float) -> Model:
-    model = Model().add(PAINT, slab("x", about(70), clipped(about(340, y), about(340, 810), 170)))
-    model.add(BLUE, rod("x", about(84), 285, (y, 810), 32)).add(DARK, rod("x", about(90), 70, (y, 810)))
-    return model
+    model = Model().add(PAINT, slab("x", about(70), clipped(about(340, y), about(340, 890), 170)))
+    model.add(BLUE, rod("x", about(77), 290, (y, 890), 40)).add(STEEL, rod("x", about(83), 75, (y, 890), 20))
+    return model.add(DARK, *(rod("x", about(82), 14, at, 6) for at in arc(250, 30, 330, 5, (y, 890))))
 
 
 def saw_drive_end() -> Model:
     """The bow's end at the column. z = 0 is the cutting edge."""
     model = _wheel_housing(-390)
-    model.add(PAINT, slab("x", about(55), [(-150, 130), (-260, 130), (-600, 500), (-150, 500)]))
-    model.add(YELLOW, box(about(22), (-150, -60), (70, 500))).add(DARK, box(about(22), (-122, -52), (10, 110), 6))
-    model.add(DARK, box(about(140), (-775, -700), (520, 1100), 10))
-    model.add(STEEL, *(box(about(38, x), (-812, -775), about(60, z)) for x in (-95, 95) for z in (600, 1020)))
-    model.add(MOTOR, slab("x", (-270, -90), clipped(about(130, -390), (690, 990), 50)))
-    return model.mount(motor(95, 400), (-190, -390, 990), spin=90)
+    model.add(PAINT, slab("x", about(46), [(-130, 130), (-290, 130), (-560, 560), (-130, 700)]))
+    model.add(YELLOW, box(about(22), (-150, -60), (70, 700))).add(DARK, box(about(22), (-122, -52), (10, 110), 6))
+    model.add(DARK, box(about(140), (-775, -700), (580, 1180), 10))
+    model.add(STEEL, *(box(about(38, x), (-812, -775), about(60, z)) for x in (-95, 95) for z in (660, 1100)))
+    model.add(MOTOR, slab("x", (-270, -80), clipped(about(130, -390), (770, 1050), 50)))
+    return model.mount(motor(95, 400), (-190, -390, 1050), spin=90)
 
 
 def saw_idle_end() -> Model:
     """The bow's far end. The cutting edge ends at the origin."""
     model = _wheel_housing(-90)
-    model.add(PAINT, slab("x", about(55), [(110, 60), (190, 60), (250, 200), (250, 660), (110, 660)]))
-    model.add(YELLOW, box(about(22), (20, 110), (70, 500))).add(DARK, box(about(22), (0, 130), (10, 110), 6))
-    return model.mount(cylinder(36, 280), (0, -400, 985), "-y")
+    model.add(PAINT, slab("x", about(55), [(90, 60), (190, 60), (250, 200), (250, 740), (90, 740)]))
+    model.add(YELLOW, box(about(22), (20, 110), (70, 560))).add(DARK, box(about(22), (0, 130), (10, 110), 6))
+    return model.mount(cylinder(36, 280), (0, -425, 1025), "-y")
 
 
 def hold_down_frame() -> Model:
@@ -121,7 +122,8 @@ def pusher_frame() -> Model:
 
 def short_bay() -> Model:
     """The table beside the saw, about the middle of its top."""
-    model = Model().add(PAINT, *(box((x + 3, x + 947), about(700), (-18, 0)) for x in range(-1900, 1900, 950)))
+    model = Model().add(PAINT, box(about(1900), about(700), (-18, -4)))
+    model.add(WORN, *(box(about(30, x), about(700), (-4, 0)) for x in range(-1870, 1871, 170)))
     model.add(BLUE, *(box(about(1880), about(40, y), (-130, -18)) for y in (-380, 640)))
     for x in (-1780, -400, 400, 1500):
         model.add(BLUE, box(about(40, x), (-380, 640), (-130, -18)), box(about(30, x), (-380, 640), (-600, -540)))

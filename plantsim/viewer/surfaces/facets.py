@@ -9,7 +9,7 @@ import numpy as np
 
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Box, Capsule, Cylinder, Shape
-from plantsim.geometry.mesh import Mesh, MeshData, _connected
+from plantsim.geometry.mesh import Mesh, MeshData, connected
 from plantsim.geometry.solid import Solid, Triangles
 from plantsim.geometry.transform import IDENTITY, Array, Transform, apply
 
@@ -71,7 +71,7 @@ def _capsule(radius: float, length: float) -> Facets:
 def facets(vertices: Array, triangles: Triangles) -> Facets:
     """Only the front of a triangle is drawn, so a shell that is inside out is turned, and an open one gets a back."""
     areas = np.linalg.norm(_crosses(vertices[triangles]), axis=1)
-    shells = _connected(len(vertices), triangles)[triangles[:, 0]]
+    shells = connected(len(vertices), triangles)[triangles[:, 0]]
     is_open = np.bincount(shells, (_twins(triangles) < 0).reshape(-1, 3).any(axis=1))[shells] > 0
     placed = vertices[triangles] - vertices[shells, None]
     inward = np.bincount(shells, np.einsum("ij,ij->i", placed[:, 0], _crosses(placed)))[shells] < 0
@@ -106,10 +106,10 @@ def _smoothed(vertices: Array, triangles: Triangles) -> Facets:
     edges = np.flatnonzero(twins >= 0)
     alike = np.einsum("ij,ij->i", facing[edges // 3], facing[twins[edges] // 3])
     smooth, level = edges[alike > _CREASE], edges[alike > _FLAT]
-    faces = _connected(count, np.column_stack([smooth, twins[smooth]]) // 3)
-    planes = _connected(count, np.column_stack([level, twins[level]]) // 3)
+    faces = connected(count, np.column_stack([smooth, twins[smooth]]) // 3)
+    planes = connected(count, np.column_stack([level, twins[level]]) // 3)
     across = twins[smooth] // 3 * 3 + (twins[smooth] + 1) % 3  # the same corner, in the triangle beyond the edge
-    kept, index = np.unique(_connected(3 * count, np.column_stack([smooth, across])), return_inverse=True)
+    kept, index = np.unique(connected(3 * count, np.column_stack([smooth, across])), return_inverse=True)
 
     # A corner leans to its largest plane, so that a web stays flat right up to its fillet.
     sides = _unit(placed[:, [1, 2, 0]] - placed)
