@@ -8,3 +8,4 @@ class Appearance:
     hidden: set[str] = field(default_factory=set)  # nodes and parts; what is mounted on them is hidden only if named
     selected: str | None = None  # highlighted, with all that is mounted on it
     overlays: set[str] = field(default_factory=lambda: {"sensors"})
+    marked: set[str] = field(default_factory=set)  # highlighted too, such as the nodes that an alarm names

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 from time import perf_counter
+
+import numpy as np
 
 from plantsim.geometry.convex import Convex
 from plantsim.geometry.transform import IDENTITY, Array, Transform
@@ -19,6 +21,8 @@ from plantsim.viewer.surfaces.pieces import Piece, Pieces
 from plantsim.viewer.surfaces.surface import HOT_ROLLED, PLAIN, Surface, by_opacity, paint_of, painted
 
 HULL_COLORS = {"fixed": "#7fb89a", "moving": "#5b9bd5", "free": "#e6b84f"}
+_MESHING = 0.02  # s of a live update
+_TREMOR = 2e-6  # m or rad. A plant at rest under the physics moves by less, and its picture should stand
 _FLOOR_NAME = re.compile(r"(.*_)?(floor|ground)", re.IGNORECASE)
 _FLOOR_WIDTH = 4.0  # m, from which the lowest slab is the floor whatever its name
 _MARKING = 0.006  # m above the floor, up to which a thing is only painted on it
@@ -43,6 +47,7 @@ class Stage:
         self._free = {body.name for body in layout.bodies if body.joint is None}
         self._placing = Placing(layout)
         self._snapshot: Snapshot | None = None
+        self._placed: Snapshot | None = None
         self._carvings: dict[str, Carving] = {}
         self._blanks: dict[tuple[Visual, ...], Blank] = {}  # the copies from a feeder share one
         self._formed: dict[str, list[Surface]] = {}
@@ -61,13 +66,14 @@ class Stage:
         """Of all nodes, and of the parts that are in the plant."""
         return list({**self.nodes, **self.parts})
 
-    def update(self, snapshot: Snapshot, seconds: float = inf) -> None:
-        """`seconds` limits the time spent on new cuts. Later calls go on where this one stops."""
+    def update(self, snapshot: Snapshot, live: bool = False) -> None:
+        """A live update spends little time on new cuts, leaving the rest to later calls, and passes over tremors."""
         if snapshot is self._snapshot and not self.meshing:
             return
         self._snapshot, self.parts = snapshot, snapshot.parts
-        moved = self._placing.update(snapshot)
-        formed = self._carve(perf_counter() + seconds)
+        self._placed = _steadied(snapshot, self._placed) if live and self._placed else snapshot
+        moved = self._placing.update(self._placed)
+        formed = self._carve(perf_counter() + _MESHING if live else inf)
         if moved or formed != self._formed:
             self._formed = formed
             self.pieces.place(self.bodies, formed)
@@ -162,6 +168,18 @@ class Stage:
             return frozenset(), lowest, lowest
         standing = {name for name, (_, high) in fixed if high[2] > min(tops) + _MARKING}
         return frozenset(name for name, _ in fixed) - standing, min(tops), lowest
+
+
+def _steadied(snapshot: Snapshot, before: Snapshot) -> Snapshot:
+    joints, parts = dict(snapshot.joints), dict(snapshot.parts)
+    for name, was in before.joints.items():
+        if abs(joints.get(name, inf) - was) < _TREMOR:
+            joints[name] = was
+    for name, old in before.parts.items():
+        new = parts.get(name)
+        if new and new.to_world is not old.to_world and np.abs(new.to_world - old.to_world).max() < _TREMOR:
+            parts[name] = old
+    return replace(snapshot, joints=joints, parts=parts)
 
 
 def _hull(shapes: Iterable[Convex], to_body: Transform, kind: str) -> list[Surface]:

@@ -18,9 +18,7 @@ class Calls:
 
     ranges: Sequence[tuple[Vertices, int, int]]  # with the first triangle and their number
     to_world: Array
-    styles: (
-        Array  # red, green and blue of a tint, its share, then glow, opacity, and a salt for the numbers of the faces
-    )
+    styles: Array  # a tint's red, green, blue and share, then glow, opacity, and a salt for the faces' numbers
 
     def draw(self, program: Program, world_to_clip: Transform) -> None:
         if not self.ranges:

@@ -11,7 +11,7 @@ from pyglet import gl
 
 from plantsim.viewer.surfaces.surface import Surface
 
-_SAMPLERS = ("picture", "floor_shade", "key_map", "sky_map")  # each has the texture unit of its place here
+_SAMPLERS = ("picture", "floor_shade", "key_map", "sky_map", "far_map")  # each has the texture unit of its place here
 
 
 def _made(generate: Callable[..., None]) -> gl.GLuint:
@@ -138,13 +138,15 @@ class Texture:
 class Target:
     """A framebuffer. It is bound when it has been made."""
 
-    def __init__(self, size: tuple[int, int], color: int | None = gl.GL_RGBA8, depth: bool = True) -> None:
+    def __init__(
+        self, size: tuple[int, int], color: int | None = gl.GL_RGBA8, depth: bool = True, smooth: bool = False
+    ) -> None:
         self.size = size
         self._id = _made(gl.glGenFramebuffers)
         self.bind()
         self._textures = [] if color is None else [(gl.GL_COLOR_ATTACHMENT0, Texture(size, color))]
         if depth:
-            self._textures.append((gl.GL_DEPTH_ATTACHMENT, Texture(size, gl.GL_DEPTH_COMPONENT24, smooth=True)))
+            self._textures.append((gl.GL_DEPTH_ATTACHMENT, Texture(size, gl.GL_DEPTH_COMPONENT24, smooth)))
         for attachment, texture in self._textures:
             gl.glFramebufferTexture2D(gl.GL_FRAMEBUFFER, attachment, gl.GL_TEXTURE_2D, texture.id, 0)
         if color is None:

@@ -28,9 +28,8 @@ class Passes:
             self._programs[name_and_definitions] = Program(*name_and_definitions)
         return self._programs[name_and_definitions]
 
-    def scene(self, target: Target, shot: Shot, to_clip: Transform, uniforms: Uniforms, fine: bool) -> None:
-        """The target gets colours, and in its alpha the number of each pixel's face. `fine` lights each pixel."""
-        level = ("FINE",) if fine else ()
+    def scene(self, target: Target, shot: Shot, to_clip: Transform, uniforms: Uniforms, *level: str) -> None:
+        """The target gets colours, and in its alpha the number of each pixel's face. See solid.glsl for `level`."""
         target.bind()
         gl.glClear(gl.GL_DEPTH_BUFFER_BIT)
         solid = self.program("solid", *level).use(**uniforms)

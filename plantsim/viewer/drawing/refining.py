@@ -1,7 +1,7 @@
 """A fine picture as the mean of many drawings.
 
 Each is shifted by a fraction of a pixel, and has its lights in another place: the key light somewhere on its disc, and
-the sky in one of its directions. The mean has smooth edges, soft shadows, and corners that the sky does not reach.
+the sky in two of its directions. The mean has smooth edges, soft shadows, and corners that the sky does not reach.
 """
 
 from math import cos, pi, sin, sqrt
@@ -16,7 +16,9 @@ from plantsim.viewer.drawing.passes import Passes, Uniforms
 from plantsim.viewer.drawing.shadows import ShadowMap, seen_space
 from plantsim.viewer.drawing.shot import Shot
 
-_KEY_DISC = 0.07  # rad
+DRAWINGS = 40  # for the best picture
+_STRIDE = 11  # has no factor in common with that
+_KEY_DISC = 0.05  # rad
 _KEY_REUSE = 4  # drawings for each place of the key light
 _LARGEST_MAP = 4096
 _FOUR = ((0.125, 0.375), (-0.375, 0.125), (-0.125, -0.375), (0.375, -0.125))  # the best shifts, if there are four
@@ -24,7 +26,7 @@ _FOUR = ((0.125, 0.375), (-0.375, 0.125), (-0.125, -0.375), (0.375, -0.125))  # 
 
 def key_light(camera: Camera) -> Array:
     """High up, over the viewer's left shoulder, so that every view is well lit."""
-    azimuth, elevation = camera.azimuth - 0.75, 0.95
+    azimuth, elevation = camera.azimuth - 1.0, 0.9
     return np.array([cos(azimuth) * cos(elevation), sin(azimuth) * cos(elevation), sin(elevation)])
 
 
@@ -38,6 +40,14 @@ def _on_disc(index: int) -> Array:
     return np.array([sqrt(area) * cos(2 * pi * turn), sqrt(area) * sin(2 * pi * turn), 0.0])
 
 
+def _in_sky(index: int, side: int) -> Array:
+    """Directions on a spiral that covers the dome evenly after DRAWINGS. The two sides are across from each other."""
+    turn = index * _STRIDE % DRAWINGS
+    height = 0.1 + 0.9 * ((2 * turn + side + 0.5) / (2 * DRAWINGS)) ** 0.8
+    azimuth, out = pi * (turn * 0.618034 + side), sqrt(1 - height * height)
+    return np.array([out * cos(azimuth), out * sin(azimuth), height])
+
+
 class Refining:
     def __init__(self, size: tuple[int, int], passes: Passes) -> None:
         self.mean = Target(size, gl.GL_RGBA32F, depth=False)  # of light, not of sRGB
@@ -45,7 +55,8 @@ class Refining:
         self._passes = passes
         self._one = Target(size)
         width = min(max(2 * max(size), 256), _LARGEST_MAP)
-        self._key, self._sky = ShadowMap(width), ShadowMap(width // 2)
+        self._key = ShadowMap(width, smooth=True)
+        self._sky, self._far = (ShadowMap(width * 5 // 8, smooth=False) for _ in range(2))
         self._seen = np.zeros((1, 3))
 
     def add(self, shot: Shot, camera: Camera, uniforms: Uniforms, ground: float, with_sky: bool) -> None:
@@ -57,26 +68,22 @@ class Refining:
         if index % _KEY_REUSE == 0:
             towards = key_light(camera) + _KEY_DISC * _on_disc(index // _KEY_REUSE) * with_sky
             self._key.cast(depth, shot.casters, towards / np.linalg.norm(towards), self._seen)
+        lights = {**uniforms, "sampling": (*(2.5 * np.array(_FOUR[index % 4]) / self._key.target.size), 0, 0)}
+        maps = {"key": self._key}
         if with_sky:
-            towards = 0.97 * _on_disc(index)  # lifted to the dome, each direction then counts as its light does
-            towards[2] = sqrt(1 - towards @ towards)
-            self._sky.cast(depth, shot.casters, towards, self._seen)
-        self._key.target.texture.bind("key_map")
-        self._sky.target.texture.bind("sky_map")
-        shift = np.subtract(_scattered(index)[::-1], 0.5) if with_sky else np.array(_FOUR[index % 4])
-        lights: Uniforms = {
-            "key": self._key.light,
-            "key_to_clip": self._key.to_clip,
-            "sky": self._sky.light,
-            "sky_to_clip": self._sky.to_clip,
-            "sampling": (*(2.5 * np.array(_FOUR[index % 4]) / self._key.target.size), with_sky, 0),
-        }
+            maps.update(sky=self._sky, far=self._far)
+            self._sky.cast(depth, shot.casters, _in_sky(index, 0), self._seen)
+            self._far.cast(depth, shot.casters, _in_sky(index, 1), self._seen)
+        for name, each in maps.items():
+            each.target.texture.bind(f"{name}_map")
+            lights.update({name: each.light, f"{name}_to_clip": each.to_clip})
+        shift = np.subtract(_scattered(index), 0.5) if with_sky else np.array(_FOUR[index % 4])
         to_clip = translation((*(2 * shift / self._one.size), 0)) @ shot.world_to_clip
-        passes.scene(self._one, shot, to_clip, {**uniforms, **lights}, fine=True)
+        passes.scene(self._one, shot, to_clip, lights, *(("FINE", "SKY") if with_sky else ("FINE",)))
         self.mean.bind()
         self.count += 1
         passes.copy(self._one, "GATHER", share=1 / self.count)
 
     def close(self) -> None:
-        for target in (self.mean, self._one, self._key.target, self._sky.target):
+        for target in (self.mean, self._one, self._key.target, self._sky.target, self._far.target):
             target.close()

@@ -1,7 +1,6 @@
 """Pictures of a plant."""
 
 from enum import Enum
-from math import inf
 from time import monotonic
 
 import numpy as np
@@ -14,7 +13,7 @@ from plantsim.viewer.appearance import Appearance
 from plantsim.viewer.camera import Camera
 from plantsim.viewer.drawing.objects import Target, Texture, integer
 from plantsim.viewer.drawing.passes import Passes, Uniforms
-from plantsim.viewer.drawing.refining import Refining, key_light
+from plantsim.viewer.drawing.refining import DRAWINGS, Refining, key_light
 from plantsim.viewer.drawing.shadows import Casters, floor_shade
 from plantsim.viewer.drawing.shot import Shot, Store
 from plantsim.viewer.marks.devices import DeviceMarks
@@ -23,8 +22,7 @@ from plantsim.viewer.marks.overlays import mark_overlays, triad
 from plantsim.viewer.stage import Hit, Stage
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
-_MESHING = 0.02  # s of each live frame that new cuts may take
-_STILL = 0.3  # s for which a live picture must stand before it is refined, lest that slow down a drag
+_STILL = 0.5  # s for which a live picture must stand before it is refined, lest that slow down a drag
 _FADE = 10  # drawings over which a refined picture replaces the live one
 
 
@@ -35,7 +33,7 @@ class Quality(Enum):
     LIVE = "live"  # FAST, or GOOD on a graphics card, and then BEST over the calls in which nothing changes
 
 
-_DRAWINGS = {Quality.FAST: 0, Quality.GOOD: 4, Quality.BEST: 40, Quality.LIVE: 40}
+_DRAWINGS = {Quality.FAST: 0, Quality.GOOD: 4, Quality.BEST: DRAWINGS, Quality.LIVE: DRAWINGS}
 
 
 class Renderer:
@@ -45,6 +43,7 @@ class Renderer:
         self.stage = Stage(layout)
         self.software = any(name in gl.gl_info.get_renderer().lower() for name in _SOFTWARE)
         self.scale = 1.0  # framebuffer pixels for each pixel of a line's width, and of the triad
+        self.grid = 1.0 if np.abs(self.stage.corners()).max(initial=0) > 2.5 else 0.1  # m between the floor's lines
         self.settled = False  # whether another call with the same arguments would give the same picture
         self._store = Store(self.stage)
         self._devices = DeviceMarks(self.stage)
@@ -77,7 +76,7 @@ class Renderer:
             return
         framebuffer = integer(gl.GL_DRAW_FRAMEBUFFER_BINDING)
         camera.size = viewport[2:]
-        self.stage.update(snapshot, _MESHING if quality is Quality.LIVE else inf)
+        self.stage.update(snapshot, live=quality is Quality.LIVE)
         camera.track(self.stage)
         gl.glDisable(gl.GL_SCISSOR_TEST)
         gl.glDisable(gl.GL_BLEND)
@@ -115,7 +114,8 @@ class Renderer:
         to_clip, marks = camera.world_to_clip(self._reach), Marks()
         self._devices.add_to(marks, snapshot, appearance)
         mark_overlays(marks, stage, snapshot, camera, appearance)
-        looks = self._hidden, appearance.selected, frozenset(appearance.overlays), snapshot.colliding
+        highlighted = appearance.selected, frozenset(appearance.marked)
+        looks = self._hidden, highlighted, frozenset(appearance.overlays), snapshot.colliding
         state = stage.version, to_clip.tobytes(), camera.size, self.scale, quality, looks, marks
         if self._shot is None or state != self._state:
             self._shot = self._store.shot(to_clip, appearance, snapshot.colliding, marks)
@@ -150,7 +150,7 @@ class Renderer:
             "view_up": (*up * half[1], stage.ground_level),
             "key": (*key_light(camera), 0),
             "fill": (*(0.6 * right + 0.8 * back), 0),
-            "screen": (*camera.size, self.scale, 0),
+            "screen": (*camera.size, self.scale, 1 / self.grid),
         }
 
     def _render(self, shot: Shot, camera: Camera, uniforms: Uniforms, quality: Quality) -> None:
@@ -158,7 +158,7 @@ class Renderer:
         live, wanted = quality is Quality.LIVE, _DRAWINGS[quality]
         changed = not self._has_quick
         if changed and (live or not wanted):
-            self._passes.scene(self._quick, shot, shot.world_to_clip, uniforms, fine=False)
+            self._passes.scene(self._quick, shot, shot.world_to_clip, uniforms)
         self._has_quick = True
         done = self._refining.count if self._refining else 0
         due = wanted - done

@@ -50,7 +50,7 @@ class Store:
 
     def shot(self, world_to_clip: Transform, appearance: Appearance, colliding: Collection[str], marks: Marks) -> Shot:
         stage, pieces = self._stage, self._stage.pieces
-        selected = stage.subtree(appearance.selected) if appearance.selected else ()
+        selected = [*appearance.marked, *(stage.subtree(appearance.selected) if appearance.selected else ())]
         styles = _styles(pieces, selected, colliding)
         shown, floor = pieces.present & ~pieces.named(appearance.hidden), pieces.named(stage.floor)
         seen, clear = shown & pieces.within(world_to_clip), pieces.see_through

@@ -5,31 +5,35 @@ uniform vec4 view_right;   // from the target to the picture's right edge
 uniform vec4 view_up;      // and to its top; w is the height of the ground
 
 #ifdef VERTEX
-out vec3 through;
+out vec3 ground;  // where the line of sight meets it, from the target: x and y times z, which is negative for the sky
 out float height;
 
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
     gl_Position = vec4(corner, 1.0, 1.0);
-    through = view_target.xyz + corner.x * view_right.xyz + corner.y * view_up.xyz;
+    vec3 aside = corner.x * view_right.xyz + corner.y * view_up.xyz, through = view_target.xyz + aside;
+    vec3 back = eye.xyz - through * eye.w;
+    ground = vec3(aside.xy * back.z + back.xy * (view_up.w - through.z), back.z);
+    if (eye.z < view_up.w * eye.w + 1e-6) ground = vec3(1.0, 1.0, -1.0);
     height = 0.5 + 0.5 * corner.y;
 }
 #else
-in vec3 through;
+in vec3 ground;
 in float height;
 out vec4 pixel;
 
+const vec3 UP = vec3(0.0, 0.0, 1.0), CONCRETE = vec3(0.735, 0.745, 0.750);
+
 void main() {
-    vec3 back = eye.xyz - through * eye.w;
-    vec3 point = through + back * (view_up.w - through.z) / max(back.z, 1e-6);
-    vec2 aside = (point.xy - view_target.xy) / (3.0 + 2.0 * view_target.w);
-    float near = step(1e-6, back.z) * step(view_up.w * eye.w, eye.z) / (1.0 + dot(aside, aside));
-    float left = floor_marks(point.xy);
+    vec2 aside = ground.xy * (1.0 / max(ground.z, 1e-9));
+    vec2 place = view_target.xy + aside;
+    float reach = 3.0 + 2.0 * view_target.w;
+    float haze = 1.0 - reach * reach / (reach * reach + dot(aside, aside));
+    float left = floor_marks(place);
 #ifdef FINE
-    const vec3 UP = vec3(0.0, 0.0, 1.0);
-    left *= sqrt(matte(UP, floor_lights(point, UP)).g / matte(UP, vec2(1.0)).g);
+    left *= sqrt(matte(UP, lights_seen(vec3(place, view_up.w), UP)).g / matte(UP, vec2(1.0, OPEN_SKY)).g);
 #endif
-    vec3 haze = mix(vec3(0.860, 0.875, 0.895), vec3(0.915, 0.930, 0.950), height), concrete = vec3(0.775, 0.785, 0.790);
-    pixel = vec4(mix(haze, concrete * left, near * (2.0 - near)), 2.0 / 255.0);
+    vec3 air = mix(vec3(0.835, 0.855, 0.880), vec3(0.895, 0.915, 0.945), height);
+    pixel = vec4(haze > 0.999 ? air : mix(CONCRETE * left, air, haze * haze), 2.0 / 255.0);
 }
 #endif

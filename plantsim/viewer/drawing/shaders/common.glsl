@@ -3,12 +3,12 @@
 uniform vec4 eye;            // a point, or with w = 0 the direction towards an orthographic camera
 uniform vec4 key;            // towards the key light; w is the width of a texel of its shadow map
 uniform vec4 fill;           // towards the fill light
-uniform vec4 screen;         // width and height, and the scale of lines
+uniform vec4 screen;         // width and height, the scale of lines, and the grid's lines in a metre
 uniform vec4 shade_mapping;  // scale and offset from x and y to floor_shade
 uniform sampler2D floor_shade;
 
-const float OPEN_SKY = 0.86;  // the share of the sky that a face is taken to see, where no map tells
-const float FLOOR_LIGHT = 0.85;  // so that a level floor has about the colour that it was given
+const float OPEN_SKY = 0.9;  // the share of the sky that a face is taken to see, where no map tells
+const float FLOOR_LIGHT = 0.8;  // so that a level floor has about the colour that it was given
 
 // A gamma of 2.2, closely: pow is slow where OpenGL is software.
 vec3 to_light(vec3 color) { return color * color * (0.755 + 0.245 * color); }
@@ -19,9 +19,9 @@ vec3 to_color(vec3 light) {
 
 // `seen` holds how much of the key light and of the sky reach the point.
 vec3 matte(vec3 normal, vec2 seen) {
-    vec3 ambient = mix(vec3(0.25, 0.24, 0.23), vec3(0.60, 0.63, 0.68), 0.5 + 0.5 * normal.z) * seen.y;
-    vec3 direct = vec3(0.66, 0.63, 0.57) * max(dot(normal, key.xyz), 0.0) * seen.x;
-    return ambient + direct + 0.24 * max(dot(normal, fill.xyz), 0.0) * (0.4 + 0.6 * seen.y);
+    vec3 ambient = mix(vec3(0.27, 0.26, 0.25), vec3(0.62, 0.65, 0.71), 0.5 + 0.5 * normal.z) * seen.y;
+    vec3 direct = vec3(0.78, 0.74, 0.66) * max(dot(normal, key.xyz), 0.0) * seen.x;
+    return ambient + direct + 0.27 * max(dot(normal, fill.xyz), 0.0) * seen.y;
 }
 
 // Metal mirrors a hall with a dark floor, bright windows and a lit roof. Paint does so only at a glancing angle.
@@ -30,7 +30,7 @@ vec3 glossy(vec3 albedo, float metal, vec3 point, vec3 normal, vec2 seen) {
     float facing = clamp(dot(normal, view), 0.0, 1.0);
     vec3 mirrored = 2.0 * facing * normal - view;
     float windows = max(1.0 - 4.0 * abs(mirrored.z - 0.3), 0.0);
-    float hall = (mix(0.42, 1.0, smoothstep(-0.6, 0.5, mirrored.z)) + 0.4 * windows * windows) * seen.y;
+    float hall = (mix(0.32, 0.95, smoothstep(-0.6, 0.5, mirrored.z)) + 0.55 * windows * windows) * seen.y;
     float glint = max(dot(mirrored, key.xyz), 0.0);
     glint *= glint; glint *= glint; glint *= glint; glint *= glint;
     float glancing = (1.0 - facing) * (1.0 - facing);
@@ -41,26 +41,20 @@ vec3 glossy(vec3 albedo, float metal, vec3 point, vec3 normal, vec2 seen) {
 }
 
 #ifdef FRAGMENT
-// Lines a pixel wide, which fade before they are close enough to beat against the pixels.
-float grid_lines(vec2 place, vec2 pixel) {
-    vec2 away = abs(fract(place + 0.5) - 0.5) / pixel;
-    vec2 lines = clamp(1.0 - away, 0.0, 1.0) * clamp(1.3 - 9.0 * pixel, 0.0, 1.0);
-    return max(lines.x, lines.y);
-}
-
-// What is left of the floor's sRGB colour by a line at every metre, and a fainter one at every tenth.
+// What the grid leaves of the floor's sRGB colour. Its lines fade before they are close enough to beat with the pixels.
 float grid(vec2 place) {
-    vec2 pixel = (fwidth(place) + 1e-7) * screen.z;
-    return 1.0 - max(0.13 * grid_lines(place, pixel), 0.045 * grid_lines(10.0 * place, 16.0 * pixel));
+    vec2 cells = place * screen.w, pixel = fwidth(cells) * screen.z + 1e-7;
+    vec2 lines = max(1.0 - abs(fract(cells + 0.5) - 0.5) / pixel, 0.0) * clamp(1.2 - 9.0 * pixel, 0.0, 1.0);
+    return 1.0 - 0.11 * max(lines.x, lines.y);
 }
 
 float shade(vec2 place) { return textureLod(floor_shade, place * shade_mapping.xy + shade_mapping.zw, 0.0).r; }
 
 #ifdef FINE
-uniform sampler2DShadow key_map, sky_map;
-uniform mat4 key_to_clip, sky_to_clip;
-uniform vec4 sky;       // as `key`, for the piece of sky that this drawing samples
-uniform vec4 sampling;  // a shift in the key light's map, and whether there is a map of the sky
+uniform sampler2DShadow key_map, sky_map, far_map;
+uniform mat4 key_to_clip, sky_to_clip, far_to_clip;
+uniform vec4 sky, far;  // as `key`, for the piece of sky that this drawing samples, and for the one across from it
+uniform vec4 sampling;  // a shift in the key light's map
 
 float blocked(sampler2DShadow map, mat4 to_clip, vec3 point, vec2 shift) {
     vec3 place = (to_clip * vec4(point, 1.0)).xyz;
@@ -70,14 +64,22 @@ float blocked(sampler2DShadow map, mat4 to_clip, vec3 point, vec2 shift) {
 
 vec2 lights_seen(vec3 point, vec3 normal) {
     float from_key = 1.0 - blocked(key_map, key_to_clip, point + normal * key.w * 1.6, sampling.xy);
-    if (sampling.z == 0.0) return vec2(from_key, OPEN_SKY);
-    float weight = clamp(5.0 * dot(normal, sky.xyz), 0.0, 1.0);
-    return vec2(from_key, 1.0 - 0.85 * weight * blocked(sky_map, sky_to_clip, point + normal * sky.w, vec2(0.0)));
+#ifndef SKY
+    return vec2(from_key, OPEN_SKY);
+#else
+    vec2 weights = max(vec2(dot(normal, sky.xyz), dot(normal, far.xyz)), 0.0);
+    vec2 hidden = vec2(
+        blocked(sky_map, sky_to_clip, point + normal * sky.w, vec2(0.0)),
+        blocked(far_map, far_to_clip, point + normal * far.w, vec2(0.0))
+    );
+    return vec2(from_key, 1.0 - 0.86 * dot(weights, hidden) / (weights.x + weights.y + 0.05));
+#endif
 }
 
-// The sky's map does the work of the floor's shade.
-float floor_marks(vec2 place) { return grid(place) * (sampling.z == 0.0 ? shade(place) : 1.0); }
-vec2 floor_lights(vec3 point, vec3 normal) { return max(lights_seen(point, normal), vec2(0.0, 1.0 - sampling.z)); }
+#endif
+
+#ifdef SKY  // whose maps do the work of the floor's shade
+float floor_marks(vec2 place) { return grid(place); }
 #else
 float floor_marks(vec2 place) { return grid(place) * shade(place); }
 #endif

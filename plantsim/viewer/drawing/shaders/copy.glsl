@@ -18,7 +18,7 @@ void main() {
     vec4 right = texelFetch(picture, ivec2(next.x, place.y), 0), above = texelFetch(picture, ivec2(place.x, next.y), 0);
     vec2 others = vec2(right.a, above.a);
     bool edge = here.a > 0.0 && any(greaterThan(abs(others - here.a) * sign(others), vec2(0.002)));
-    vec3 color = edge ? 0.62 * mix(here.rgb, min(right.rgb, above.rgb), 0.5) : here.rgb;
+    vec3 color = edge ? 0.68 * mix(here.rgb, min(right.rgb, above.rgb), 0.4) : here.rgb;
 #ifdef GATHER
     color = to_light(color);
 #endif

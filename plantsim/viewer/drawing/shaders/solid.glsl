@@ -1,4 +1,5 @@
-// Surfaces. FINE lights each pixel, and otherwise each vertex is lit. FLOOR adds the grid, CLEAR is for what can be
+// Surfaces. FINE lights each pixel, with SKY by the maps of the sky too, and
+// otherwise each vertex is lit. FLOOR adds the grid, CLEAR is for what can be
 // seen through, and DEPTH is for shadow maps. Alpha takes the number of the face, except with CLEAR.
 
 #ifdef VERTEX
@@ -38,7 +39,7 @@ void main() {
     paint = vec4(albedo, body[9].x), face = vec3(number, finish.yz);
 #elif defined(FLOOR)
     at = place;
-    lit = vec4(to_color(albedo * matte(outward, vec2(1.0)) * FLOOR_LIGHT), number);
+    lit = vec4(to_color(albedo * matte(outward, vec2(1.0, OPEN_SKY)) * FLOOR_LIGHT), number);
 #else
     lit = vec4(to_color(mix(glossy(albedo, finish.y, place, outward, vec2(1.0, OPEN_SKY)), albedo, body[9].x)), number);
 #ifdef CLEAR
@@ -63,7 +64,7 @@ float streaks(vec3 place) {
 void main() {
     vec3 normal = normalize(facing);
 #ifdef FLOOR
-    vec3 light = paint.rgb * matte(normal, floor_lights(at, normal)) * FLOOR_LIGHT;
+    vec3 light = paint.rgb * matte(normal, lights_seen(at, normal)) * FLOOR_LIGHT;
     pixel = vec4(to_color(light) * floor_marks(at.xy), face.x);
 #else
     vec3 albedo = paint.rgb * (1.0 + 0.16 * face.z * streaks(on_body));
