@@ -88,9 +88,11 @@ class Audience:
 
     def _make_room(self) -> None:
         present = [connection for connection in self._heard if not connection.ended]
+        refusal = f"the plant takes {MAX_WATCHERS} watchers at a time"
+        if len(self._heard) >= 2 * MAX_WATCHERS:  # those that linger after a last error cost something too
+            raise BridgeError("too_many_watchers", refusal)
         if len(present) < MAX_WATCHERS:
             return
-        refusal = f"the plant takes {MAX_WATCHERS} watchers at a time"
         quietest = min(present, key=self._heard.__getitem__)
         if self._loop.time() - self._heard[quietest] < GIVES_WAY_AFTER:
             raise BridgeError("too_many_watchers", refusal)

@@ -13,7 +13,7 @@ from cnc_bridge.signals import SignalTable
 from plantsim.devices.drives.axis import Axis
 from plantsim.live.jogging import Jogger
 from plantsim.simulation import Simulation
-from plantsim.snapshots.source import Hand
+from plantsim.snapshots.source import Clock, Hand
 
 JOG_LASTS = 0.5  # s of the wall clock after the latest call
 MAX_WAITING = 1000  # commands, as while the plant is paused
@@ -22,8 +22,8 @@ MAX_WAITING = 1000  # commands, as while the plant is paused
 class Operator(Hand):
     """The calls of a `Hand` are for any one thread, and take effect in `next_inputs`, which is for the cycle's."""
 
-    def __init__(self, simulation: Simulation, notify: Callable[[str], None]) -> None:
-        self._simulation, self._notify = simulation, notify
+    def __init__(self, simulation: Simulation, notify: Callable[[str], None], clock: Clock | None = None) -> None:
+        self._simulation, self._notify, self._clock = simulation, notify, clock
         self._table = SignalTable(simulation.inputs, simulation.outputs, simulation.aliases)
         self._waiting: deque[tuple[str, Callable[[], None]]] = deque()  # what each is aimed at, and what it does
         self._held: dict[str, tuple[float, float]] = {}  # by device: the share, and until when
@@ -45,6 +45,7 @@ class Operator(Hand):
     def jog(self, device: str, share: float) -> None:
         if self._accepts(device, share):
             self._held[device] = min(max(share, -1.0), 1.0), time.monotonic() + JOG_LASTS
+            self._say_if_paused(device)
 
     def move(self, device: str, position: float, share: float) -> None:
         if self._accepts(device, position, share):
@@ -89,8 +90,13 @@ class Operator(Hand):
     def _queue(self, name: str, act: Callable[[], None]) -> None:
         if len(self._waiting) < MAX_WAITING:
             self._waiting.append((name, act))
+            self._say_if_paused(name)
         else:
             self._notify(f"Refused: {MAX_WAITING} commands are waiting for the next cycle")
+
+    def _say_if_paused(self, name: str) -> None:
+        if self._clock and self._clock.paused:
+            self._notify(f"The plant is paused, so {name} follows only from the next cycle on")
 
     def _write(self, name: str, value: Value) -> None:
         device, _, signal = name.rpartition(".")

@@ -9,6 +9,7 @@ from plantsim.devices.drives.servo import Profile
 from plantsim.snapshots.source import JogAxis
 
 _RAMP = 0.8  # of the acceleration that the drive allows itself; the rest is for the load and the position loop
+_ROUNDING = 1e-8  # more than that of the signals from which a ramp starts
 
 
 class Jogger:
@@ -80,7 +81,8 @@ class Jogger:
         start = ramp.position
         ramp.path_to(self._target, self._speed, self._acceleration)
         changes: dict[str, Value] = {f"{self.name}.setpoint": ramp.position, f"{self.name}.profile": False}
-        return self._let_go(changes) if ramp.position == start and not ramp.velocity else changes
+        standing = abs(ramp.position - start) < _ROUNDING and not ramp.velocity
+        return self._let_go(changes) if standing else changes
 
     def _start_ramp(self) -> Profile:
         """From what the drive is doing, which may be a move of its own."""

@@ -21,7 +21,7 @@ def operate(
     """Run under the hand until the window is closed or `stop` is set. Returns what ended the viewer, if it failed."""
     with Feed(simulation, title) as feed:
         pacer = Pacer(simulation, feed, stop, speed, paused)
-        hand = Operator(simulation, feed.notify)
+        hand = Operator(simulation, feed.notify, pacer)
         pacer.interrupted = lambda: hand.reset_due
         with ViewerProcess(feed, arguments, stop, pacer, hand) as viewer:
             pacer.hold()

@@ -63,7 +63,7 @@ class Remote(Source):
         Thread(target=self._follow, name="plant updates", daemon=True).start()
 
     @property
-    def stale(self) -> bool:  # type: ignore[override, unused-ignore]
+    def stale(self) -> bool:  # type: ignore[override]
         return self._lost or (not self.ended and time.monotonic() - self._heard > SILENT_AFTER)
 
     @property

@@ -141,8 +141,11 @@ remote.clock.step(0)
 remote.hand.reset()
 until(lambda: remote.snapshot().time == 0)
 assert value("x.position") == 0
+remote.hand.write("x.enable", False)
+until(lambda: "paused, so x.enable follows" in remote.status)
 remote.clock.step(3)
 until(lambda: remote.snapshot().time == 0.03)
+assert not value("x.ready")
 """
     assert operate(plant := pusher("kinematics"), [script], Flag()) == ""
     assert plant.elapsed > 2
