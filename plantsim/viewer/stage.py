@@ -21,7 +21,6 @@ from plantsim.viewer.surfaces.pieces import Piece, Pieces
 from plantsim.viewer.surfaces.surface import HOT_ROLLED, PLAIN, Surface, by_opacity, paint_of, painted
 
 HULL_COLORS = {"fixed": "#7fb89a", "moving": "#5b9bd5", "free": "#e6b84f"}
-_MESHING = 0.02  # s of a live update
 _TREMOR = 2e-6  # m or rad. A plant at rest under the physics moves by less, and its picture should stand
 _FLOOR_NAME = re.compile(r"(.*_)?(floor|ground)", re.IGNORECASE)
 _FLOOR_WIDTH = 4.0  # m, from which the lowest slab is the floor whatever its name
@@ -66,14 +65,14 @@ class Stage:
         """Of all nodes, and of the parts that are in the plant."""
         return list({**self.nodes, **self.parts})
 
-    def update(self, snapshot: Snapshot, live: bool = False) -> None:
-        """A live update spends little time on new cuts, leaving the rest to later calls, and passes over tremors."""
+    def update(self, snapshot: Snapshot, seconds: float = inf) -> None:
+        """With a limit to the time for new cuts, it leaves the rest to later calls, and passes over tremors."""
         if snapshot is self._snapshot and not self.meshing:
             return
         self._snapshot, self.parts = snapshot, snapshot.parts
-        self._placed = _steadied(snapshot, self._placed) if live and self._placed else snapshot
+        self._placed = _steadied(snapshot, self._placed) if seconds < inf and self._placed else snapshot
         moved = self._placing.update(self._placed)
-        formed = self._carve(perf_counter() + _MESHING if live else inf)
+        formed = self._carve(perf_counter() + seconds)
         if moved or formed != self._formed:
             self._formed = formed
             self.pieces.place(self.bodies, formed)

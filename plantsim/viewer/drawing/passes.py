@@ -55,15 +55,15 @@ class Passes:
         gl.glDisable(gl.GL_BLEND)
         gl.glDepthMask(True)
 
-    def copy(self, source: Target, step: str, corner: Sequence[int] = (0, 0), share: float = 1.0) -> None:
-        """Mix a picture into the bound viewport, whose lower left is `corner`, by one of the steps in copy.glsl."""
+    def copy(self, source: Target, step: str, share: float = 1.0) -> None:
+        """Mix a picture into the bound viewport, which has its size, by one of the steps in copy.glsl."""
         gl.glDisable(gl.GL_DEPTH_TEST)
         if share < 1:
             gl.glEnable(gl.GL_BLEND)
             gl.glBlendColor(0, 0, 0, share)
             gl.glBlendFunc(gl.GL_CONSTANT_ALPHA, gl.GL_ONE_MINUS_CONSTANT_ALPHA)
         source.texture.bind("picture")
-        self.program("copy", step).use(frame=(*corner, *source.size))
+        self.program("copy", step).use(texel=(1 / source.size[0], 0, 0, 1 / source.size[1]))
         self._cover()
         gl.glDisable(gl.GL_BLEND)
 

@@ -1,6 +1,7 @@
 """Pictures of a plant."""
 
 from enum import Enum
+from math import inf
 from time import monotonic
 
 import numpy as np
@@ -22,6 +23,7 @@ from plantsim.viewer.marks.overlays import mark_overlays, triad
 from plantsim.viewer.stage import Hit, Stage
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_MESHING = 0.02  # s of each live frame that new cuts may take
 _STILL = 0.5  # s for which a live picture must stand before it is refined, lest that slow down a drag
 _FADE = 10  # drawings over which a refined picture replaces the live one
 
@@ -76,7 +78,7 @@ class Renderer:
             return
         framebuffer = integer(gl.GL_DRAW_FRAMEBUFFER_BINDING)
         camera.size = viewport[2:]
-        self.stage.update(snapshot, live=quality is Quality.LIVE)
+        self.stage.update(snapshot, _MESHING if quality is Quality.LIVE else inf)
         camera.track(self.stage)
         gl.glDisable(gl.GL_SCISSOR_TEST)
         gl.glDisable(gl.GL_BLEND)
@@ -87,7 +89,7 @@ class Renderer:
         self._render(shot, camera, uniforms, quality)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
         gl.glViewport(*viewport)
-        self._present(shot, camera, uniforms, viewport[:2], quality)
+        self._present(shot, camera, uniforms, quality)
         gl.glDisable(gl.GL_CULL_FACE)
         gl.glBindVertexArray(0)
         gl.glUseProgram(0)
@@ -171,16 +173,14 @@ class Renderer:
             self._refining.add(shot, camera, uniforms, self.stage.ground_level, quality is not Quality.GOOD)
         self.settled = done + due == wanted and not self.meshing
 
-    def _present(
-        self, shot: Shot, camera: Camera, uniforms: Uniforms, corner: tuple[int, int], quality: Quality
-    ) -> None:
+    def _present(self, shot: Shot, camera: Camera, uniforms: Uniforms, quality: Quality) -> None:
         assert self._quick
         passes, done = self._passes, self._refining.count if self._refining else 0
         share = min(done / _FADE if quality is Quality.LIVE else done, 1.0)
         if share < 1:
-            passes.copy(self._quick, "OUTLINE", corner)
+            passes.copy(self._quick, "OUTLINE")
         if self._refining and share > 0:
-            passes.copy(self._refining.mean, "DEVELOP", corner, share)
+            passes.copy(self._refining.mean, "DEVELOP", share)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
         passes.strokes(shot.marks.on_top, shot.world_to_clip, uniforms)

@@ -5,7 +5,7 @@ from math import ceil, hypot, log10
 
 import numpy as np
 
-from plantsim.geometry.transform import Array, apply
+from plantsim.geometry.transform import Array, Vector, apply
 from plantsim.snapshots.snapshot import ContactPoint, Snapshot
 from plantsim.viewer.appearance import Appearance
 from plantsim.viewer.camera import Camera
@@ -63,17 +63,22 @@ def _masses(marks: Marks, stage: Stage, hidden: Collection[str]) -> None:
 
 def _contacts(marks: Marks, contacts: Sequence[ContactPoint], camera: Camera, hidden: Collection[str]) -> None:
     """Each arrow leaves its point in the direction of the force on the part. All have one scale, a round number."""
-    shown = [contact for contact in contacts if contact.part not in hidden]
+    shown = [contact for contact in contacts if contact.part not in hidden and _in_picture(camera, contact.point)]
     largest = max((hypot(*contact.force) for contact in shown), default=0.0)
     newtons = _round_up(max(largest, 1e-3) / (_FORCE_PIXELS * camera.pixel_at(camera.target)))  # for each metre
     scale = f"{newtons / 1e4:g} kN" if newtons >= 1e4 else f"{newtons / 10:g} N"
-    marks.legend[f"contact force: 100 mm is {scale}" if shown else "contact force: none now"] = FORCE
+    marks.legend[f"contact force: 100 mm is {scale}" if shown else "contact force: none in view"] = FORCE
     for contact in shown:
         point, arrow = np.array(contact.point), np.array(contact.force) / newtons
         marks.on_top.append(stroke(point, point, FORCE, 6))
         if (pixel := camera.pixel_at(point)) > 0 and (pixels := hypot(*arrow) / pixel) > 3:
             neck = point + arrow * max(1 - 11 / pixels, 0.5)
             marks.on_top += (stroke(point, neck, FORCE, 2.2), stroke(neck, point + arrow, FORCE, 9, 0))
+
+
+def _in_picture(camera: Camera, point: Vector) -> bool:
+    pixel = camera.project(np.array(point))
+    return pixel is not None and 0 <= pixel[0] <= camera.size[0] and 0 <= pixel[1] <= camera.size[1]
 
 
 def _round_up(value: float) -> float:

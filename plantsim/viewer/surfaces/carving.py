@@ -71,7 +71,7 @@ class Carving:
         """Work until `perf_counter` passes the deadline. `surfaces` becomes a new list whenever it changes."""
         if not self.blank.surfaces:
             return
-        late = perf_counter() > deadline  # else one slice at least is done, however long the sharing out takes
+        late = perf_counter() >= deadline  # else one slice at least is done, however long the sharing out takes
         if cuts is not self._cuts or not self._slices:
             count = min(_MOST_SLICES, 1 << (len(cuts) // _CUTS_IN_A_SLICE).bit_length())
             if not count <= len(self._slices) <= 4 * count:
@@ -86,7 +86,7 @@ class Carving:
         self._cuts, self._cutting = cuts, cutting
         worked = False
         for _ in self._slices:  # in turn, so that a tool at work in one slice cannot starve the others
-            if perf_counter() > deadline and (worked or late):
+            if late or (worked and perf_counter() > deadline):
                 break
             self._turn = (self._turn + 1) % len(self._slices)
             if self._slices[self._turn].stale:

@@ -118,4 +118,5 @@ def _smoothed(vertices: Array, triangles: Triangles) -> Facets:
     normals = np.array([np.bincount(index, (weights * facing[:, [k]]).ravel()) for k in range(3)], float).T
     corners, face = triangles.ravel()[kept], faces[kept // 3]
     curved = (np.bincount(faces, planes != faces)[face] > 0).astype(float)
-    return Facets(vertices[corners], _unit(normals), index.reshape(-1, 3), corners, index[3 * face], curved)
+    by_face = index.reshape(-1, 3)[np.argsort(faces, kind="stable")]  # a vertex is then seldom shaded twice
+    return Facets(vertices[corners], _unit(normals), by_face, corners, index[3 * face], curved)

@@ -25,8 +25,8 @@ class Paint:
     scale: int = 0
 
 
-HOT_ROLLED = Paint((92, 101, 114, 255), 130, 255)
-MACHINED = Paint((226, 229, 233, 255), 255)
+HOT_ROLLED = Paint((106, 115, 128, 255), 130, 255)
+MACHINED = Paint((244, 246, 250, 255), 150)
 PLAIN = Paint((158, 164, 172, 255), 170)
 
 

@@ -2,22 +2,25 @@
 // mean, and DEVELOP turns that mean into colours.
 
 #ifdef VERTEX
-void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 0.0, 1.0); }
+out vec2 place;
+
+void main() {
+    place = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0;
+    gl_Position = vec4(place * 2.0 - 1.0, 0.0, 1.0);
+}
 #else
 uniform sampler2D picture;
-uniform vec4 frame;  // the viewport
+uniform vec4 texel;  // a step to the right, and one up
+in vec2 place;
 out vec4 pixel;
 
 void main() {
-    ivec2 place = ivec2(gl_FragCoord.xy - frame.xy);
-    vec4 here = texelFetch(picture, place, 0);
+    vec4 here = texture(picture, place);
 #ifdef DEVELOP
     pixel = vec4(to_color(here.rgb), 1.0);
 #else
-    ivec2 next = min(place + 1, ivec2(frame.zw) - 1);
-    vec4 right = texelFetch(picture, ivec2(next.x, place.y), 0), above = texelFetch(picture, ivec2(place.x, next.y), 0);
-    vec2 others = vec2(right.a, above.a);
-    bool edge = here.a > 0.0 && any(greaterThan(abs(others - here.a) * sign(others), vec2(0.002)));
+    vec4 right = texture(picture, place + texel.xy), above = texture(picture, place + texel.zw);
+    bool edge = here.a * (abs(right.a - here.a) * right.a + abs(above.a - here.a) * above.a) > 0.0;
     vec3 color = edge ? 0.68 * mix(here.rgb, min(right.rgb, above.rgb), 0.4) : here.rgb;
 #ifdef GATHER
     color = to_light(color);
