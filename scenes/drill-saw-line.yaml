@@ -32,8 +32,8 @@ nodes:
           - {span: [[-25200, -2600], [-2100, -2000], [0, 3]]}
           - {span: [[-25300, -25200], [-2100, 4400], [0, 3]]}
           - {span: [[31400, 31500], [-2100, 4400], [0, 3]]}
-          - {mesh: ../meshes/hazard-line.stl, position: [-2900, 2800, 0], repeat: {count: 4, step: [1000, 0, 0]}}
-          - {mesh: ../meshes/hazard-line.stl, position: [-15900, -1800, 0], repeat: {count: 13, step: [1000, 0, 0]}}
+          - {mesh: bundled/hazard-line.stl, position: [-2900, 2800, 0], repeat: {count: 4, step: [1000, 0, 0]}}
+          - {mesh: bundled/hazard-line.stl, position: [-15900, -1800, 0], repeat: {count: 13, step: [1000, 0, 0]}}
 
   - name: infeed
     include: parts/roller-way
@@ -66,7 +66,7 @@ nodes:
       - {span: [[-1902, -1168], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
       - {span: [[-202, 202], *across, *plate], color: "#6b737b"}
       - {span: [[318, 1052], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
-      - {span: [[2018, "$(max(2019, min(2350, drill_x - 550)))"], *across, *plate], repeat: &room "$(min(1, max(0, floor(drill_x - 2690))))"}
+      - {span: [[2018, "$(max(2019, min(2350, drill_x - 550)))"], *across, *plate], shown: &room "$(min(1, max(0, floor(drill_x - 2690))))"}
       - color: &paint "#215a94"
         repeat: {count: 2, step: [0, 1040, 0]}
         group:
@@ -74,7 +74,7 @@ nodes:
           - {span: [[-2240, -2160], &post [-55, 15], &up [-800, -20]], repeat: {count: 2, step: [2200, 0, 0]}}
           - {span: [[-1575, -1495], *post, *up], repeat: {count: 2, step: [850, 0, 0]}}
           - {span: [[645, 725], *post, *up], repeat: {count: 2, step: [850, 0, 0]}}
-      - {span: [[2040, 2120], [-55, 1055], [-135, -20]], color: *paint, repeat: *room}
+      - {span: [[2040, 2120], [-55, 1055], [-135, -20]], color: *paint, shown: *room}
     children:
       - name: saw_way
         include: parts/roller-way
@@ -89,7 +89,7 @@ nodes:
       - name: apron
         position: [-700, 1800, -50.3]
         shapes: [{box: [3800, 1400, 100]}]
-        visual: [{mesh: ../meshes/short-bay.stl, position: [0, 0, 50]}]
+        visual: [{mesh: bundled/short-bay.stl, position: [0, 0, 50]}]
       - name: pusher_blade
         position: [-700, -150, 31]
         joint: {type: prismatic, axis: [0, 1, 0], limits: [0, 1250], max_force: 30000}
@@ -105,7 +105,7 @@ nodes:
             repeat: {count: 3, step: [340, 0, 0]}
       - name: pusher_frame
         color: *paint
-        visual: [{mesh: ../meshes/pusher-frame.stl, position: [-1800, 0, 0]}]
+        visual: [{mesh: bundled/pusher-frame.stl, position: [-1800, 0, 0]}]
 
   - name: outfeed_transfer
     include: parts/cross-transfer
@@ -124,13 +124,13 @@ nodes:
       - {box: [200, 300, 2500], position: [-550, 2050, 450]}
       - {box: [200, 3300, 300], position: [-550, 550, 1850]}
     collision: []
-    visual: [mesh: ../meshes/drill-portal.stl]
+    visual: [mesh: bundled/drill-portal.stl]
     children:
       - name: drill_v_saddle
         joint: &saddle {type: prismatic, axis: [1, 0, 0], limits: $reach, max_force: 20000}
         mass: 200
         color: &light "#dedede"
-        visual: [mesh: ../meshes/drill-bridge.stl]
+        visual: [mesh: bundled/drill-bridge.stl]
         children:
           - name: drill_v
             include: parts/drill-unit
@@ -139,7 +139,7 @@ nodes:
         joint: *saddle
         mass: 200
         color: *light
-        visual: [{mesh: ../meshes/drill-column.stl, position: [0, -615, 0]}]
+        visual: [{mesh: bundled/drill-column.stl, position: [0, -615, 0]}]
         children:
           - name: drill_u     # turned so that `cross` is z, and `feed` is -y
             include: parts/drill-unit
@@ -149,7 +149,7 @@ nodes:
         joint: *saddle
         mass: 200
         color: *light
-        visual: [{mesh: ../meshes/drill-column.stl, position: [0, 1715, 0]}]
+        visual: [{mesh: bundled/drill-column.stl, position: [0, 1715, 0]}]
         children:
           - name: drill_o     # turned so that `cross` is z, and `feed` is y
             include: parts/drill-unit
@@ -159,14 +159,14 @@ nodes:
   - name: vise
     position: [$(drill_x + 260), 0, 0]
     color: &clamping "#e68419"
-    visual: [{mesh: ../meshes/vise-bed.stl, color: *paint}]
+    visual: [{mesh: bundled/vise-bed.stl, color: *paint}]
     children:
       - name: datum_jaw
         joint: {type: prismatic, axis: [0, 1, 0], limits: [-120, 5], start: -120, max_force: 60000}
         mass: 400
         shapes: [{box: [160, 80, 299], position: [0, -40, 150.5]}]
         visual:
-          - {mesh: ../meshes/vise-jaw.stl, rotation: [0, 0, 180]}
+          - {mesh: bundled/vise-jaw.stl, rotation: [0, 0, 180]}
           - {cylinder: [26, 190], position: [0, -175, 125], rotation: [90, 0, 0], color: *bright}
       - name: vise_jaw
         position: [0, 1230, 0]
@@ -174,7 +174,7 @@ nodes:
         mass: 15
         shapes: [{box: [160, 80, 299], position: [0, 40, 150.5]}]
         visual:
-          - mesh: ../meshes/vise-jaw.stl
+          - mesh: bundled/vise-jaw.stl
           - {span: [[80, 285], [25, 80], [180, 270]]}
           - {cylinder: [22, 1320], position: [250, 740, 225], rotation: [90, 0, 0], color: *bright}
 
@@ -184,10 +184,10 @@ nodes:
     mass: 15
     color: *clamping
     shapes: [{box: [100, 100, 80], position: [0, 0, 40]}]
-    visual: [mesh: ../meshes/hold-down-jaw.stl]
+    visual: [mesh: bundled/hold-down-jaw.stl]
   - name: hold_down_frame
     color: *paint
-    visual: [mesh: ../meshes/hold-down-frame.stl]
+    visual: [mesh: bundled/hold-down-frame.stl]
 
   - name: saw
     include: parts/mitre-saw
@@ -199,12 +199,12 @@ nodes:
     visual:
       - position: [$barrier_x, 0, 0]
         group: &barrier
-          - {mesh: ../meshes/photo-eye.stl, position: [0, -200, 12]}
-          - {mesh: ../meshes/reflector.stl, position: [0, 1300, 12]}
+          - {mesh: bundled/photo-eye.stl, position: [0, -200, 12]}
+          - {mesh: bundled/reflector.stl, position: [0, 1300, 12]}
           - {span: [[-20, 20], [-255, -215], [-800, -28]], repeat: {count: 2, step: [0, 1570, 0]}}
       - {position: [-2500, 0, 0], group: *barrier}
       # Bars pass through the near end of `queue_occupied`, so it has no reflector.
-      - {mesh: ../meshes/photo-eye.stl, position: [5300, 3800, 27], rotation: [0, 0, 180], scale: 1.5}
+      - {mesh: bundled/photo-eye.stl, position: [5300, 3800, 27], rotation: [0, 0, 180], scale: 1.5}
       - {span: [[5275, 5325], [3820, 3870], [-800, -33]]}
 
   - name: guards
@@ -213,8 +213,8 @@ nodes:
       - position: [-2600, -2050, 0]
         repeat: {count: 23, step: [1500, 0, 0]}
         group: &panel
-          - &post {mesh: ../meshes/fence-post.stl}
-          - mesh: ../meshes/fence-frame.stl
+          - &post {mesh: bundled/fence-post.stl}
+          - mesh: bundled/fence-frame.stl
           - {span: [[50, 1450], [-2, 2], [170, 1450]], color: &pane "#9cc5de30"}
       - {<<: *post, position: [31900, -2050, 0]}
       - {position: [4000, 3750, 0], rotation: [0, 0, -90], group: *panel}
@@ -223,15 +223,15 @@ nodes:
       - position: [1500, 3750, 0]
         group:
           - *post
-          - mesh: ../meshes/fence-door.stl
+          - mesh: bundled/fence-door.stl
           - {span: [[90, 910], [-2, 2], [195, 1425]], color: *pane}
 
   - name: cabinets
     position: [0, 0, -800]
     visual:
-      - {mesh: ../meshes/control-cabinet.stl, position: [-1200, -3500, 0]}
-      - {mesh: ../meshes/hydraulic-unit.stl, position: [4700, -2800, 0]}
-      - {mesh: ../meshes/operator-panel.stl, position: [800, 3600, 0], rotation: [0, 0, 30]}
+      - {mesh: bundled/control-cabinet.stl, position: [-1200, -3500, 0]}
+      - {mesh: bundled/hydraulic-unit.stl, position: [4700, -2800, 0]}
+      - {mesh: bundled/operator-panel.stl, position: [800, 3600, 0], rotation: [0, 0, 30]}
 
 views:
   machine: {eye: [-3900, 5900, 3650], target: [2000, 400, 100]}

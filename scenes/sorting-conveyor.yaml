@@ -65,7 +65,7 @@ nodes:
       - {box: [720, 700, 20]}
       - {box: [720, 20, 400], position: [0, 340, 200]}
       - {box: [20, 700, 400], position: [350, 0, 200]}
-    visual: &drawn_tub [mesh: ../meshes/open-bin.stl]
+    visual: &drawn_tub [mesh: bundled/open-bin.stl]
   - {name: tub_3, position: [$(end + 350), 0, -400], color: "#215a94", shapes: *tub, visual: *drawn_tub}
 
   # The rest is only drawn.
@@ -73,18 +73,18 @@ nodes:
     color: "#215a94"
     visual:
       - {span: [[0, $(end - 15)], [-208, -200], [-105, -12]], color: *bright, repeat: {count: 2, step: [0, 408, 0]}}
-      - mesh: ../meshes/belt-stand.stl
+      - mesh: bundled/belt-stand.stl
         position: [120, 0, 0]
         repeat: {count: $(ceil(end / 1300) + 1), step: [$((end - 300) / ceil(end / 1300)), 0, 0]}
-      - {mesh: ../meshes/gear-motor.stl, position: [$(end - 90), -208, -30], scale: 0.8}
-      - mesh: ../meshes/feeder-hood.stl
-      - {mesh: ../meshes/belt-encoder.stl, position: [600, 0, -60]}
-      - {mesh: ../meshes/gate-frame.stl, position: [$gate, 0, 0]}
-      - {mesh: ../meshes/lane-cylinder.stl, position: [$first, 0, 0], repeat: {count: 3, step: [$pitch, 0, 0]}}
+      - {mesh: bundled/gear-motor.stl, position: [$(end - 90), -208, -30], scale: 0.8}
+      - mesh: bundled/feeder-hood.stl
+      - {mesh: bundled/belt-encoder.stl, position: [600, 0, -60]}
+      - {mesh: bundled/gate-frame.stl, position: [$gate, 0, 0]}
+      - {mesh: bundled/lane-cylinder.stl, position: [$first, 0, 0], repeat: {count: 3, step: [$pitch, 0, 0]}}
       - position: [$(gate - 30), 0, 50]
         group: &barrier
-          - {mesh: ../meshes/photo-eye.stl, position: [0, -220, 0], scale: 0.7}
-          - {mesh: ../meshes/reflector.stl, position: [0, 220, 0], scale: 0.7}
+          - {mesh: bundled/photo-eye.stl, position: [0, -220, 0], scale: 0.7}
+          - {mesh: bundled/reflector.stl, position: [0, 220, 0], scale: 0.7}
           - {span: [[-12, 12], [-236, -208], [-130, -28]], color: "#3a424a", repeat: {count: 2, step: [0, 444, 0]}}
       - {position: [$exit, 0, 50], group: *barrier}
   - name: guards
@@ -92,13 +92,13 @@ nodes:
     visual:
       - repeat: {count: $(ceil((2 * pitch + 800) / 1500)), step: [1500, 0, 0]}
         group:
-          - mesh: ../meshes/fence-post.stl
-          - mesh: ../meshes/fence-frame.stl
+          - mesh: bundled/fence-post.stl
+          - mesh: bundled/fence-frame.stl
           - {span: [[50, 1450], [-2, 2], [170, 1450]], color: "#9cc5de30"}
-      - {mesh: ../meshes/fence-post.stl, position: [$(ceil((2 * pitch + 800) / 1500) * 1500), 0, 0]}
+      - {mesh: bundled/fence-post.stl, position: [$(ceil((2 * pitch + 800) / 1500) * 1500), 0, 0]}
   - name: cabinet
     position: [350, -600, 0]
-    visual: [mesh: ../meshes/sorter-cabinet.stl]
+    visual: [mesh: bundled/sorter-cabinet.stl]
 
 views:
   sorter: {eye: [-500, 3900, 2400], target: [$(end / 2 - 50), 0, -200]}

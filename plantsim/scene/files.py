@@ -15,6 +15,7 @@ SCENE_SUFFIXES = (".yaml", ".yml")
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the scenes inside the package; a checkout has them beside it.
 BUNDLED = (_PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent) / "scenes"
+BUNDLED_MESHES = BUNDLED.parent / "meshes"
 
 
 def bundled_scenes() -> list[str]:
@@ -44,6 +45,18 @@ def find_scene(path: Path, name: str) -> Path:
     if path.suffix:
         raise InputError("no such file", path)
     raise InputError(unknown_name("file or bundled scene", name, bundled_scenes()))
+
+
+def find_mesh(owner: str, name: str) -> Path:
+    """The file beside `owner`, or else `bundled/NAME`, by which a copy of a bundled scene finds its meshes."""
+    if is_file(path := beside(owner, name)):
+        return path
+    folder, _, file = name.replace("\\", "/").partition("/")
+    if folder != "bundled":
+        raise ValueError(f"the mesh file {name!r} is missing: there is no {path}")
+    if file not in (known := sorted(os.listdir(BUNDLED_MESHES))):
+        raise ValueError(f"the mesh file {name!r} is missing: {unknown_name('bundled mesh', file, known)}")
+    return BUNDLED_MESHES / file
 
 
 class SceneFiles:

@@ -157,20 +157,15 @@ class ShapeEntry(Settings):
 
 class RowEntry(Settings):
     count: Count
-    step: Point | None = None
-
-    @model_validator(mode="after")
-    def _spread(self) -> Self:
-        if self.count > 1 and self.step is None:
-            raise ValueError("copies of a shape need a 'step', as in {count: 4, step: [500, 0, 0]}")
-        return self
+    step: Point
 
 
 class VisualEntry(ShapeEntry):
     kinds: ClassVar[tuple[str, ...]] = (*SHAPE_KINDS, "group")
 
     group: "list[VisualEntry] | None" = None
-    repeat: Annotated[RowEntry, BeforeValidator(lambda v: v if isinstance(v, dict) else {"count": v})] | None = None
+    repeat: RowEntry | None = None
+    shown: bool = True
 
 
 class ViewEntry(Settings):

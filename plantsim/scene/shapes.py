@@ -14,7 +14,7 @@ from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Array, Vector, pose, translation, vector
 from plantsim.scene.document import Map, Place
 from plantsim.scene.fields import MAX_LENGTH, lower_keys
-from plantsim.scene.files import beside, is_file
+from plantsim.scene.files import find_mesh
 from plantsim.scene.model import METRES_PER_UNIT, Visual
 from plantsim.scene.schema import ShapeEntry
 from plantsim.scene.sources import Sources
@@ -61,7 +61,7 @@ class ShapeBuilder:
 
     def _file(self, name: str, entry: ShapeEntry, place: Place, metres: float) -> tuple[MeshFile, Vector]:
         """With the metres per unit of the file, along each axis."""
-        path = self._sources.find("mesh", place.path, name, lambda: _mesh_path(place.path, name))
+        path = self._sources.find("mesh", place.path, name, lambda: find_mesh(place.path, name))
         if path not in self._files:
             self._files[path] = read_mesh(path, self._sources.read)
         file = self._files[path]
@@ -77,12 +77,6 @@ class ShapeBuilder:
         if np.abs(vertices).max() > MAX_LENGTH:
             raise ValueError(f"the mesh {name!r} reaches beyond {MAX_LENGTH:g} m; check its 'units'")
         return vertices
-
-
-def _mesh_path(owner: str, name: str) -> Path:
-    if not is_file(path := beside(owner, name)):
-        raise ValueError(f"the mesh file {name!r} is missing: there is no {path}")
-    return path
 
 
 @contextmanager

@@ -45,6 +45,8 @@ class VisualBuilder:
             visuals = self._list(entry.group, lower_keys(source), "group", metres)
             group_to_owner = pose(entry.position, entry.rotation)
             visuals = [Visual(each.shape.moved(group_to_owner), each.color) for each in visuals]
+        if not entry.shown:
+            return []
         if entry.color:
             visuals = [Visual(each.shape, each.color or entry.color) for each in visuals]
         return self._row(visuals, entry.repeat, source) if entry.repeat and visuals else visuals
@@ -53,7 +55,7 @@ class VisualBuilder:
         if row.count == 0:
             return []
         self._spend((row.count - 1) * len(visuals), source)
-        step = np.array(row.step or (0.0, 0.0, 0.0))
+        step = np.array(row.step)
         if (row.count - 1) * np.abs(step).max() > MAX_LENGTH:
             raise source.place.error(f"the copies of this shape reach beyond {MAX_LENGTH:g} m")
         shifts = [translation(index * step) for index in range(1, row.count)]

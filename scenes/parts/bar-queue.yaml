@@ -21,20 +21,20 @@ nodes:
         position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", $(length / 2), -30]
         shapes: [{box: [60, $length, 60]}]
         visual:
-          - mesh: ../../meshes/chain.stl
+          - mesh: bundled/chain.stl
             position: [0, $(60 - length / 2), 30]
             scale: [1, "$(max(length - 120, 1) / ceil(length / 500) / 500)", 1]
             repeat: {count: $(ceil(length / 500)), step: [0, $((length - 120) / ceil(length / 500)), 0]}
           - position: [0, $(length / 2), 30]
-            group: [mesh: ../../meshes/chain-end.stl, mesh: ../../meshes/chain-drive.stl]
-          - {mesh: ../../meshes/chain-end.stl, position: [0, $(-length / 2), 30], rotation: [0, 0, 180]}
+            group: [mesh: bundled/chain-end.stl, mesh: bundled/chain-drive.stl]
+          - {mesh: bundled/chain-end.stl, position: [0, $(-length / 2), 30], rotation: [0, 0, 180]}
           - {span: [[-38, 38], [$(70 - length / 2), $(length / 2 - 70)], [-110, 8]], color: &paint "#4a6b8c"}
-          - mesh: ../../meshes/strand-leg.stl
+          - mesh: bundled/strand-leg.stl
             color: *paint
             position: [0, $(-length * 0.36), $(30 - height)]
             scale: [1, 1, "$(max(height - 140, 1) / 680)"]
             repeat: {count: 2, step: [0, $(length * 0.72), 0]}
-          - {mesh: ../../meshes/stop-cylinder.stl, position: [100, $(35 - length / 2), 30]}
+          - {mesh: bundled/stop-cylinder.stl, position: [100, $(35 - length / 2), 30]}
   - name: gate
     position: [100, 35, -90]
     joint: {type: prismatic, axis: [0, 0, 1], limits: [0, 130], max_force: 100000}

@@ -27,7 +27,7 @@ nodes:
     centre: [0, -20, 35]     # in line with the dogs: tilted axes of inertia would swell the lift's bounds, and keep it awake
     color: "#f7bd10"
     visual:
-      - repeat: "$(min(1, ceil(abs(sensor_x))))"
+      - shown: "$(min(1, ceil(abs(sensor_x))))"
         position: [$sensor_x, 0, 0]
         group:
           - {box: ["$(max(abs(sensor_x), 1))", 30, 30], position: [$(-sensor_x / 2), -25, -160], color: "#3a424a"}
@@ -49,13 +49,13 @@ nodes:
             position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", $((low + high) / 2), -30]
             shapes: [{box: [60, $(high - low), 60]}]
             visual:
-              - mesh: ../../meshes/chain.stl
+              - mesh: bundled/chain.stl
                 position: [0, $(60 - (high - low) / 2), 30]
                 scale: [1, "$(max(high - low - 120, 1) / ceil((high - low) / 500) / 500)", 1]
                 repeat: {count: $(ceil((high - low) / 500)), step: [0, $((high - low - 120) / ceil((high - low) / 500)), 0]}
               - position: [0, $((high - low) / 2), 30]
-                group: [mesh: ../../meshes/chain-end.stl, mesh: ../../meshes/chain-drive.stl]
-              - {mesh: ../../meshes/chain-end.stl, position: [0, $((low - high) / 2), 30], rotation: [0, 0, 180]}
+                group: [mesh: bundled/chain-end.stl, mesh: bundled/chain-drive.stl]
+              - {mesh: bundled/chain-end.stl, position: [0, $((low - high) / 2), 30], rotation: [0, 0, 180]}
               - {span: [[-38, 38], [$(70 - (high - low) / 2), $((high - low) / 2 - 70)], [-110, 8]], color: "#e68419"}
               - cylinder: [24, $(stroke + 80)]
                 position: [0, $((low - high) * 0.32), $(-150 - stroke / 2)]
@@ -65,7 +65,7 @@ nodes:
     repeat: $count
     position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", $((low + high) / 2), $(-height)]
     visual:
-      - mesh: ../../meshes/lift-cylinder.stl
+      - mesh: bundled/lift-cylinder.stl
         position: [0, $((low - high) * 0.32), 0]
         scale: [1, 1, "$(max(height - stroke - 160, 1) / 400)"]
         repeat: {count: 2, step: *across}

@@ -19,8 +19,8 @@ nodes:
     visual:
       - position: [0, 0, "$(feed[1] + drill_length + 130)"]
         group:
-          - mesh: ../../meshes/ram-sleeve.stl
-          - {mesh: ../../meshes/slide-plate.stl, rotation: [0, 0, $(90 - 90 * side)]}
+          - mesh: bundled/ram-sleeve.stl
+          - {mesh: bundled/slide-plate.stl, rotation: [0, 0, $(90 - 90 * side)]}
     children:
       - name: head
         joint: {type: prismatic, axis: [0, 0, 1], limits: $feed, start: $feed_start, max_force: 12000}
@@ -29,12 +29,12 @@ nodes:
           - name: housing
             position: [0, 0, $drill_length]
             color: "#f7bd10"
-            shapes: [{mesh: ../../meshes/spindle.stl}]
+            shapes: [{mesh: bundled/spindle.stl}]
             collision: [{cylinder: [70, 400], position: [0, 0, 200]}]
             visual:     # the ram still fills its sleeve at the end of its stroke
-              - mesh: ../../meshes/spindle-nose.stl
-              - {mesh: ../../meshes/ram.stl, position: [0, 0, 200], scale: [1, 1, "$((feed[1] - feed[0] + 310) / 1000)"]}
-              - {mesh: ../../meshes/spindle-motor.stl, position: [0, 0, "$(feed[1] - feed[0] + 510)"]}
+              - mesh: bundled/spindle-nose.stl
+              - {mesh: bundled/ram.stl, position: [0, 0, 200], scale: [1, 1, "$((feed[1] - feed[0] + 310) / 1000)"]}
+              - {mesh: bundled/spindle-motor.stl, position: [0, 0, "$(feed[1] - feed[0] + 510)"]}
           - name: drill
             contact: false
             mass: 1

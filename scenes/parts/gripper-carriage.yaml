@@ -24,7 +24,7 @@ nodes:
     visual:
       - section: {code: M, height: 200, width: 160, flange: 12, web: 12, radius: 24, length: $arm}
         position: [$(arm / 2 + 260), 300, 220]
-      - {mesh: ../../meshes/gripper-wrist.stl, position: [0, 300, 0]}
+      - {mesh: bundled/gripper-wrist.stl, position: [0, 300, 0]}
       - {span: [[$(arm + 220), $(arm + 260)], [140, 460], [140, 360]], color: "#3a424a"}
       - position: [$(arm + 260), 0, 0]
         group:
@@ -34,8 +34,8 @@ nodes:
             position: [40, 0, 0]
             repeat: {count: 2, step: [760, 0, 0]}
           - {span: [[100, 800], [-330, 250], [360, 520]], color: "#3a424a"}
-          - {mesh: ../../meshes/gripper-stripes.stl, position: [30, $(opening + 300), 320]}
-          - {mesh: ../../meshes/gripper-truck.stl, position: [0, -600, 0]}
+          - {mesh: bundled/gripper-stripes.stl, position: [30, $(opening + 300), 320]}
+          - {mesh: bundled/gripper-truck.stl, position: [0, -600, 0]}
     children:
       - name: head
         joint: {type: prismatic, axis: [0, 1, 0], limits: [-30, 10], max_force: 60000}
@@ -45,11 +45,11 @@ nodes:
           - {box: [160, 50, 119], position: [-20, -25, 60.5]}
           - {box: [200, $(opening + 110), 120], position: [160, $(opening / 2 + 5), 80]}
         visual:
-          - {mesh: ../../meshes/gripper-jaw.stl, rotation: [180, 0, 0], position: [0, 0, 121]}
+          - {mesh: bundled/gripper-jaw.stl, rotation: [180, 0, 0], position: [0, 0, 121]}
           - {span: [[66, 260], [-50, $(opening + 60)], [20, 140]]}
           - {span: [[56, 66], [-50, $(opening + 60)], [35, 55]], color: "#ced6de", repeat: {count: 2, step: [0, 0, 65]}}
           - {span: [[260, 370], [$opening, $(opening + 60)], [25, 135]], color: "#3a424a"}
-          - {mesh: ../../meshes/small-servo.stl, position: [315, $opening, 80], rotation: [90, 0, 0]}
+          - {mesh: bundled/small-servo.stl, position: [315, $opening, 80], rotation: [90, 0, 0]}
         children:
           - name: jaw
             position: [0, $opening, 0]
@@ -57,7 +57,7 @@ nodes:
             mass: 15
             shapes: [{box: [160, 50, 119], position: [-20, 25, 60.5]}]
             visual:
-              - mesh: ../../meshes/gripper-jaw.stl
+              - mesh: bundled/gripper-jaw.stl
               - {span: [[20, 130], [6, 50], [120, 165]], color: "#3a424a"}
   - name: track
     position: ["$(travel[0] + arm + 160)", -600, 0]
@@ -65,7 +65,7 @@ nodes:
     visual:     # it is 1,100 mm longer than the travel, which is the carriage's length and the buffers
       - section: {code: M, height: 300, width: 240, flange: 12, web: 12, radius: 20, length: "$(travel[1] - travel[0] + 1100)"}
         position: ["$((travel[1] - travel[0] + 1100) / 2)", 0, -60]
-      - mesh: ../../meshes/track.stl
+      - mesh: bundled/track.stl
         scale: ["$((travel[1] - travel[0] + 1100) / ceil((travel[1] - travel[0] + 1100) / 1000) / 1000)", 1, 1]
         repeat:
           count: "$(ceil((travel[1] - travel[0] + 1100) / 1000))"
@@ -73,7 +73,7 @@ nodes:
       - span: [[-2, 58], [-150, 150], [-180, 230]]
         color: "#3a424a"
         repeat: {count: 2, step: ["$(travel[1] - travel[0] + 1044)", 0, 0]}
-      - mesh: ../../meshes/track-post.stl
+      - mesh: bundled/track-post.stl
         position: [300, 0, $(-height)]
         scale: [1, 1, "$(max(height - 180, 1) / 620)"]
         repeat:

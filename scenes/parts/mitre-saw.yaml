@@ -16,9 +16,9 @@ nodes:
     shapes: [{box: [260, 260, 2000], position: [0, -420, 200]}]
     collision: []
     visual:
-      - mesh: ../../meshes/saw-shoe.stl
-      - {mesh: ../../meshes/saw-column.stl, position: [0, 0, -560], scale: [1, 1, $((lift + 1770) / 1000)]}
-      - {mesh: ../../meshes/saw-column-head.stl, position: [0, 0, $(lift + 1210)]}
+      - mesh: bundled/saw-shoe.stl
+      - {mesh: bundled/saw-column.stl, position: [0, 0, -560], scale: [1, 1, $((lift + 1770) / 1000)]}
+      - {mesh: bundled/saw-column-head.stl, position: [0, 0, $(lift + 1210)]}
     children:
       - name: bow
         joint: {type: prismatic, axis: [0, 0, 1], limits: [-5, $lift], start: $lift, max_force: 20000}
@@ -30,8 +30,8 @@ nodes:
           - {box: [60, 160, 540], position: [0, $(blade + 90), 270]}
         collision: []
         visual:
-          - mesh: ../../meshes/saw-drive-end.stl
-          - {mesh: ../../meshes/saw-idle-end.stl, position: [0, $(blade - 30), 0]}
+          - mesh: bundled/saw-drive-end.stl
+          - {mesh: bundled/saw-idle-end.stl, position: [0, $(blade - 30), 0]}
           - {span: [[-62, 62], [-100, $(blade - 400)], [640, 980]]}
           - {span: [[-66, 66], [-60, $(blade - 440)], [880, 930]], color: "#215a94"}
           - {span: [[-30, 30], [-60, $(blade - 340)], [595, 640]], color: "#a5adb5"}
@@ -46,7 +46,7 @@ nodes:
               - {box: [$kerf, $(blade + 60), 44], position: [0, 0, 32]}
               - {box: [$kerf, $(blade + 60), 10], position: [0, 0, 5], color: "#3a424a"}
   - name: base
-    visual: [mesh: ../../meshes/saw-base.stl]
+    visual: [mesh: bundled/saw-base.stl]
 
 devices:
   - {name: mitre, type: axis, joint: turntable, mode: profile, max_velocity: 20, max_acceleration: 40, window: 0.001, following_error: 0.5, stop_on_alarm: true}

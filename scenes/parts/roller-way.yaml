@@ -27,16 +27,16 @@ nodes:
       - {box: [80, 40, $(height - 20)], position: [0, $(width / 2 + 25), $(-height / 2 - 10)]}
     collision: []
     visual:
-      - mesh: ../../meshes/roller-stand.stl
+      - mesh: bundled/roller-stand.stl
         position: [0, 0, $(-height)]
         scale: [1, $(width / 1200), "$(max(height - diameter * 7 / 8, 1) / 695)"]
-      - mesh: ../../meshes/roller-bearings.stl
+      - mesh: bundled/roller-bearings.stl
         position: [0, 0, $(-diameter / 2)]
         scale: &size [$(diameter / 120), $(width / 1200), $(diameter / 120)]
-      - mesh: ../../meshes/gear-motor.stl
+      - mesh: bundled/gear-motor.stl
         position: [0, $(-width * 0.57), $(-diameter / 2)]
         scale: $(diameter / 120)
-        repeat: $(driven * 1)
+        shown: $driven
     children:
       - name: roller_$i
         position: [0, 0, $(-diameter / 2)]
@@ -44,13 +44,13 @@ nodes:
         mass: $(diameter * width / 5000)     # a tube, not a solid
         color: "#b5bdc5"
         shapes: [{cylinder: [$(diameter / 2), $width], rotation: [90, 0, 0]}]
-        visual: [{mesh: ../../meshes/roller.stl, scale: *size}]
+        visual: [{mesh: bundled/roller.stl, scale: *size}]
   # The channels lie low, so that a cross transfer can sink between the rollers.
   - name: side_frames
     color: *paint
     visual:
       - position: ["$(((count - 1) * pitch - min(count - 1, close_count) * (pitch - close_pitch)) / 2)", 0, $(-height * 0.58)]
-        repeat: "$(min(count, 1))"
+        shown: "$(min(count, 1))"
         group:
           - section: &channel
               {code: U, height: 160, width: 65, flange: 11, web: 8, radius: 11, length: "$(abs((count - 1) * pitch - min(count - 1, close_count) * (pitch - close_pitch)) + 40)"}

@@ -104,7 +104,7 @@ def test_a_scene_builds_on_another_and_has_its_units_and_materials(load):
 
 def test_the_users_copy_of_a_bundled_part_comes_first(load, tmp_path):
     text = "nodes: [{name: way, include: parts/roller-way}]"
-    assert len(load(text).nodes) == 21
+    assert len(load(text).nodes) == 22
     (tmp_path / "parts").mkdir()
     assert list(load(text, **{"parts/roller-way": "nodes: [{name: mine}]"}).nodes) == ["way", "way_mine"]
 

@@ -62,7 +62,8 @@ def test_groups_and_repeats_place_their_shapes(load):
         nodes:
           - name: a
             visual:
-              - {sphere: 1, repeat: 0}
+              - {sphere: 1, shown: no}
+              - {sphere: 1, repeat: {count: 0, step: [1, 0, 0]}}
               - position: [0, 0, 5]
                 rotation: [0, 0, 90]
                 repeat: {count: 2, step: [100, 0, 0]}
@@ -119,11 +120,12 @@ ROW = "repeat: {count: 1000, step: [1, 0, 0]}"
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
-        ("{mesh: gone.stl, repeat: 0}", "'gone.stl' is missing"),
+        ("{mesh: gone.stl, shown: false}", "'gone.stl' is missing"),
+        ("{mesh: bundled/roler.stl}", "did you mean 'roller.stl'"),
         ("{group: [{sphere: 1, colour: red}]}", "did you mean 'color'"),
         ("{sphere: 1, color: '#12345'}", "must be like"),
         ("{sphere: 1, group: []}", "exactly one of"),
-        ("{sphere: 1, repeat: 3}", "need a 'step'"),
+        ("{sphere: 1, repeat: {count: 3}}", "'step' is missing"),
         ("{sphere: 1, repeat: {count: 1000, step: [1e6, 0, 0]}}", "reach beyond"),
         (f"{{{ROW}, group: [{{sphere: 1, {ROW}}}]}}", "over 200,000 shapes"),
         ("{span: [1, 2, 3]}", "three ranges"),
