@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from plantsim.comparing.comparison import Comparison, compare
     from plantsim.devices.plugins.loading import load_plugin
     from plantsim.geometry.transform import pose
+    from plantsim.recording.signals import read_signals
     from plantsim.results.result import Result
     from plantsim.running import demo_job, run, serve
     from plantsim.scene.loader import load_scene
@@ -31,6 +32,7 @@ __all__ = [
     "load_plugin",
     "load_scene",
     "pose",
+    "read_signals",
     "run",
     "serve",
 ]
@@ -47,6 +49,7 @@ _HOMES = {
     "load_plugin": "plantsim.devices.plugins.loading",
     "load_scene": "plantsim.scene.loader",
     "pose": "plantsim.geometry.transform",
+    "read_signals": "plantsim.recording.signals",
     "run": "plantsim.running",
     "serve": "plantsim.running",
 }

@@ -14,6 +14,9 @@ from plantsim.geometry.mesh import MeshData
 from plantsim.geometry.mesh_file import MESH_SUFFIXES, read_mesh
 from plantsim.geometry.transform import roll_pitch_yaw
 from plantsim.machining.stock import MM
+from plantsim.recording.finding import is_recording
+from plantsim.recording.reader import open_recording
+from plantsim.recording.summary import summarise
 from plantsim.results.result import plain
 from plantsim.scene.document import MAX_BYTES
 from plantsim.scene.files import SCENE_SUFFIXES, is_file
@@ -25,12 +28,13 @@ _DSTV_SUFFIXES = (".nc", ".nc1")
 
 
 def check(file: FilePath, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """What `plantsim check --json` prints, for a scene, a DSTV file or a mesh. A bad file raises InputError."""
+    """What `plantsim check --json` prints, for a scene, a DSTV file, a mesh or a recording. Raises InputError."""
     path = Path(file)
-    kind = _kind(path)
+    kind = "recording" if is_recording(file) else _kind(path)
     if overrides and kind != "scene":
         raise InputError("only a scene has values to override", path)
-    found = _scene(file, overrides) if kind == "scene" else _dstv(path) if kind == "dstv" else _mesh(path)
+    readers = {"dstv": _dstv, "mesh": _mesh, "recording": _recording}
+    found = _scene(file, overrides) if kind == "scene" else readers[kind](path)
     return {"ok": True, "kind": kind, **found}
 
 
@@ -47,7 +51,7 @@ def _kind(path: Path) -> str:
         return "dstv"
     if any(line.lstrip('{"').startswith("format") for line in lines):
         return "scene"
-    raise InputError("this is no scene (.yaml), DSTV file (.nc1, .nc) or mesh (.stl, .obj, .glb)", path)
+    raise InputError("this is no scene (.yaml), DSTV file (.nc1, .nc), mesh (.stl, .obj, .glb) or recording", path)
 
 
 def _dstv(path: Path) -> dict[str, Any]:
@@ -76,6 +80,11 @@ def _mesh(path: Path) -> dict[str, Any]:
         "closed": closed,
         "warnings": [] if closed else ["the mesh is not closed, so a scene weighs it by its convex hull"],
     }
+
+
+def _recording(path: Path) -> dict[str, Any]:
+    with open_recording(path) as recording:
+        return {"run_ok" if key == "ok" else key: value for key, value in summarise(recording).items()}
 
 
 def _scene(file: FilePath, overrides: Mapping[str, Any] | None) -> dict[str, Any]:

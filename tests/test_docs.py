@@ -16,7 +16,7 @@ def page(name):
 
 
 @pytest.mark.parametrize(
-    "example", re.findall(r"```python\n(.*?)```", page("python.md"), re.DOTALL), ids=["run", "cycle"]
+    "example", re.findall(r"```python\n(.*?)```", page("python.md"), re.DOTALL), ids=["run", "recording", "cycle"]
 )
 def test_the_python_examples_run(example, capsys):
     exec(example, {})

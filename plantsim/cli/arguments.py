@@ -7,8 +7,12 @@ from typing import NoReturn
 
 from cnc_bridge import DEFAULT_PORT
 from cnc_bridge.errors import InputError
+from plantsim.cli.viewer_flags import add_viewer_flags, seconds
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
+_MODES = ("physics", "kinematics")
+_BAR = "in I300x150x10.7x7.1x15:6000"
+_RECORDING = "a recording, or the folder of --out that holds one"
 
 
 class _Parser(ArgumentParser):
@@ -22,26 +26,16 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"plantsim {_version()}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
+    def bare(name: str, text: str) -> ArgumentParser:
+        return commands.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".", allow_abbrev=False)
+
     def command(name: str, text: str, scene: bool = True) -> ArgumentParser:
-        sub = commands.add_parser(name, help=text, description=text.capitalize() + ".", allow_abbrev=False)
+        sub = bare(name, text)
         if scene:
             sub.add_argument("scene", metavar="SCENE", help=_SCENE)
-        sub.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
-        sub.add_argument(
-            "--set",
-            action="append",
-            default=[],
-            metavar="NAME=VALUE",
-            help="override a scene's parameter, step, cycle or DEVICE.SETTING; may be repeated",
-        )
-        sub.add_argument("--seed", type=_seed, metavar="N", help="replace the scene's seed for all that is random")
-        sub.add_argument(
-            "--plugin",
-            action="append",
-            default=[],
-            metavar="FILE_OR_MODULE",
-            help="run Python code that adds device types; may be repeated",
-        )
+        _json(sub)
+        _overrides(sub)
+        _plugins(sub)
         return sub
 
     for sub in (
@@ -52,6 +46,7 @@ def build_parser() -> ArgumentParser:
         _plant(sub)
         _duration(sub)
         sub.add_argument("--in-process", action="store_true", help="connect the emulated CNC without TCP")
+        add_viewer_flags(sub, window_flag=True)
 
     compare = command("compare", "run a scene in physics and in kinematics mode, and show where they part")
     _work_order(compare)
@@ -59,13 +54,14 @@ def build_parser() -> ArgumentParser:
     compare.add_argument(
         "--tolerance", type=float, default=0.5, metavar="MM", help="for positions and sizes (default: %(default)s)"
     )
-    compare.add_argument("--out", metavar="DIR", help="write each mode's pieces and result to a folder in this one")
+    compare.add_argument("--out", metavar="DIR", help="write each mode's files to a folder in this one")
 
     serve = command("serve", "wait for a controller, and inspect what it made")
     _work_order(serve)
     _plant(serve)
     _address(serve, "to listen on", "; 0 picks a free one")
     serve.add_argument("--once", action="store_true", help="end when the first controller goes, not at Ctrl-C")
+    add_viewer_flags(serve, window_flag=True)
 
     control = command("control", "run the emulated controller alone, against a plant that is being served")
     _work_order(control)
@@ -73,8 +69,72 @@ def build_parser() -> ArgumentParser:
     control.add_argument("--clock", choices=("lockstep", "realtime"), default="lockstep")
 
     check = command("check", "read a file and say what it holds, or what is wrong and where", scene=False)
-    check.add_argument("file", metavar="FILE", help="a scene, a DSTV file or a mesh")
+    check.add_argument("file", metavar="FILE", help="a scene, a DSTV file, a mesh or a recording")
+
+    _view(command("view", "work a scene by hand, replay a recording, or watch a running plant", scene=False))
+    _export(bare("export", "write a recording's signals as CSV"))
+    _rerun(bare("rerun", "run a recording's inputs through the plant again, and report the first difference"))
     return parser
+
+
+def _view(sub: ArgumentParser) -> None:
+    sub.add_argument("file", nargs="?", metavar="SCENE_OR_RECORDING", help=f"{_SCENE}; or {_RECORDING}")
+    sub.add_argument("--connect", type=_host_and_port, metavar="HOST:PORT", help="watch a plant that is being served")
+    sub.add_argument("--stock", nargs="+", action="extend", default=[], metavar="BAR", help=f"bars to lay, as {_BAR}")
+    _plant(sub, mode=None)
+    sub.add_argument(
+        "--duration", type=seconds, metavar="S", help="for pictures: how long to run the scene, or to film the plant"
+    )
+    add_viewer_flags(sub, window_flag=False)
+
+
+def _export(sub: ArgumentParser) -> None:
+    sub.add_argument("recording", metavar="RECORDING", help=_RECORDING)
+    sub.add_argument("--csv", required=True, metavar="FILE", help="the file to write")
+    sub.add_argument(
+        "--signal", action="append", default=[], metavar="PATTERN", help="only these; * is any text; may be repeated"
+    )
+    sub.add_argument("--from", type=seconds, metavar="S", help="the simulated time of the first row")
+    sub.add_argument("--to", type=seconds, metavar="S", help="the simulated time of the last row")
+    sub.add_argument("--every", type=seconds, metavar="S", help="the time between rows (default: one cycle)")
+    _json(sub)
+
+
+def _rerun(sub: ArgumentParser) -> None:
+    sub.add_argument("recording", metavar="RECORDING", help=_RECORDING)
+    sub.add_argument("--scene", metavar="SCENE", help="use this scene in place of the one that was recorded")
+    sub.add_argument("--mode", choices=_MODES, help="use this engine in place of the one that was recorded")
+    sub.add_argument(
+        "--tolerance", type=float, default=0.0, metavar="X", help="in each signal's own unit (default: none)"
+    )
+    _json(sub)
+    _overrides(sub)
+    _plugins(sub)
+
+
+def _json(sub: ArgumentParser) -> None:
+    sub.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+
+
+def _overrides(sub: ArgumentParser) -> None:
+    sub.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="override a scene's parameter, step, cycle or DEVICE.SETTING; may be repeated",
+    )
+    sub.add_argument("--seed", type=_seed, metavar="N", help="replace the scene's seed for all that is random")
+
+
+def _plugins(sub: ArgumentParser) -> None:
+    sub.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        metavar="FILE_OR_MODULE",
+        help="run Python code that adds device types; may be repeated",
+    )
 
 
 def _work_order(sub: ArgumentParser) -> None:
@@ -85,7 +145,7 @@ def _work_order(sub: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="BAR",
-        help="stock lengths in mm to nest on, or whole bars to lay, as in I300x150x10.7x7.1x15:6000",
+        help=f"stock lengths in mm to nest on, or whole bars to lay, as {_BAR}",
     )
 
 
@@ -93,9 +153,9 @@ def _duration(sub: ArgumentParser) -> None:
     sub.add_argument("--duration", type=float, metavar="S", help="simulated seconds to run; with a job, a limit")
 
 
-def _plant(sub: ArgumentParser) -> None:
-    sub.add_argument("--mode", choices=("physics", "kinematics"), default="physics")
-    sub.add_argument("--out", metavar="DIR", help="write each piece as STL, and result.json")
+def _plant(sub: ArgumentParser, mode: str | None = "physics") -> None:
+    sub.add_argument("--mode", choices=_MODES, default=mode, help="the engine (default: physics)")
+    sub.add_argument("--out", metavar="DIR", help="write recording.mcap, result.json, and each piece as STL")
 
 
 def _address(sub: ArgumentParser, whose: str, more: str) -> None:
@@ -107,6 +167,18 @@ def _port(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 5 and int(text) <= 65535):
         raise ArgumentTypeError(f"a port is a number from 0 to 65535, not {text!r}")
     return int(text)
+
+
+def _host_and_port(text: str) -> tuple[str, int]:
+    """`serve` prints an IPv6 address without brackets, so the last colon sets off the port."""
+    if text.startswith("[") and text.endswith("]"):
+        return text[1:-1], DEFAULT_PORT
+    host, colon, port = text.rpartition(":")
+    if text and not colon:
+        return text, DEFAULT_PORT
+    if not host or (host.endswith(":") and not host.endswith("::")) or "/" in host:
+        raise ArgumentTypeError(f"an address is HOST:PORT or [IPV6]:PORT, not {text[:80]!r}")
+    return host.removeprefix("[").removesuffix("]"), _port(port)
 
 
 def _seed(text: str) -> int:

@@ -52,8 +52,12 @@ def short_table(headings: Sequence[str], rows: Sequence[Sequence[str | Text]], m
     table(headings, [*rows[:most], *rest], left)
 
 
+def tell(message: str) -> None:
+    print(f"plantsim: {printable(message)}", file=sys.stderr)
+
+
 def warn(message: str) -> None:
-    print(f"plantsim: warning: {printable(message)}", file=sys.stderr)
+    tell(f"warning: {message}")
 
 
 @contextmanager

@@ -126,8 +126,21 @@ def show_check(found: dict[str, Any]) -> None:
         line(f"Mesh of {found['triangles']:,} triangles, {state}, {size} {found['unit'] or '(the file names no unit)'}")
     elif found["kind"] == "dstv":
         _show_part(found)
+    elif found["kind"] == "recording":
+        _show_recording(found)
     else:
         _show_scene(found)
+
+
+def _show_recording(found: dict[str, Any]) -> None:
+    state = "complete" if found["complete"] and not found["gaps"] else "NOT complete"
+    line(
+        f"Recording of {found['scene']}: {found['elapsed_s']:.2f} s of {found['mode']}, {state}; "
+        f"{len(found['signals'])} signals in {found['bytes'] / 1e6:.2f} MB, written by plantsim {found['plantsim']}"
+    )
+    alarms = ", ".join(f"{count} {kind}" for kind, count in found["alarms"].items()) or "none"
+    verdict = {True: "ended OK", False: "FAILED", None: "has left no result"}[found["run_ok"]]
+    line(f"The run {verdict}. Alarms: {alarms}. Resets: {found['resets']}")
 
 
 def _show_part(found: dict[str, Any]) -> None:

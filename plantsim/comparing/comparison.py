@@ -17,7 +17,7 @@ from plantsim.comparing.side import Side
 from plantsim.comparing.signals import SignalComparison, SignalDifference
 from plantsim.devices import catalogue
 from plantsim.results.result import Result, plain
-from plantsim.running import Warn
+from plantsim.session import Warn
 from plantsim.work_order import FilePath
 
 FORMAT = 1

@@ -73,7 +73,8 @@ def test_a_job_gives_a_table_and_each_piece_as_stl(write_part, tmp_path):
     assert (row[3], row[5], row[7], row[9]) == ("1000.00", "0.0/30.0", "2/2", "ok")
     assert "Not made on ../[red]a b" in done.stdout
     assert "%" in done.stderr
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["001-..__red_a_b.stl", "result.json"]
+    files = sorted(path.name for path in (tmp_path / "out").iterdir())
+    assert files == ["001-..__red_a_b.stl", "recording.mcap", "result.json"]
     (piece,) = json.loads((tmp_path / "out" / "result.json").read_text())["pieces"]
     mesh = trimesh.load(tmp_path / "out" / piece["file"])
     assert mesh.is_watertight

@@ -1,0 +1,19 @@
+"""`plantsim check`."""
+
+import json
+from argparse import Namespace
+
+from plantsim.checking import check
+from plantsim.cli import console, display
+from plantsim.cli.invocation import overrides_of
+
+
+def execute(arguments: Namespace) -> int:
+    found = check(arguments.file, overrides_of(arguments))
+    for warning in found["warnings"]:
+        console.warn(warning)
+    if arguments.json:
+        print(json.dumps(found))
+    else:
+        display.show_check(found)
+    return 0

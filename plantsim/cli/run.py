@@ -1,0 +1,82 @@
+"""`plantsim demo`, `run` and `serve`."""
+
+import json
+import sys
+from argparse import Namespace
+from threading import Event as Flag
+from typing import TYPE_CHECKING
+
+from cnc_bridge.errors import InputError
+from plantsim import running
+from plantsim.cli import console, display, report_error
+from plantsim.cli.invocation import scene_of, stop_on_signal
+from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, refuse, view_options
+from plantsim.results.result import Result
+from plantsim.session import Session
+from plantsim.viewing import Viewing
+
+if TYPE_CHECKING:
+    from plantsim.live.pacing import Pacer
+
+
+def execute(arguments: Namespace) -> int:
+    serving = arguments.command == "serve"
+    if arguments.command == "demo":
+        arguments.scene, arguments.job = running.DEMO_SCENE, arguments.job or running.demo_job()
+    if serving and arguments.video is None:
+        refuse(arguments, ["--speed"], "needs --video here, as the controller sets the pace of a served plant")
+    check_viewer_flags(arguments, arguments.view)
+    duration = None if serving else arguments.duration
+    running.check_duration(duration)
+    scene, order = scene_of(arguments), picture_order(arguments)
+    with (
+        Viewing(view_options(arguments), arguments.view, order) as viewing,
+        stop_on_signal() as stop,
+        Session(scene, arguments.job, arguments.stock, arguments.mode, arguments.out, console.warn) as session,
+    ):
+        if not serving:
+            running.check_order(session, duration)
+        viewing.prepare(session, duration)
+        with viewing.window(session, stop, None if serving else arguments.speed or 1.0) as pacer:
+            result = _serve(arguments, session, stop) if serving else _run(arguments, session, stop, pacer)
+            if arguments.json:
+                print(json.dumps(result.as_json()))
+            else:
+                display.show_result(result)
+            sys.stdout.flush()
+            if viewing.failure:
+                console.warn(viewing.failure)
+            drawn = not order or _draw(viewing, session)
+            if viewing.window_is_open and not stop.is_set() and _someone_is_there(arguments):
+                console.tell("the window stays until you close it, or press Ctrl-C")
+                viewing.wait()
+    return 0 if result.ok and drawn else 1
+
+
+def _run(arguments: Namespace, session: Session, stop: Flag, pacer: "Pacer | None") -> Result:
+    with console.progress_bar() as progress:
+        return running.carry_out(session, arguments.duration, arguments.in_process, stop, progress, pacer)
+
+
+def _serve(arguments: Namespace, session: Session, stop: Flag) -> Result:
+    def listening(host: str, port: int) -> None:
+        print(f"listening on {host}:{port}", flush=True)
+
+    return running.serve_controllers(session, arguments.host, arguments.port, arguments.once, stop, listening)
+
+
+def _draw(viewing: Viewing, session: Session) -> bool:
+    """The result is out by now, so nothing that goes wrong here can cost it."""
+    from plantsim.cli.drawing import onlooker
+
+    try:
+        with onlooker() as user:
+            viewing.draw(session, user)
+    except InputError as error:
+        report_error(error, as_json=False)
+        return False
+    return True
+
+
+def _someone_is_there(arguments: Namespace) -> bool:
+    return not arguments.json and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))

@@ -1,0 +1,176 @@
+"""A plant with its work order, from when it is built to its result, and those who must hear of what happens to it."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from cnc_bridge import Event
+from cnc_bridge.errors import InputError
+from plantsim.engines.engine import Mode
+from plantsim.results.folder import prepare_folder, write_folder
+from plantsim.results.result import Result, Trace, inspect
+from plantsim.scene.loader import load_scene
+from plantsim.scene.model import Scene
+from plantsim.simulation import Simulation
+from plantsim.work_order import FilePath, read_work_order
+
+if TYPE_CHECKING:
+    from plantsim.live.feed import Feed
+    from plantsim.recording.recorder import Recorder
+
+MAX_WARNINGS = 1000
+
+Warn = Callable[[str], None]
+
+
+class Session:
+    def __init__(
+        self,
+        scene: Scene | FilePath,
+        job: FilePath | Sequence[FilePath],
+        stock: Sequence[str | float],
+        mode: Mode,
+        out: FilePath | None,
+        warn: Warn | None,
+    ) -> None:
+        self.warnings: list[str] = []
+        self._warn = warn
+        self._alarms: list[Event] = []  # those that are not the plant's
+        self._started: float | None = None
+        self._out = None if out is None else Path(out)
+        self.recording: Path | None = None
+        self.recorder: Recorder | None = None
+        self._feed: Feed | None = None
+        scene = scene if isinstance(scene, Scene) else load_scene(scene)
+        self.order = read_work_order(scene, [job] if isinstance(job, str | PathLike) else job, stock)
+        with ExitStack() as self._exits:
+            self.simulation = self._exits.enter_context(Simulation(scene, mode, _stock=self.order.stock))
+            if self._out:
+                prepare_folder(self._out)
+                self.record(self._out)
+            for warning in (*scene.warnings, *self.order.warnings):
+                self.warn(warning)
+            self._trace = Trace(self.simulation)
+            self.simulation.before_reset.append(self._note_reset)
+            self._exits = self._exits.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def record(self, folder: Path) -> None:
+        from plantsim.recording.format import FILE_NAME
+        from plantsim.recording.recorder import Recorder
+
+        self.recording = folder / FILE_NAME
+        self.recorder = Recorder(self.simulation, self.recording)
+        self._exits.callback(self._abandon_recording)
+
+    def feed(self) -> "Feed":
+        """For viewers. It is made at the first call, so that a run that nobody can watch pays nothing."""
+        from plantsim.live.feed import Feed
+
+        if self._feed is None:
+            self._feed = self._exits.enter_context(Feed(self.simulation, self.simulation.scene.name))
+        return self._feed
+
+    @property
+    def alarmed(self) -> bool:
+        return bool(self._alarms or self.simulation.alarms)
+
+    def alarm(self, event: Event) -> None:
+        """One that is not the plant's own. The plant must be between two cycles."""
+        self._alarms.append(event)
+        self._announce(event)
+
+    def warn(self, warning: str) -> None:
+        self.warnings.append(warning)
+        if self._warn:
+            self._warn(warning)
+
+    def start_clock(self) -> None:
+        self._started = self._started or time.perf_counter()
+
+    def finish(self) -> Result:
+        """Inspect what was made, and write the files."""
+        self.start_clock()
+        if self._feed:
+            self._feed.freeze("Inspecting")
+        if self.order.sorter:
+            self._count_sorted(self.order.sorter.batch)
+        if self.recorder and self.recorder.gaps:
+            self.warn(f"the recording has {self.recorder.gaps} gaps, where the disk did not keep up with real time")
+        result = inspect(self.simulation, self.order, self._trace, self._alarms)
+        result = replace(result, wall_s=time.perf_counter() - (self._started or 0.0), warnings=tuple(self.warnings))
+        for event in result.alarms:
+            if event.kind == "mass_balance":
+                self._announce(event)
+        result = self._write(result)
+        if self._feed:
+            self._feed.end(f"The run has ended: {_verdict(result)}")
+        return result
+
+    def _announce(self, event: Event) -> None:
+        for listener in (self.recorder, self._feed):
+            if listener:
+                listener.note(event)
+
+    def _write(self, result: Result) -> Result:
+        """A full disk must not cost the result too. `result.json` comes last, to tell of a recording that failed."""
+        if self.recorder:
+            try:
+                self.recorder.close(result.as_json())
+            except InputError as error:
+                result = self._not_written(result, error)
+        if self._out:
+            try:
+                write_folder(self._out, result)
+            except InputError as error:
+                result = self._not_written(result, error)
+        return result
+
+    def _not_written(self, result: Result, error: InputError) -> Result:
+        failure = Event(result.simulated_s, "output", str(error))
+        if self._feed:
+            self._feed.note(failure)
+        return replace(result, ok=False, alarms=(*result.alarms, failure))
+
+    def _abandon_recording(self) -> None:
+        """If it is still open, an error is on its way to the user, and that is the one to report."""
+        assert self.recorder
+        with suppress(InputError):
+            self.recorder.close(None)
+
+    def _note_reset(self) -> None:
+        """The result covers the time since the last reset, so what that throws away must not go unsaid."""
+        simulation = self.simulation
+        alarms, parts = len(simulation.alarms), len(simulation.rig.workshop.workpieces)
+        if (alarms or parts) and len(self.warnings) < MAX_WARNINGS:
+            self.warn(f"a reset at {simulation.time:g} s discarded {alarms} alarms and {parts} bars or pieces")
+        self._started = time.perf_counter()
+
+    def _count_sorted(self, batch: int) -> None:
+        """By the plant's own count, whatever its controller believes. The bins have judged the boxes that they took."""
+        simulation = self.simulation
+        parts = simulation.parts
+        arrived = sum(part.taken_by is not None for part in parts)
+        left = tuple(part.name for part in parts if part.taken_by is None and part.name not in simulation.scene.nodes)
+        if arrived < batch or left:
+            where = f"; {len(left)} lie in the plant, {left[0]} first" if left else ""
+            message = f"{arrived} of {batch} boxes have reached a bin{where}"
+            self.alarm(Event(simulation.time, "unsorted", message, left[:100]))
+
+
+def _verdict(result: Result) -> str:
+    counts = (
+        (len(result.alarms), "alarm"),
+        (sum(not piece.ok for piece in result.pieces), "wrong piece"),
+        (sum(missing.count for missing in result.missing), "missing piece"),
+    )
+    return "OK" if result.ok else ", ".join(["FAILED", *(f"{n} {what}{'s' * (n > 1)}" for n, what in counts if n)])
