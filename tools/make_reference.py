@@ -55,6 +55,32 @@ ALARMS = """\
 
 An alarm has a time, a kind, a message and the names of its nodes. It stops nothing, unless its device says so.
 """
+MARKERS = """\
+## In the viewer
+
+A marker shows its signal, which is what the controller is told, and not the physical state. So it has the sensor's
+`delay` and noise, and misses a pulse that lies within one cycle. `invert` is undone: a normally closed light barrier
+is shown as active while it is blocked.
+
+| Device | Drawn as | Active while |
+|---|---|---|
+| `light_barrier` | Its ray | `blocked` |
+| `distance_sensor` | Its ray, as long as it reads | `valid` |
+| `limit_switch` | Its lever; a cam is not drawn | `pressed` |
+| `proximity_switch` | Its axis, as long as `range` | `near` |
+| `touch_probe` | Its ball, while it is deployed | `touched` |
+| `measuring_wheel` | The stroke of its spring | `in_contact` |
+| `sink` | Its box | `occupied` |
+| `source`, `feeder` | The box that holds any of its parts | `blocked` |
+| `spindle` | The loaded tool, at `tool_diameter` | `at_speed` |
+| `saw` | Its blade, if its node draws nothing | `at_speed` |
+| `lamp` | A ball, if it has `node` or `at` | `lit` |
+
+Nodes and parts are shown as colliding while they touch as a `must_not_touch` pair, and from a `collision`,
+`tool_crash` or `tool_stopped` alarm that names them until `plant.acknowledge` rises.
+
+Once a tool has met a free part, the part is drawn as the `shapes` that the tool cuts, and no longer as its `visual`.
+"""
 STOPPABLE = "An [`emergency_stop`](#emergency_stop) or a [`guard_door`](#guard_door) can stop it."
 COLUMNS = {
     "Setting": ("Unit", "Default", "Meaning"),
@@ -200,7 +226,7 @@ def page() -> str:
             blocks += ["An analogue sensor has these:", *_tables(shared[AnalogueSettings])]
         for entry in group:
             blocks += _section(entry, shared)
-    blocks += [ALARMS, _alarms(all_entries)]
+    blocks += [ALARMS, _alarms(all_entries), MARKERS]
     return "\n\n".join(block.strip() for block in blocks if block) + "\n"
 
 

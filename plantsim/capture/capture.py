@@ -67,6 +67,8 @@ class Capture:
     def _colliding(self) -> frozenset[str]:
         """With a node on a free part, that part too."""
         names, frames = self._simulation.monitor.colliding(), self._rig.world.frames
+        if not names:
+            return frozenset()
         bodies = [frames[name].body for name in names if name in frames]
         return frozenset(names.union(body.name for body in bodies if isinstance(body, Part)))
 

@@ -201,6 +201,20 @@ def test_a_cut_off_recording_reruns_as_far_as_it_goes(ram, tmp_path):
     assert outcome.lines()[0].startswith("Identical as far as the recording goes: it is cut off after")
 
 
+def test_a_plant_that_went_unstable_does_so_again(tmp_path):
+    plates = "{name: plate, repeat: {count: 2, step: [0, 0, 160]}, shapes: [{box: [2000, 2000, 100]}]}"
+    block = "{name: block, free: true, position: [0, 0, 80], shapes: [{box: [100, 100, 100]}]}"
+    (scene := tmp_path / "wedged.yaml").write_text(f"format: 1\nnodes: [{plates}, {block}]")
+    with Simulation(load_scene(scene)) as simulation:
+        recording = Recorder(simulation, tmp_path / "wedged.mcap")
+        for _ in range(200):
+            simulation.advance()
+        recording.close({})
+    assert simulation.unstable
+    assert rerun(tmp_path / "wedged.mcap").verdict == "identical"
+    assert rerun(tmp_path / "wedged.mcap", mode="kinematics", tolerance=1e3).differences[0].name == "unstable"
+
+
 def test_a_gap_is_never_called_identical(ram, tmp_path, monkeypatch):
     with Simulation(load_scene(ram), "kinematics") as simulation:
         recording = Recorder(simulation, tmp_path / "gap.mcap")
