@@ -12,7 +12,7 @@ from cnc_bridge.session import check_version
 
 MAX_WATCHERS = 8
 GIVES_WAY_AFTER = 30.0  # s without a request, when its place is needed
-_FAREWELL = 1.0  # s for watchers to fetch the last state
+_FAREWELL = 2.0  # s for watchers to fetch the last state
 
 
 class Watcher(Protocol):
