@@ -16,13 +16,13 @@ def execute(arguments: Namespace) -> int:
             overrides=overrides_of(arguments),
             mode=arguments.mode,
             tolerance=arguments.tolerance,
-            stop=stop.is_set,
-            progress=lambda elapsed, end: progress(elapsed / (end or 1), "running again"),
+            stop=stop,
+            progress=progress,
         )
     for warning in outcome.warnings:
         console.warn(warning)
     if arguments.json:
-        print(json.dumps(outcome.to_json()))
+        print(json.dumps(outcome.as_json()))
     else:
         for text in outcome.lines():
             console.line(text)

@@ -91,7 +91,7 @@ class Rerun:
             lines = [f"{same} in all {span}: signals, poses, geometry and alarms."]
         return lines + ([f"The largest deviation is that of {self.largest}"] if self.largest else [])
 
-    def to_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "ok": self.ok,

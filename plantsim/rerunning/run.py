@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from math import inf
 from os import PathLike
+from threading import Event as Flag
 from typing import Any, get_args
 
 from cnc_bridge.errors import InputError
@@ -28,12 +29,12 @@ def rerun(
     overrides: Mapping[str, Any] | None = None,
     mode: Mode | None = None,
     tolerance: float = 0.0,
-    stop: Callable[[], bool] | None = None,
-    progress: Callable[[float, float], None] | None = None,
+    stop: Flag | None = None,
+    progress: Callable[[float, str], None] | None = None,
 ) -> Rerun:
     """Feed the recorded inputs to the recorded plant, or to one with another `scene`, `overrides` or `mode`.
 
-    `tolerance` is absolute, in each quantity's own unit. `progress` is told the elapsed time and the recording's end.
+    `tolerance` is absolute, in each quantity's own unit. Setting `stop` ends the rerun early, as incomplete.
     """
     if not 0 <= tolerance < inf:
         raise InputError(f"the tolerance must be a finite number, 0 or more, not {tolerance:g}")
@@ -83,12 +84,12 @@ def _run(
     simulation: Simulation,
     capture: Capture,
     result: Rerun,
-    stop: Callable[[], bool] | None,
-    progress: Callable[[float, float], None] | None,
+    stop: Flag | None,
+    progress: Callable[[float, str], None] | None,
 ) -> Rerun:
     differences, largest, reported = Differences(recording.layout), None, -1
     for count, cycle in enumerate(recording.cycles()):
-        if cycle.after_gap or (stop and stop()):
+        if cycle.after_gap or (stop and stop.is_set()):
             result = replace(result, ended_by="gap" if cycle.after_gap else "stop")
             break
         try:
@@ -110,8 +111,9 @@ def _run(
         for each in found:
             if largest is None or (each.size or 0.0) > (largest.size or 0.0):
                 largest = each
-        if progress and reported != (reported := int(1000 * cycle.snapshot.elapsed / (recording.end or 1.0))):
-            progress(cycle.snapshot.elapsed, recording.end)
+        share = cycle.snapshot.elapsed / (result.recorded_s or 1.0)
+        if progress and reported != (reported := int(1000 * share)):
+            progress(share, "running again")
     elapsed = simulation.elapsed
     return replace(
         result, cycles=round(elapsed / simulation.cycle), elapsed=elapsed, time=simulation.time, largest=largest

@@ -95,10 +95,10 @@ def recorded(tmp_path_factory):
 
 def test_a_recording_alone_repeats_its_run_with_reset_and_halt(recorded):
     told = []
-    outcome = rerun(recorded.parent, progress=lambda *times: told.append(times))
+    outcome = rerun(recorded.parent, progress=lambda share, _: told.append(share))
     assert outcome.lines() == ["Identical in all 50 cycles (0.5 s): signals, poses, geometry and alarms."]
     assert (outcome.ok, outcome.verdict, outcome.time, outcome.warnings) == (True, "identical", 0.3, ())
-    assert told[-1] == (0.5, 0.5)
+    assert told == approx([cycle / 50 for cycle in range(51)])
 
 
 def test_a_moved_sensor_differs_first_in_its_own_signals(recorded):
@@ -112,7 +112,7 @@ def test_a_moved_sensor_differs_first_in_its_own_signals(recorded):
         "  signal eye.blocked: recorded true, now false",
         "In the same cycle:",
     ]
-    assert json.loads(json.dumps(outcome.to_json()))["differences"][0]["name"] == "eye.blocked"
+    assert json.loads(json.dumps(outcome.as_json()))["differences"][0]["name"] == "eye.blocked"
 
 
 @pytest.mark.parametrize(
@@ -171,8 +171,8 @@ def test_what_cannot_be_rerun_is_refused(recorded, changes, cause):
 
 
 def test_an_interrupted_rerun_is_not_called_identical(recorded):
-    calls = iter(range(100))
-    outcome = rerun(recorded, stop=lambda: next(calls) > 5)
+    stop = Event()
+    outcome = rerun(recorded, stop=stop, progress=lambda share, _: share > 0.09 and stop.set())
     assert (outcome.ok, outcome.verdict, outcome.cycles) == (False, "incomplete", 5)
     assert "interrupted" in outcome.lines()[0]
 
