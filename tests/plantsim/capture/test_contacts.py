@@ -43,11 +43,14 @@ def test_the_forces_under_a_part_sum_to_its_weight_awake_and_asleep(plant, mater
     assert np.abs(points).max(axis=0) == approx([0.05, 0.05, 0], abs=0.002)
 
 
-def test_a_sleeping_part_keeps_its_forces_while_another_falls_in_pieces_of_steps(plant):
+@pytest.mark.parametrize(
+    ("height", "start"), [(400, 0.22), (65, 0.05)], ids=["asleep before", "falls asleep meanwhile"]
+)
+def test_forces_stay_right_while_a_spring_elsewhere_has_the_steps_cut_in_pieces(plant, height, start):
     pad = "{name: pad, material: rubber, position: [3000, 0, -50], shapes: [{box: [500, 500, 100]}]}"
-    falling = block("late", 400, 30, x=3000)
+    falling = block("late", height, 30, x=3000)
     bench = plant([table(), pad, block("block", 50, 30), falling], more=RUBBER)
-    bench.run(0.22)
+    bench.run(start)
     for _ in range(10):
         bench.advance()
         assert forces(bench)["block", ""] == upwards(30)
