@@ -58,23 +58,25 @@ nodes:
 
   # The table carries pieces that are too short for the rollers, whose tops stand just proud of it.
   - name: table
-    color: "#8c949c"
+    color: "#a5adb5"
     shapes:     # it ends short of the drills' roller
       - {box: ["$(min(4700, drill_x + 1800))", 1200, 100], position: ["$(min(0, drill_x - 2900) / 2)", 500, -50.1]}
     visual:     # plates between the rollers, on two beams
       - {span: [[-2350, -2018], &across [-100, 1100], &plate [-20, -0.1]]}
       - {span: [[-1902, -1168], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
-      - {span: [[-202, 202], *across, *plate], color: "#6b737b"}
+      - {span: [[-202, 202], *across, *plate], color: "#8c949c"}
       - {span: [[318, 1052], *across, *plate], repeat: {count: 2, step: [850, 0, 0]}}
-      - {span: [[2018, "$(max(2019, min(2350, drill_x - 550)))"], *across, *plate], shown: &room "$(min(1, max(0, floor(drill_x - 2690))))"}
-      - color: &paint "#215a94"
+      - shown: "$(min(1, max(0, floor(drill_x - 2690))))"     # where the drills leave room for it
+        group:
+          - {span: [[2018, "$(max(2140, min(2350, drill_x - 550)))"], *across, *plate]}
+          - {span: [[2040, 2120], [-55, 1055], [-135, -20]], color: &paint "#215a94"}
+      - color: *paint
         repeat: {count: 2, step: [0, 1040, 0]}
         group:
           - {span: [[-2330, "$(min(2330, drill_x - 570))"], [-60, 20], [-240, -135]]}
           - {span: [[-2240, -2160], &post [-55, 15], &up [-800, -20]], repeat: {count: 2, step: [2200, 0, 0]}}
           - {span: [[-1575, -1495], *post, *up], repeat: {count: 2, step: [850, 0, 0]}}
           - {span: [[645, 725], *post, *up], repeat: {count: 2, step: [850, 0, 0]}}
-      - {span: [[2040, 2120], [-55, 1055], [-135, -20]], color: *paint, shown: *room}
     children:
       - name: saw_way
         include: parts/roller-way
@@ -244,7 +246,7 @@ devices:
   - {name: emergency_stop, type: emergency_stop}
   - {name: guard_door, type: guard_door}
 
-  - {name: store, type: source, at: [4300, 2700, 20], max_length: 21500, tolerance: $stock_tolerance, color: "#84604a"}
+  - {name: store, type: source, at: [4300, 2700, 20], max_length: 21500, tolerance: $stock_tolerance}
   - {name: queue_occupied, type: light_barrier, from: [5300, 1500, 32], to: [5300, 3800, 32]}
   # These two look just above the chains, where an angle has its lying leg.
   - {name: queue_back, type: distance_sensor, at: [5300, 3800, 21.5], direction: [0, -1, 0], range: 1100}
@@ -267,7 +269,7 @@ devices:
   - {name: long_bay, type: sink, at: [-13700, -850, 250], size: [22800, 1400, 900], automatic: true}
 
   # A crane, for a controller that does without the cross transfers and the pusher.
-  - {name: source, type: source, at: [$source_x, 0, 0], max_length: 21500, tolerance: $stock_tolerance, color: "#84604a"}
+  - {name: source, type: source, at: [$source_x, 0, 0], max_length: 21500, tolerance: $stock_tolerance}
   - {name: short_sink, type: sink, at: [-1000, 500, 250], size: [10800, 1600, 900], delay: 2}
   - {name: long_sink, type: sink, at: [-13700, 500, 250], size: [22400, 1600, 900], delay: 2}
 

@@ -76,7 +76,7 @@ def _shells(vertices: Array, triangles: Triangles) -> list[tuple[Solid, bool]]:
 
 
 def connected(count: int, triangles: Triangles) -> Triangles:
-    """For each vertex, the lowest vertex that it is joined to."""
+    """For each of `count` indices, the lowest that it is joined to. A row joins its indices, however many."""
     labels = np.arange(count)
     while ((corners := labels[triangles]) != corners[:, :1]).any():
         np.minimum.at(labels, corners, corners.min(axis=1, keepdims=True))

@@ -28,7 +28,7 @@ nodes:
           - position: [0, $(length / 2), 30]
             group: [mesh: bundled/chain-end.stl, mesh: bundled/chain-drive.stl]
           - {mesh: bundled/chain-end.stl, position: [0, $(-length / 2), 30], rotation: [0, 0, 180]}
-          - {span: [[-38, 38], [$(70 - length / 2), $(length / 2 - 70)], [-110, 8]], color: &paint "#4a6b8c"}
+          - {box: [76, "$(max(length - 140, 1))", 118], position: [0, 0, -51], color: &paint "#4a6b8c"}
           - mesh: bundled/strand-leg.stl
             color: *paint
             position: [0, $(-length * 0.36), $(30 - height)]

@@ -56,19 +56,23 @@ nodes:
               - position: [0, $((high - low) / 2), 30]
                 group: [mesh: bundled/chain-end.stl, mesh: bundled/chain-drive.stl]
               - {mesh: bundled/chain-end.stl, position: [0, $((low - high) / 2), 30], rotation: [0, 0, 180]}
-              - {span: [[-38, 38], [$(70 - (high - low) / 2), $((high - low) / 2 - 70)], [-110, 8]], color: "#e68419"}
+              - {box: [76, "$(max(high - low - 140, 1))", 118], position: [0, 0, -51], color: "#e68419"}
               - cylinder: [24, $(stroke + 80)]
                 position: [0, $((low - high) * 0.32), $(-150 - stroke / 2)]
                 color: "#ced6de"
                 repeat: {count: 2, step: &across [0, $((high - low) * 0.64), 0]}
   - name: cylinders
-    repeat: $count
-    position: ["$(i * pitch - min(i, close_count) * (pitch - close_pitch))", $((low + high) / 2), $(-height)]
+    position: [0, $((low + high) / 2), $(-height)]
     visual:
-      - mesh: bundled/lift-cylinder.stl
-        position: [0, $((low - high) * 0.32), 0]
-        scale: [1, 1, "$(max(height - stroke - 160, 1) / 400)"]
-        repeat: {count: 2, step: *across}
+      - repeat: {count: "$(min(count, close_count))", step: [$close_pitch, 0, 0]}
+        group: &pair
+          - mesh: bundled/lift-cylinder.stl
+            position: [0, $((low - high) * 0.32), 0]
+            scale: [1, 1, "$(max(height - stroke - 160, 1) / 400)"]
+            repeat: {count: 2, step: *across}
+      - position: [$(close_count * close_pitch), 0, 0]
+        repeat: {count: "$(max(count - close_count, 0))", step: [$pitch, 0, 0]}
+        group: *pair
 
 devices:
   - name: self

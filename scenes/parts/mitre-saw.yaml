@@ -32,9 +32,9 @@ nodes:
         visual:
           - mesh: bundled/saw-drive-end.stl
           - {mesh: bundled/saw-idle-end.stl, position: [0, $(blade - 30), 0]}
-          - {span: [[-62, 62], [-100, $(blade - 400)], [640, 980]]}
-          - {span: [[-66, 66], [-60, $(blade - 440)], [880, 930]], color: "#215a94"}
-          - {span: [[-30, 30], [-60, $(blade - 340)], [595, 640]], color: "#a5adb5"}
+          - {span: [[-62, 62], [-100, "$(max(blade - 400, 0))"], [640, 980]]}
+          - {span: [[-66, 66], [-60, "$(max(blade - 440, 0))"], [880, 930]], color: "#215a94"}
+          - {span: [[-30, 30], [-60, "$(max(blade - 340, 0))"], [595, 640]], color: "#a5adb5"}
         children:
           - name: blade
             position: [0, $(blade / 2 - 30), 0]

@@ -27,7 +27,7 @@ from models.kit import (
 from plantsim.geometry.solid import Solid
 
 FLOOR = -800
-WORN = 0x9CA5AD  # the bay's skids
+WORN = 0xB5BDC5  # the bay's skids
 
 
 def _sector(radii: Pair, half_angle: float, z: Pair) -> Solid:

@@ -21,7 +21,7 @@ def belt_stand() -> Model:
 def feeder_hood() -> Model:
     """Boxes appear under it, at x = 200."""
     shell = slab("y", about(235), [(-60, -100), (380, -100), (380, 330), (300, 410), (-60, 410)])
-    model = Model().add(LIGHT, shell - box((-45, 400), about(209), (-110, 240)))
+    model = Model().add(LIGHT, shell - box((-45, 400), about(209), (-110, 240)) - box((20, 330), about(300), (20, 220)))
     model.add(PAINT, box((20, 290), about(150), (410, 760), 8), box((0, 310), about(170), (760, 790), 6))
     return model.add(PAINT, box((380, 384), about(235), (260, 310)))
 

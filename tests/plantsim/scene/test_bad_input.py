@@ -154,6 +154,9 @@ nodes:
         inertia: [1, 1, 1]
         shapes: [{mesh: a.obj, units: m, scale: 0.1}]
         collision: [{hull: [[0, 0, 0], [9, 0, 0], [0, 9, 0], [0, 0, 9]]}]
+        visual:
+          - {mesh: a.obj, scale: [1, 2, 3], color: "#11223380", shown: true}
+          - {group: [{span: [$travel, [0, 9], [0, "$(travel[1])"]]}], repeat: {count: 2, step: [9, 0, 0]}}
   - name: bar_$k
     repeat: {count: 2, index: k, step: [0, 200, 0]}
     free: true
@@ -164,6 +167,7 @@ devices:
   - {name: x, type: axis, joint: ram}
   - {name: eye, type: light_barrier, from: [0, 0, 0], to: [0, 100, 0]}
 aliases: {go: x.setpoint}
+views: {near: {eye: [0, 0, 900], target: [0, 9, 0]}}
 must_not_touch: [[ram, [way_*, parts]]]
 """
 ODD = [
