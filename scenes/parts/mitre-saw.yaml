@@ -40,7 +40,7 @@ nodes:
             position: [0, $(blade / 2 - 30), 0]
             contact: false
             mass: 3
-            color: "#ced6de"
+            color: "#5a7394"
             shapes: [{box: [$kerf, $blade, 54], position: [0, 0, 27]}]
             visual:     # its ends run on into the guides
               - {box: [$kerf, $(blade + 60), 44], position: [0, 0, 32]}
