@@ -1,6 +1,6 @@
-"""Runs `plantsim demo` as a user would, confined to one core, and prints its speed and peak memory.
+"""Measures the demo's speed and memory, what recording and a window cost it, and the viewer's frame rate.
 
-Exits with 1 if a run fails, or if the default case misses its targets.
+Exits with 1 if a run fails or a target is missed.
 """
 
 import argparse
@@ -10,6 +10,9 @@ import platform
 import statistics
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 LEAST_SPEED = 3.0  # times real time
@@ -20,16 +23,18 @@ CASES = {
     "kinematics, TCP": ["--mode", "kinematics"],
     "kinematics, in process": ["--mode", "kinematics", "--in-process"],
 }
+SHORT, LONG = 60, 1200  # simulated seconds
+MOST_GROWTH = 10.0  # MB from the short recorded run to the long one
 
 
-def measure(flags: list[str]) -> tuple[float, float]:
-    command = [sys.executable, "-m", "plantsim", "demo", "--json", *flags]
+def measure(flags: list[str], verb: str = "demo") -> tuple[float, float]:
+    command = [sys.executable, "-m", "plantsim", verb, "--json", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert process.stdout
         result = json.load(process.stdout)
         peak = os.wait4(process.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     if not result["ok"]:
-        sys.exit(f"the demo failed with {flags}: {result.get('alarms') or result}")
+        sys.exit(f"{verb} failed with {flags}: {result.get('alarms') or result}")
     return result["simulated_s"] / result["wall_s"], peak / 1e6
 
 
@@ -39,26 +44,89 @@ def processor() -> str:
     return names[0].partition(":")[2].strip() if names else platform.machine()
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3, help="of each case (default: %(default)s)")
-    runs = parser.parse_args().runs
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    else:
+@contextmanager
+def one_core() -> Iterator[None]:
+    if not hasattr(os, "sched_setaffinity"):
         print("This system cannot confine a process to one core, so the figures are for all of them.")
-    print(f"{processor()}, Python {platform.python_version()}, {runs} runs of each case")
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def table(cases: dict[str, list[str]], runs: int) -> list[tuple[float, float]]:
+    """The cases take turns. Gives the median speed and the peak memory of each."""
+    rounds = [[measure(flags) for flags in cases.values()] for _ in range(runs)]
     print(f"{'Case':<24}{'Times real time (range)':>28}{'Peak MB':>10}")
-    met = True
-    for name, flags in CASES.items():
-        speeds, peaks = zip(*(measure(flags) for _ in range(runs)), strict=True)
+    found = []
+    for name, *results in zip(cases, *rounds, strict=True):
+        speeds, peaks = zip(*results, strict=True)
         speed = statistics.median(speeds)
         print(f"{name:<24}{f'{speed:.1f} ({min(speeds):.1f} to {max(speeds):.1f})':>28}{max(peaks):>10.0f}", flush=True)
-        if not flags:
-            met = speed >= LEAST_SPEED and max(peaks) < MOST_MEMORY
-    print(
-        f"Targets for the first case, {LEAST_SPEED:g} times and under {MOST_MEMORY:g} MB: {'met' if met else 'MISSED'}"
-    )
+        found.append((speed, max(peaks)))
+    return found
+
+
+def verdict(target: str, met: bool) -> bool:
+    print(f"{target}: {'met' if met else 'MISSED'}", flush=True)
+    return met
+
+
+def speed(runs: int) -> bool:
+    print(f"The demo on one core, {runs} runs of each case")
+    with one_core():
+        times, peak = table(CASES, runs)[0]
+    target = f"Targets for the first case, {LEAST_SPEED:g} times and under {MOST_MEMORY:g} MB"
+    return verdict(target, times >= LEAST_SPEED and peak < MOST_MEMORY)
+
+
+def observers(runs: int) -> bool:
+    print(f"The demo on all {os.cpu_count()} cores, {runs} runs of each case. The peak is that of the largest process")
+    with tempfile.TemporaryDirectory() as folder:
+        cases = {"unobserved": [], "--out": ["--out", folder]}
+        if os.environ.get("DISPLAY") or sys.platform != "linux":
+            cases["--view"] = ["--view", "--speed", "max"]
+        else:
+            print("There is no display, so --view is left out; xvfb-run gives one.")
+        table(cases, runs)
+        conveyor = ["sorting-conveyor", "--mode", "kinematics", "--out", folder, "--duration"]
+        short, long = (measure([*conveyor, str(seconds)], "run")[1] for seconds in (SHORT, LONG))
+    print(f"The sorting conveyor, recorded: peak {short:.0f} MB for {SHORT} s, and {long:.0f} MB for {LONG} s")
+    return verdict(f"Target for the long run, under {MOST_GROWTH:g} MB more", long - short < MOST_GROWTH)
+
+
+def viewer(runs: int) -> bool:
+    from plantsim.viewer.display import find_surface, opengl  # only now: a child's peak memory starts from ours
+
+    with opengl(find_surface(panels=True)):
+        from bench_viewer import LEAST_SHARE, report
+
+        share = report(frames=15 * runs)
+    return verdict(f"Target for the viewer, {LEAST_SHARE:.0%} of one bare draw call", share >= LEAST_SHARE)
+
+
+PARTS = {"speed": speed, "observers": observers, "viewer": viewer}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
+    parser.add_argument("--runs", type=int, default=3, help="of each case (default: %(default)s)")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.parts if name not in PARTS]:
+        parser.error(f"no part {unknown[0]!r}; there are: {', '.join(PARTS)}")
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    print(f"{processor()}, Python {platform.python_version()}")
+    met = True
+    for name, part in PARTS.items():
+        if name in (arguments.parts or PARTS):
+            print()
+            met &= part(arguments.runs)
     return 0 if met else 1
 
 

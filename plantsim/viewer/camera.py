@@ -68,8 +68,11 @@ class Camera:
         high, low = (seen[:, :2] + slack).max(axis=0), (seen[:, :2] - slack).min(axis=0)
         middle = (seen[:, 2].min() + seen[:, 2].max()) / 2
         eye = ((high - low) / 2 / spread).max() + (middle if self.orthographic else 0)
-        self.target = np.array([*(high + low) / 2, middle]) @ self.axes
-        self.distance = float(np.clip(max(eye - middle, 1.1 * (seen[:, 2].max() - middle)), 0.02, _FURTHEST))
+        distance = eye - middle
+        if not self.orthographic:  # seen from its end, a long line needs a target near that end, or it is clipped
+            distance = min(distance, 10 * (eye - seen[:, 2].max()))
+        self.target = np.array([*(high + low) / 2, eye - distance]) @ self.axes
+        self.distance = float(np.clip(distance, 0.02, _FURTHEST))
 
     def orbit(self, dx: float, dy: float, pivot: Array | None = None) -> None:
         """Turn the plant with a drag. The pivot, or else the target, keeps its place in the picture."""

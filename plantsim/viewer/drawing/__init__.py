@@ -4,7 +4,7 @@ import pyglet
 
 pyglet.options.debug_gl = False  # else an error check follows every call; it must be set before pyglet.gl is loaded
 
-from plantsim.viewer.drawing.canvas import Canvas, offscreen_context  # noqa: E402
+from plantsim.viewer.drawing.canvas import Canvas  # noqa: E402
 from plantsim.viewer.drawing.renderer import Quality, Renderer  # noqa: E402
 
-__all__ = ["Canvas", "Quality", "Renderer", "offscreen_context"]
+__all__ = ["Canvas", "Quality", "Renderer"]

@@ -1,19 +1,11 @@
 """Drawing with no window."""
 
 import numpy as np
-import pyglet
 from numpy.typing import NDArray
 from pyglet import gl
 
 from cnc_bridge.errors import InputError
 from plantsim.viewer.drawing.objects import Target, integer
-
-
-def offscreen_context() -> "pyglet.window.BaseWindow":
-    """A hidden window, whose context is current until it is closed. With pyglet's `headless` option it is EGL's."""
-    config = gl.Config(major_version=3, minor_version=3, forward_compatible=True)  # type: ignore[abstract]
-    window: pyglet.window.BaseWindow = pyglet.window.Window(16, 16, visible=False, config=config)
-    return window
 
 
 class Canvas(Target):

@@ -16,7 +16,7 @@ from plantsim.viewer.drawing.passes import Passes, Uniforms
 from plantsim.viewer.drawing.shadows import ShadowMap, seen_space
 from plantsim.viewer.drawing.shot import Shot
 
-DRAWINGS = 40  # for the best picture
+_DRAWINGS = 40  # for the best picture
 _STRIDE = 11  # has no factor in common with that
 _KEY_DISC = 0.05  # rad
 _KEY_REUSE = 4  # drawings for each place of the key light
@@ -41,9 +41,9 @@ def _on_disc(index: int) -> Array:
 
 
 def _in_sky(index: int, side: int) -> Array:
-    """Directions on a spiral that covers the dome evenly after DRAWINGS. The two sides are across from each other."""
-    turn = index * _STRIDE % DRAWINGS
-    height = 0.1 + 0.9 * ((2 * turn + side + 0.5) / (2 * DRAWINGS)) ** 0.8
+    """Directions on a spiral that covers the dome evenly after _DRAWINGS. The two sides are across from each other."""
+    turn = index * _STRIDE % _DRAWINGS
+    height = 0.1 + 0.9 * ((2 * turn + side + 0.5) / (2 * _DRAWINGS)) ** 0.8
     azimuth, out = pi * (turn * 0.618034 + side), sqrt(1 - height * height)
     return np.array([out * cos(azimuth), out * sin(azimuth), height])
 
@@ -51,22 +51,33 @@ def _in_sky(index: int, side: int) -> Array:
 class Refining:
     def __init__(self, size: tuple[int, int], passes: Passes) -> None:
         self.mean = Target(size, gl.GL_RGBA32F, depth=False)  # of light, not of sRGB
-        self.count = 0  # of the drawings in it; 0 starts afresh
+        self.count = 0  # of the drawings in it
+        self.shot: Shot | None = None
+        self.with_sky = False
         self._passes = passes
         self._one = Target(size)
         width = min(max(2 * max(size), 256), _LARGEST_MAP)
         self._key = ShadowMap(width, smooth=True)
         self._sky, self._far = (ShadowMap(width * 5 // 8, smooth=False) for _ in range(2))
-        self._seen = np.zeros((1, 3))
+        self._seen, self._towards_key = np.zeros((1, 3)), np.zeros(3)
 
-    def add(self, shot: Shot, camera: Camera, uniforms: Uniforms, ground: float, with_sky: bool) -> None:
-        passes, index = self._passes, self.count
+    @property
+    def due(self) -> int:
+        """The drawings that the picture still lacks."""
+        return (_DRAWINGS if self.with_sky else len(_FOUR)) - self.count
+
+    def begin(self, shot: Shot, camera: Camera, ground: float, with_sky: bool) -> None:
+        self.shot, self.with_sky, self.count = shot, with_sky, 0
+        self._seen = seen_space(camera, ground, float(shot.casters.corners[:, 2].max(initial=ground + 1e-3)))
+        self._towards_key = key_light(camera)
+
+    def add(self, uniforms: Uniforms) -> None:
+        passes, index, shot, with_sky = self._passes, self.count, self.shot, self.with_sky
+        assert shot
         depth = passes.program("solid", "DEPTH")
         gl.glEnable(gl.GL_DEPTH_TEST)
-        if index == 0:
-            self._seen = seen_space(camera, ground, float(shot.casters.corners[:, 2].max(initial=ground + 1e-3)))
         if index % _KEY_REUSE == 0:
-            towards = key_light(camera) + _KEY_DISC * _on_disc(index // _KEY_REUSE) * with_sky
+            towards = self._towards_key + _KEY_DISC * _on_disc(index // _KEY_REUSE) * with_sky
             self._key.cast(depth, shot.casters, towards / np.linalg.norm(towards), self._seen)
         lights = {**uniforms, "sampling": (*(2.5 * np.array(_FOUR[index % 4]) / self._key.target.size), 0, 0)}
         maps = {"key": self._key}

@@ -14,7 +14,7 @@ from plantsim.viewer.appearance import Appearance
 from plantsim.viewer.camera import Camera
 from plantsim.viewer.drawing.objects import Target, Texture, integer
 from plantsim.viewer.drawing.passes import Passes, Uniforms
-from plantsim.viewer.drawing.refining import DRAWINGS, Refining, key_light
+from plantsim.viewer.drawing.refining import Refining, key_light
 from plantsim.viewer.drawing.shadows import Casters, floor_shade
 from plantsim.viewer.drawing.shot import Shot, Store
 from plantsim.viewer.marks.devices import DeviceMarks
@@ -35,9 +35,6 @@ class Quality(Enum):
     LIVE = "live"  # FAST, or GOOD on a graphics card, and then BEST over the calls in which nothing changes
 
 
-_DRAWINGS = {Quality.FAST: 0, Quality.GOOD: 4, Quality.BEST: DRAWINGS, Quality.LIVE: DRAWINGS}
-
-
 class Renderer:
     """It needs a current OpenGL context, and always the same."""
 
@@ -56,7 +53,7 @@ class Renderer:
         self._shot: Shot | None = None
         self._state: object = None  # all that the shot depends on
         self._since = 0.0
-        self._has_quick = False
+        self._changed = True
         self._camera, self._hidden, self._reach = Camera(), frozenset[str](), 1.0
 
     @property
@@ -86,10 +83,10 @@ class Renderer:
         gl.glEnable(gl.GL_DEPTH_TEST)
         shot = self._compose(snapshot, camera, appearance, quality)
         uniforms = self._uniforms(camera)
-        self._render(shot, camera, uniforms, quality)
+        share = self._render(shot, camera, uniforms, quality)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
         gl.glViewport(*viewport)
-        self._present(shot, camera, uniforms, quality)
+        self._present(shot, camera, uniforms, share)
         gl.glDisable(gl.GL_CULL_FACE)
         gl.glBindVertexArray(0)
         gl.glUseProgram(0)
@@ -122,9 +119,7 @@ class Renderer:
         if self._shot is None or state != self._state:
             self._shot = self._store.shot(to_clip, appearance, snapshot.colliding, marks)
             self._state, self._since = state, monotonic()
-            self._has_quick = False
-            if self._refining:
-                self._refining.count = 0
+            self._changed = True
         if self._quick is None or self._quick.size != camera.size:
             for each in (self._quick, self._refining):
                 if each:
@@ -134,13 +129,14 @@ class Renderer:
 
     def _uniforms(self, camera: Camera) -> Uniforms:
         stage, pieces = self.stage, self.stage.pieces
-        if self._shade is None or self._shade[0] != self._hidden:
+        hidden = frozenset(self._hidden & stage.nodes.keys())
+        if self._shade is None or self._shade[0] != hidden:
             if self._shade:
                 self._shade[1].close()
             standing = np.array([piece.body == GROUND for piece in pieces.all], bool) & ~pieces.see_through
             casters = Casters(self._store.plant, standing & ~pieces.named(self._hidden | stage.floor))
             texture, mapping = floor_shade(self._passes.program("solid", "DEPTH"), casters, stage.floor_level)
-            self._shade = self._hidden, texture, {"shade_mapping": mapping}
+            self._shade = hidden, texture, {"shade_mapping": mapping}
         self._shade[1].bind("floor_shade")
         right, up, back = camera.axes
         half = camera.pixel_at(camera.target) * np.array(camera.size) / 2
@@ -155,28 +151,31 @@ class Renderer:
             "screen": (*camera.size, self.scale, 1 / self.grid),
         }
 
-    def _render(self, shot: Shot, camera: Camera, uniforms: Uniforms, quality: Quality) -> None:
+    def _render(self, shot: Shot, camera: Camera, uniforms: Uniforms, quality: Quality) -> float:
+        """Returns the share of the refined picture in what is shown; the quick one has the rest."""
         assert self._quick
-        live, wanted = quality is Quality.LIVE, _DRAWINGS[quality]
-        changed = not self._has_quick
-        if changed and (live or not wanted):
-            self._passes.scene(self._quick, shot, shot.world_to_clip, uniforms)
-        self._has_quick = True
-        done = self._refining.count if self._refining else 0
-        due = wanted - done
-        if live and self.software:
-            due = min(due, 0 if changed or self.meshing or monotonic() - self._since < _STILL else 1)
-        elif live:
-            due = min(due, _FADE)
-        for _ in range(due):
-            self._refining = self._refining or Refining(camera.size, self._passes)
-            self._refining.add(shot, camera, uniforms, self.stage.ground_level, quality is not Quality.GOOD)
-        self.settled = done + due == wanted and not self.meshing
+        live, changed, self._changed = quality is Quality.LIVE, self._changed, False
+        level = quality
+        if live:
+            still = not (changed or self.meshing) and monotonic() - self._since >= _STILL
+            level = Quality.BEST if still else Quality.FAST if self.software else Quality.GOOD
+        self.settled = not live
+        if level is Quality.FAST:
+            if changed:
+                self._passes.scene(self._quick, shot, shot.world_to_clip, uniforms)
+            return 0.0
+        refining = self._refining = self._refining or Refining(camera.size, self._passes)
+        if refining.shot is not shot or refining.with_sky != (level is Quality.BEST):
+            refining.begin(shot, camera, self.stage.ground_level, with_sky=level is Quality.BEST)
+        gradual = live and self.software
+        for _ in range(min(refining.due, 1 if gradual else _FADE) if live else refining.due):
+            refining.add(uniforms)
+        self.settled = not live or (level is Quality.BEST and not refining.due)
+        return min(refining.count / _FADE, 1.0) if gradual else 1.0
 
-    def _present(self, shot: Shot, camera: Camera, uniforms: Uniforms, quality: Quality) -> None:
+    def _present(self, shot: Shot, camera: Camera, uniforms: Uniforms, share: float) -> None:
         assert self._quick
-        passes, done = self._passes, self._refining.count if self._refining else 0
-        share = min(done / _FADE if quality is Quality.LIVE else done, 1.0)
+        passes = self._passes
         if share < 1:
             passes.copy(self._quick, "OUTLINE")
         if self._refining and share > 0:

@@ -43,7 +43,7 @@ def _boxed(axes: Array, low: Array, high: Array) -> Transform:
 
 def seen_space(camera: Camera, bottom: float, top: float) -> Array:
     """Points round the space that a camera sees between two heights, as far as shadows go."""
-    points, far = [camera.target], _SHADOW_RANGE * camera.distance
+    points, far = [camera.target], 2000.0 if camera.orthographic else _SHADOW_RANGE * camera.distance
     for x, y in product(np.linspace(0, camera.size[0], 3), np.linspace(0, camera.size[1], 13)):
         origin, direction = camera.ray(x, y, far / 2)
         lengths = (np.array([bottom, top]) - origin[2]) / (direction[2] or 1e-12)
@@ -90,7 +90,7 @@ def floor_shade(program: Program, casters: Casters, level: float) -> tuple[Textu
     low[2], high[2] = level - height, level + 2 * height
     target = Target((width, depth), color=None)
     from_below = np.diag([1.0, 1.0, -1.0, 1.0]) @ _boxed(np.eye(3), low, high)
-    gl.glCullFace(gl.GL_FRONT)  # the view is mirrored
+    gl.glCullFace(gl.GL_FRONT)  # it leaves the undersides
     casters.draw(program, from_below)
     gl.glCullFace(gl.GL_BACK)
     depths = np.empty((depth, width), np.float32)

@@ -93,6 +93,6 @@ class Store:
 def _styles(pieces: Pieces, selected: Collection[str], colliding: Collection[str]) -> Array:
     styles = np.zeros((len(pieces.all), 6))
     styles[:, 5] = 1.0
-    styles[pieces.named(selected), :5] = *shares(SELECTED)[:3], 0.6, 0.2
+    styles[pieces.named(selected), :5] = *shares(SELECTED)[:3], 0.75, 0.2
     styles[pieces.named(colliding), :5] = *shares(COLLIDING)[:3], 0.95, 0.35
     return styles

@@ -4,6 +4,7 @@ A boolean costs as much as the whole solid has triangles. So a part with many cu
 cut touches only those that it reaches. Normals and colours pass through the booleans as properties of the vertices.
 """
 
+from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ from plantsim.viewer.surfaces.facets import Facets, facets, facets_of
 from plantsim.viewer.surfaces.surface import HOT_ROLLED, MACHINED, VERTEX, Surface, by_opacity, paint_of, painted
 
 _CUTS_IN_A_SLICE = 24
+_CUTS_AT_ONCE = 32
 _MOST_SLICES = 128
 _FACE = 10  # the column of the face's number, after the point, the normal and the colour
 
@@ -39,6 +41,7 @@ class _Slice:
     taken: set[Hashable] = field(default_factory=set)  # the cuts that the solids have
     surfaces: list[Surface] | None = None
     stale: bool = True
+    turn: float = 0.0  # when it was last worked on: a tool in one slice must not starve the others
 
 
 class Blank:
@@ -64,7 +67,6 @@ class Carving:
         self._cuts: Sequence[Cut] = ()
         self._cutting: Sequence[Cut] = ()
         self._axis, self._start, self._width = 0, 0.0, 1.0  # of the slices
-        self._turn = 0
         self.behind = False  # whether `surfaces` lacks a change
 
     def update(self, cuts: Sequence[Cut], cutting: Sequence[Cut], deadline: float) -> None:
@@ -84,15 +86,16 @@ class Carving:
                 each.stale |= share.keys() != each.cutting.keys()
                 each.cutting = share
         self._cuts, self._cutting = cuts, cutting
+        waiting = deque(each for each in sorted(self._slices, key=lambda each: each.turn) if each.stale)
         worked = False
-        for _ in self._slices:  # in turn, so that a tool at work in one slice cannot starve the others
-            if late or (worked and perf_counter() > deadline):
-                break
-            self._turn = (self._turn + 1) % len(self._slices)
-            if self._slices[self._turn].stale:
-                self._carve(self._slices[self._turn])
-                worked = True
-        self.behind = any(each.stale for each in self._slices)
+        while waiting and not late:
+            each = waiting.popleft()
+            self._carve(each)
+            if each.stale:
+                waiting.appendleft(each)
+            each.turn = perf_counter()
+            worked, late = True, each.turn > deadline
+        self.behind = bool(waiting)
         if worked and all(each.surfaces is not None for each in self._slices):
             self.surfaces = [surface for each in self._slices for surface in each.surfaces or ()]
 
@@ -120,8 +123,13 @@ class Carving:
         if each.solids is None or not each.taken <= each.cuts.keys():
             each.solids = [whole ^ each.box.solid() if each.box else whole for whole in self.blank.solids]
             each.taken = set()
-        each.solids = _less(each.solids, [cut for key, cut in each.cuts.items() if key not in each.taken])
-        each.taken = set(each.cuts)
+        new = [key for key in each.cuts if key not in each.taken][:_CUTS_AT_ONCE]
+        each.solids = _less(each.solids, [each.cuts[key] for key in new])
+        each.taken.update(new)
+        if len(each.taken) < len(each.cuts):
+            for left in each.solids:
+                left.volume()  # booleans are lazy, and would pile up
+            return
         each.surfaces = by_opacity([_surface(left) for left in _less(each.solids, list(each.cutting.values()))])
         each.stale = False
 

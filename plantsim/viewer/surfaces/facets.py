@@ -47,7 +47,7 @@ def facets_of(shape: Shape) -> Facets:
         rod = _rod(16 if shape.radius < 0.004 else 32 if shape.radius < 0.12 else 64)
         own = replace(rod, points=rod.points * (shape.radius, shape.radius, shape.length))
     elif isinstance(shape, Capsule):
-        own = _capsule(shape.radius, shape.length)
+        own = _capsule(max(shape.radius, 1e-5), shape.length)
     else:
         own = facets(*solid.to_mesh(replace(shape, pose=IDENTITY).solid()))
     return own.moved(shape.pose)
@@ -70,14 +70,15 @@ def _capsule(radius: float, length: float) -> Facets:
 
 def facets(vertices: Array, triangles: Triangles) -> Facets:
     """Only the front of a triangle is drawn, so a shell that is inside out is turned, and an open one gets a back."""
-    areas = np.linalg.norm(_crosses(vertices[triangles]), axis=1)
+    if not len(triangles):
+        return Facets(np.zeros((0, 3)), np.zeros((0, 3)), triangles, triangles[:, 0], triangles[:, 0], np.zeros(0))
     shells = connected(len(vertices), triangles)[triangles[:, 0]]
     is_open = np.bincount(shells, (_twins(triangles) < 0).reshape(-1, 3).any(axis=1))[shells] > 0
     placed = vertices[triangles] - vertices[shells, None]
     inward = np.bincount(shells, np.einsum("ij,ij->i", placed[:, 0], _crosses(placed)))[shells] < 0
     triangles = np.where(inward[:, None], triangles[:, ::-1], triangles)
-    backs = triangles[is_open & (areas > 0), ::-1] + len(vertices)
-    return _smoothed(np.vstack([vertices, vertices]), np.vstack([triangles[areas > 0], backs]))
+    backs = triangles[is_open, ::-1] + len(vertices)
+    return _smoothed(np.vstack([vertices, vertices]), np.vstack([triangles, backs]))
 
 
 def _crosses(corners: Array) -> Array:

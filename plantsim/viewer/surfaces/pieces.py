@@ -48,8 +48,11 @@ class Pieces:
             self._formed = formed
             self._list()
         there = np.array([body in poses for body in self._bodies], bool)
-        self.present: Mask = there[self.body_numbers] & ~self._replaced
-        self.to_world = np.array([poses.get(b, IDENTITY) for b in self._bodies]).reshape(-1, 4, 4)[self.body_numbers]
+        to_world = np.array([poses.get(body, IDENTITY) for body in self._bodies]).reshape(-1, 4, 4)
+        lost = ~np.isfinite(to_world).all(axis=(1, 2))  # by physics that has become unstable
+        to_world[lost] = IDENTITY
+        self.present: Mask = (there & ~lost)[self.body_numbers] & ~self._replaced
+        self.to_world: Array = to_world[self.body_numbers]
         self.corners: Array = self._boxes @ self.to_world.transpose(0, 2, 1)  # in the world, each with a final 1
 
     def named(self, names: Collection[str]) -> Mask:
