@@ -138,15 +138,13 @@ class Texture:
 class Target:
     """A framebuffer. It is bound when it has been made."""
 
-    def __init__(
-        self, size: tuple[int, int], color: int | None = gl.GL_RGBA8, depth: bool = True, smooth: bool = False
-    ) -> None:
+    def __init__(self, size: tuple[int, int], color: int | None = gl.GL_RGBA8, depth: bool = True) -> None:
         self.size = size
         self._id = _made(gl.glGenFramebuffers)
         self.bind()
         self._textures = [] if color is None else [(gl.GL_COLOR_ATTACHMENT0, Texture(size, color))]
         if depth:
-            self._textures.append((gl.GL_DEPTH_ATTACHMENT, Texture(size, gl.GL_DEPTH_COMPONENT24, smooth)))
+            self._textures.append((gl.GL_DEPTH_ATTACHMENT, Texture(size, gl.GL_DEPTH_COMPONENT24, smooth=True)))
         for attachment, texture in self._textures:
             gl.glFramebufferTexture2D(gl.GL_FRAMEBUFFER, attachment, gl.GL_TEXTURE_2D, texture.id, 0)
         if color is None:

@@ -39,7 +39,7 @@ class Passes:
             shot.floor.draw(self.program("solid", "FLOOR", *level).use(**uniforms), to_clip)
         gl.glDepthMask(False)
         gl.glDepthFunc(gl.GL_LEQUAL)
-        self.program("backdrop", *level).use(**uniforms)
+        self.program("backdrop", "FLOOR", *level).use(**uniforms)
         self._cover()
         gl.glDepthFunc(gl.GL_LESS)
         gl.glEnable(gl.GL_BLEND)

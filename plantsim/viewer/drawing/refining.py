@@ -18,8 +18,8 @@ from plantsim.viewer.drawing.shot import Shot
 
 _DRAWINGS = 40  # for the best picture
 _STRIDE = 11  # has no factor in common with that
-_KEY_DISC = 0.05  # rad
-_KEY_REUSE = 4  # drawings for each place of the key light
+_KEY_DISC = 0.04  # rad
+_KEY_REUSE = 2  # drawings for each place of the key light
 _LARGEST_MAP = 4096
 _FOUR = ((0.125, 0.375), (-0.375, 0.125), (-0.125, -0.375), (0.375, -0.125))  # the best shifts, if there are four
 
@@ -57,9 +57,10 @@ class Refining:
         self._passes = passes
         self._one = Target(size)
         width = min(max(2 * max(size), 256), _LARGEST_MAP)
-        self._key = ShadowMap(width, smooth=True)
-        self._sky, self._far = (ShadowMap(width * 5 // 8, smooth=False) for _ in range(2))
+        self._key = ShadowMap(width)
+        self._sky, self._far = (ShadowMap(width // 2) for _ in range(2))
         self._seen, self._towards_key = np.zeros((1, 3)), np.zeros(3)
+        self._blur = 0.0  # m
 
     @property
     def due(self) -> int:
@@ -68,7 +69,8 @@ class Refining:
 
     def begin(self, shot: Shot, camera: Camera, ground: float, with_sky: bool) -> None:
         self.shot, self.with_sky, self.count = shot, with_sky, 0
-        self._seen = seen_space(camera, ground, float(shot.casters.corners[:, 2].max(initial=ground + 1e-3)))
+        top = float(shot.casters.corners[:, 2].max(initial=ground + 1e-3))
+        self._seen, self._blur = seen_space(camera, ground, top), min(0.12 * (top - ground), 0.25)
         self._towards_key = key_light(camera)
 
     def add(self, uniforms: Uniforms) -> None:
@@ -76,10 +78,11 @@ class Refining:
         assert shot
         depth = passes.program("solid", "DEPTH")
         gl.glEnable(gl.GL_DEPTH_TEST)
-        if index % _KEY_REUSE == 0:
+        if index == 0 or (with_sky and index % _KEY_REUSE == 0):
             towards = self._towards_key + _KEY_DISC * _on_disc(index // _KEY_REUSE) * with_sky
             self._key.cast(depth, shot.casters, towards / np.linalg.norm(towards), self._seen)
-        lights = {**uniforms, "sampling": (*(2.5 * np.array(_FOUR[index % 4]) / self._key.target.size), 0, 0)}
+        aside = 2.5 * np.array(_FOUR[index % 4]) / self._key.target.size
+        lights = {**uniforms, "sampling": (*aside, index, self._blur)}
         maps = {"key": self._key}
         if with_sky:
             maps.update(sky=self._sky, far=self._far)

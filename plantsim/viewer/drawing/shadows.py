@@ -53,8 +53,8 @@ def seen_space(camera: Camera, bottom: float, top: float) -> Array:
 
 
 class ShadowMap:
-    def __init__(self, width: int, smooth: bool) -> None:
-        self.target = Target((width, width * 2 // 3), color=None, smooth=smooth)
+    def __init__(self, width: int) -> None:
+        self.target = Target((width, width * 2 // 3), color=None)
         self.to_clip = np.eye(4)
         self.light = np.array([0.0, 0.0, 1.0, 0.0])  # towards it, and the width of a texel in metres
 

@@ -94,5 +94,5 @@ def _styles(pieces: Pieces, selected: Collection[str], colliding: Collection[str
     styles = np.zeros((len(pieces.all), 6))
     styles[:, 5] = 1.0
     styles[pieces.named(selected), :5] = *shares(SELECTED)[:3], 0.75, 0.2
-    styles[pieces.named(colliding), :5] = *shares(COLLIDING)[:3], 0.95, 0.35
+    styles[pieces.named(colliding), :5] = *shares(COLLIDING)[:3], 0.92, 0.2
     return styles

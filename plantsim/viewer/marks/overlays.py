@@ -14,7 +14,7 @@ from plantsim.viewer.stage import HULL_COLORS, Stage
 
 AXES = {"x": "#d9402f", "y": "#2c9e4b", "z": "#2f6fdb"}
 FORCE, MASS = "#c2189b", "#ffd400"
-_OUTLINE = "#20242a"
+_OUTLINE, _HALO = "#20242a", "#eef0f4b0"
 _AXIS_PIXELS = 34
 _FORCE_PIXELS = 120  # the most for the largest force, at the camera's target
 _LETTERS = {
@@ -96,4 +96,5 @@ def triad(axes: Array) -> list[Stroke]:
             x, y, _ = centre + 26 * flat + 10 * flat / hypot(*flat)
             for a, b, c, d in _LETTERS[letter]:
                 strokes.append(stroke((x + 3 * a, y + 4 * b, 0), (x + 3 * c, y + 4 * d, 0), color, 1.5))
-    return strokes
+    halos = [stroke(each[:3], each[4:7], _HALO, each[3] + 2.5) for each in strokes]
+    return halos + strokes

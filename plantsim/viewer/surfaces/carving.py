@@ -22,7 +22,7 @@ from plantsim.geometry.transform import Array, translation, vector
 from plantsim.scene.model import Visual
 from plantsim.snapshots.snapshot import Cut
 from plantsim.viewer.surfaces.facets import Facets, facets, facets_of
-from plantsim.viewer.surfaces.surface import HOT_ROLLED, MACHINED, VERTEX, Surface, by_opacity, paint_of, painted
+from plantsim.viewer.surfaces.surface import BORED, HOT_ROLLED, MACHINED, VERTEX, Surface, by_opacity, paint_of, painted
 
 _CUTS_IN_A_SLICE = 24
 _CUTS_AT_ONCE = 32
@@ -150,9 +150,8 @@ def _less(solids: list[Solid], cuts: Sequence[Cut]) -> list[Solid]:
 
 def _tool(cut: Cut) -> Solid:
     shape = facets_of(cut)
-    surface = painted(replace(shape, normals=-shape.normals), MACHINED)
-    surface.vertices["finish"][shape.curved > 0, 0] = 1  # the many cuts of a slot make one wall
-    return _solid(shape, surface)
+    paint = MACHINED if isinstance(cut, Box) else BORED
+    return _solid(shape, painted(replace(shape, normals=-shape.normals), paint))
 
 
 def _solid(shape: Facets, surface: Surface) -> Solid:

@@ -1,7 +1,7 @@
 """Coloured triangles, laid out as the graphics card takes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 from typing import Any
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from plantsim.geometry.transform import Array
 from plantsim.viewer.surfaces.facets import Facets
 
-# `finish` holds the face's number, how metallic it is, how much mill scale it has, and a spare byte. An edge is drawn
-# wherever two pixels differ in that number. It is never 0, which stands for what has no edges.
+# `finish` holds the face's number, how metallic it is, how much mill scale it has, and how bright it stays in shade.
+# An edge is drawn wherever two pixels differ in that number.
 VERTEX = np.dtype([("point", "f4", 3), ("normal", "f4", 3), ("color", "u1", 4), ("finish", "u1", 4)])
 _PRIMES = np.array([7919, 104729, 1299709, 15485863, 32452843, 49979687, 67867967])
 
@@ -23,10 +23,12 @@ class Paint:
     color: tuple[int, int, int, int]  # sRGB and opacity
     metal: int = 0
     scale: int = 0
+    glow: int = 0
 
 
 HOT_ROLLED = Paint((106, 115, 128, 255), 130, 255)
-MACHINED = Paint((244, 246, 250, 255), 150)
+MACHINED = Paint((244, 246, 250, 255), 150, glow=100)
+BORED = replace(MACHINED, glow=140)  # from 128 on there are no edges, which would blacken a distant hole
 PLAIN = Paint((158, 164, 172, 255), 170)
 
 
@@ -76,7 +78,7 @@ def painted(facets: Facets, paint: Paint, salt: int = 0) -> Surface:
     level = np.einsum("ij,ij->i", facets.points, facets.normals)
     marks = np.column_stack([facets.normals * 50, level * 2e4, facets.points * facets.curved[:, None] * 1e3])
     mixed = (np.floor(marks + 0.37).astype(np.int64) @ _PRIMES + salt + sum(paint.color)) % 2_147_483_647
-    vertices["finish"] = 0, paint.metal, paint.scale, 0
+    vertices["finish"] = 0, paint.metal, paint.scale, paint.glow
     vertices["finish"][:, 0] = (mixed * mixed % 2_147_483_647 % 255 + 1)[facets.leaders]
     return Surface(vertices, facets.triangles.astype(np.uint32))
 

@@ -22,7 +22,7 @@ in vec3 ground;
 in float height;
 out vec4 pixel;
 
-const vec3 UP = vec3(0.0, 0.0, 1.0), CONCRETE = vec3(0.735, 0.745, 0.750);
+const vec3 UP = vec3(0.0, 0.0, 1.0), CONCRETE = vec3(0.765, 0.775, 0.790);
 
 void main() {
     vec2 aside = ground.xy * (1.0 / max(ground.z, 1e-9));
@@ -33,7 +33,7 @@ void main() {
 #ifdef FINE
     left *= sqrt(matte(UP, lights_seen(vec3(place, view_up.w), UP)).g / matte(UP, vec2(1.0, OPEN_SKY)).g);
 #endif
-    vec3 air = mix(vec3(0.835, 0.855, 0.880), vec3(0.895, 0.915, 0.945), height);
+    vec3 air = mix(vec3(0.855, 0.870, 0.895), vec3(0.895, 0.915, 0.945), height);
     pixel = vec4(haze > 0.999 ? air : mix(CONCRETE * left, air, haze * haze), 2.0 / 255.0);
 }
 #endif

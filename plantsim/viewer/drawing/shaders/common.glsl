@@ -37,7 +37,8 @@ vec3 glossy(vec3 albedo, float metal, vec3 point, vec3 normal, vec2 seen) {
     vec3 body = albedo * mix(matte(normal, seen), vec3(hall), 0.55 * metal);
     vec3 light = body + mix(vec3(0.10), 0.08 + 0.7 * albedo, metal) * glint * seen.x;
     light += (0.008 + 0.10 * glancing * glancing) * hall;
-    return min(light, 0.7 + 0.3 * (light - 0.7) / (abs(light - 0.7) + 0.3) + step(light, vec3(0.7)));
+    vec3 over = max(light - 0.7, 0.0);  // highlights bend towards white instead of clipping
+    return light - over + 0.3 * over / (over + 0.3);
 }
 
 #ifdef FRAGMENT
@@ -54,7 +55,7 @@ float shade(vec2 place) { return textureLod(floor_shade, place * shade_mapping.x
 uniform sampler2DShadow key_map, sky_map, far_map;
 uniform mat4 key_to_clip, sky_to_clip, far_to_clip;
 uniform vec4 sky, far;  // as `key`, for the piece of sky that this drawing samples, and for the one across from it
-uniform vec4 sampling;  // a shift in the key light's map
+uniform vec4 sampling;  // a shift in the key light's map, the drawing's number, and the blur of the sky on the floor
 
 float blocked(sampler2DShadow map, mat4 to_clip, vec3 point, vec2 shift) {
     vec3 place = (to_clip * vec4(point, 1.0)).xyz;
@@ -67,6 +68,14 @@ vec2 lights_seen(vec3 point, vec3 normal) {
 #ifndef SKY
     return vec2(from_key, OPEN_SKY);
 #else
+#ifdef FLOOR
+    // Single directions would leave blotches on an open floor. Looking aside at random turns them into a fine grain.
+    uvec2 bits = uvec2(gl_FragCoord.xy) * uvec2(1597334677u, 3812015801u);
+    uint mixed = (bits.x ^ bits.y) + uint(sampling.z) * 2798796415u;
+    mixed = (mixed ^ (mixed >> 15)) * 2246822519u;
+    mixed = (mixed ^ (mixed >> 13)) * 3266489917u;
+    point.xy += (vec2(ivec2(mixed >> 24, (mixed >> 16) & 255u)) / 255.0 - 0.5) * sampling.w * normal.z;
+#endif
     vec2 weights = max(vec2(dot(normal, sky.xyz), dot(normal, far.xyz)), 0.0);
     vec2 hidden = vec2(
         blocked(sky_map, sky_to_clip, point + normal * sky.w, vec2(0.0)),

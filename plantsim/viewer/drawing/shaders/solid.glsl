@@ -1,6 +1,6 @@
-// Surfaces. FINE lights each pixel, with SKY by the maps of the sky too, and
-// otherwise each vertex is lit. FLOOR adds the grid, CLEAR is for what can be
-// seen through, and DEPTH is for shadow maps. Alpha takes the number of the face, except with CLEAR.
+// Surfaces. Each vertex is lit, or with FINE each pixel, and then with SKY by the maps of the sky too. FLOOR adds the
+// grid, CLEAR is for what can be seen through, and DEPTH is for shadow maps.
+// Alpha takes the number of the face, or 0 for no edges; with CLEAR it is the opacity.
 
 #ifdef VERTEX
 uniform vec4 body[10];  // rows to clip space, rows to the world, a tint and its share; glow, opacity and a salt
@@ -33,15 +33,18 @@ void main() {
     mat4 to_world = mat4(body[4], body[5], body[6], body[7]);
     vec3 place = (own * to_world).xyz, outward = normalize(normal * mat3(to_world));
     float number = (mod(round(finish.x * 255.0) + body[9].z, 255.0) + 1.0) / 255.0;  // copies of a part differ in it
+    number *= step(finish.w, 0.5);
+    float glow = max(body[9].x, finish.w);
     vec3 albedo = to_light(mix(color.rgb, body[8].rgb, body[8].a));
 #if defined(FINE)
     at = place, facing = outward, on_body = point;
-    paint = vec4(albedo, body[9].x), face = vec3(number, finish.yz);
+    paint = vec4(albedo, glow), face = vec3(number, finish.yz);
 #elif defined(FLOOR)
     at = place;
     lit = vec4(to_color(albedo * matte(outward, vec2(1.0, OPEN_SKY)) * FLOOR_LIGHT), number);
 #else
-    lit = vec4(to_color(mix(glossy(albedo, finish.y, place, outward, vec2(1.0, OPEN_SKY)), albedo, body[9].x)), number);
+    vec3 light = glossy(albedo, finish.y, place, outward, vec2(1.0, OPEN_SKY));
+    lit = vec4(to_color(mix(light, albedo, glow)), number);
 #ifdef CLEAR
     lit.a = mix(color.a, 1.0, 0.5 * body[8].a) * body[9].y;
 #endif

@@ -39,7 +39,7 @@ void main() {
     float nearest = clamp(place.x, 0.0, shape.x);
     float radius = mix(shape.y, shape.z, nearest / max(shape.x, 1e-3));
     float cover = clamp(radius + 0.5 - length(vec2(place.x - nearest, place.y)), 0.0, 1.0);
-    if (shape.y != shape.z && shape.x > 3.0) cover *= clamp(place.x + 0.5, 0.0, 1.0);  // an arrow's head has a flat base
+    if (shape.y != shape.z && shape.x > 3.0) cover *= clamp(place.x + 0.5, 0.0, 1.0);  // an arrowhead's flat base
     if (cover < 0.05) discard;
     pixel = vec4(ink.rgb, ink.a * cover);
 }
