@@ -61,9 +61,9 @@ class Arrangement:
         """The selection's details, on the view, while the side panel is put away."""
         if (name := self._state.appearance.selected) is None or self._state.side_open:
             return
-        imgui.set_cursor_screen_pos(ImVec2(view.right - 340, view.y + 10))
+        imgui.set_cursor_screen_pos(ImVec2(view.right - 320, view.y + 10))
         imgui.push_style_color(imgui.Col_.child_bg, theme.PANEL)
-        size = ImVec2(330, max(min(self._details.height(name), view.height - 54), 1))
+        size = ImVec2(310, max(min(self._details.height(name), view.height * 0.6), 1))
         imgui.begin_child("card", size, imgui.ChildFlags_.borders)
         imgui.pop_style_color()
         self._details.draw(name)
@@ -102,16 +102,18 @@ class Arrangement:
                 self._tabs[state.tab]()
 
     def _tab_bar(self, area: Area) -> None:
-        state, width = self._state, area.width / len(self._tabs)
+        state, count = self._state, len(self._state.source.alarms())
+        texts = {name: name for name in self._tabs}
+        if count:
+            texts["Alarms"] = f"Alarms ({count if count < 100 else '99+'})"
+        x, air = area.x, (area.width - sum(map(widgets.width_of, texts.values()))) / len(texts)
         widgets.rule(Area(area.x, area.bottom - 1, area.width, 1))
-        for index, name in enumerate(self._tabs):
-            tab = Area(area.x + index * width, area.y, width, area.height)
+        for name, text in texts.items():
+            tab = Area(x, area.y, widgets.width_of(text) + air, area.height)
             if widgets.spot(name, tab):
                 state.tab = name
             tint = theme.TEXT if name == state.tab or imgui.is_item_hovered() else theme.DIM
-            if name == "Alarms" and (count := len(state.source.alarms())):
-                widgets.write(f"Alarms {count if count < 100 else '99+'}", tab, theme.ALARM, 0.5)
-            else:
-                widgets.write(name, tab, tint, 0.5)
+            widgets.write(text, tab, tint if text == name else theme.ALARM, 0.5)
             if name == state.tab:
                 widgets.fill(Area(tab.x, tab.bottom - 2, tab.width, 2), theme.ACCENT)
+            x = tab.right

@@ -78,11 +78,11 @@ class Details:
             return [*facts, ("Body", ["fixed"], "")]
         if owner != name:
             facts.append(("Body", [owner], ""))
-        facts.append(("Mass", [f"{weighed.mass:.6g}"], "kg"))
+        facts.append(("Mass" if owner == name else "Its mass", [f"{weighed.mass:.6g}"], "kg"))
         if body and body.joint and owner in state.snapshot.joints:
             position = state.snapshot.joints[owner]
             value, unit = (degrees(position), "deg") if body.joint.type == "revolute" else (position / metres, units)
-            facts.append((body.joint.type.capitalize(), [wording.reading(value, "float", unit)], unit))
+            facts.append((f"{body.joint.type.capitalize()} joint", [wording.reading(value, "float", unit)], unit))
         return facts
 
     def _signals(self, name: str) -> tuple[str, list[str]]:

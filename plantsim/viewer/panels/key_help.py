@@ -7,7 +7,7 @@ from plantsim.viewer.panels import keys, theme, widgets
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
-_COLUMNS = ((("Mouse", "Camera"), 92.0), (("Selection", "Overlays", "Window"), 56.0), (("Time", "Replay"), 86.0))
+_COLUMNS = ((("Mouse", "Camera"), 96.0), (("Selection", "Overlays", "Window"), 62.0), (("Time", "Replay"), 90.0))
 _LINE = 21.0
 
 
@@ -28,7 +28,7 @@ def draw(state: ViewState, window: Area) -> None:
     if widgets.icon("close help", icons.ICON_FA_XMARK, Area(title.right - 22, title.y, 22, 22)):
         state.help_open = False
     x = title.x
-    for (groups, indent), share in zip(_COLUMNS, (0.4, 0.33, 0.27), strict=True):
+    for (groups, indent), share in zip(_COLUMNS, (0.41, 0.33, 0.26), strict=True):
         y, width = title.bottom, title.width * share
         for group in groups:
             with widgets.strong():
@@ -36,7 +36,10 @@ def draw(state: ViewState, window: Area) -> None:
             commands = [(each.key, each.text, each.barred(state)) for each in keys.GROUPS.get(group, ())]
             for key, text, barred in commands or [(action, text, "") for action, text in keys.MOUSE]:
                 y += _LINE
-                widgets.write(key, Area(x, y, indent, _LINE), theme.FAINT if barred else theme.ACCENT)
+                with widgets.strong():
+                    cap = Area(x, y + 1, max(widgets.width_of(key) + 12, 22), _LINE - 3)
+                    widgets.fill(cap, theme.RAISED, 3)
+                    widgets.write(key, cap, theme.FAINT if barred else theme.TEXT, 0.5)
                 widgets.write(text, Area(x + indent, y, width - indent, _LINE), theme.FAINT if barred else theme.TEXT)
                 if barred and widgets.hovered(Area(x, y, width, _LINE)):
                     widgets.tooltip(barred)

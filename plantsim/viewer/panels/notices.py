@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from plantsim.viewer.panels import theme, widgets, wording
+from plantsim.viewer.panels import fonts, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
@@ -17,6 +17,8 @@ def draw(state: ViewState, view: Area, legend: Sequence[tuple[str, str]], *, mes
     """Gives the y below the banners."""
     source, y = state.source, view.y
     dead = source.stale or (source.ended and not source.timeline)
+    if source.stale:
+        widgets.fill(view, theme.PANEL, alpha=0.45)
     if alarms := state.new_alarms():
         more = f"   (and {len(alarms) - 1:,} more)" if len(alarms) > 1 else ""
         first = alarms[0]  # which is most often the cause of the others
@@ -48,12 +50,12 @@ def _banner(view: Area, y: float, symbol: str, text: str, ground: ImVec4, tint: 
     """Up to four lines."""
     room, text = max(view.width - 76, 40), widgets.shown(text)
     height = imgui.calc_text_size(text, False, room).y
-    area = Area(view.x, y, view.width, min(height, 4 * theme.FONT_SIZE) + 17)
+    area = Area(view.x, y, view.width, min(height, 4 * fonts.SIZE) + 17)
     widgets.fill(area, ground)
     widgets.write(symbol, Area(area.x + 8, y, 24, 32), tint, 0.5)
     clip = ImVec4(area.x, y, area.right, area.bottom - 8)
     draw_list, at = imgui.get_window_draw_list(), ImVec2(area.x + 36, y + 8)
-    draw_list.add_text(imgui.get_font(), theme.FONT_SIZE, at, theme.packed(tint), text, room, clip)
+    draw_list.add_text(imgui.get_font(), fonts.SIZE, at, theme.packed(tint), text, room, clip)
     return area
 
 

@@ -91,12 +91,22 @@ class Operating:
             imgui.same_line(0, 3)
         low, high = axis.limits or (-inf, inf)
         if 0 < high - low < inf:
-            track = Area(area.x + 86, head.bottom + 11, head.width - 86 - _FIELD - 12, 3)
-            widgets.fill(track, theme.HOVER)
-            at = track.x + track.width * min(max((position - low) / (high - low), 0), 1)
-            widgets.fill(Area(at - 2, track.y - 4, 4, 11), theme.ACCENT, 1)
+            track = Area(area.x + 86, head.bottom + 1, head.width - 86 - _FIELD - 12, imgui.get_frame_height())
+            self._travel(axis, track, (position - low) / (high - low))
         imgui.set_cursor_screen_pos(ImVec2(head.right - _FIELD, head.bottom + 1))
         self._field(axis.device, "", (low, high), lambda to: self._hand.move(axis.device, to, self._percent / 100))
+
+    def _travel(self, axis: JogAxis, area: Area, share: float) -> None:
+        """Where the axis is between its limits. A click sends it elsewhere."""
+        assert axis.limits
+        (low, high), unit = axis.limits, self._state.signals[axis.position].unit
+        pointed = low + (high - low) * min(max((imgui.get_mouse_pos().x - area.x) / max(area.width, 1), 0), 1)
+        if widgets.spot("travel", area):
+            self._hand.move(axis.device, pointed, self._percent / 100)
+        if imgui.is_item_hovered():
+            widgets.tooltip(f"Go to {wording.reading(pointed, 'float', unit)} {unit}")
+        widgets.fill(Area(area.x, area.y + 10, area.width, 3), theme.HOVER)
+        widgets.fill(Area(area.x + area.width * min(max(share, 0), 1) - 2, area.y + 6, 4, 11), theme.ACCENT, 1)
 
     def _input(self, signal: SignalInfo, area: Area) -> None:
         name, value = signal.name, self._state.snapshot.values[signal.name]

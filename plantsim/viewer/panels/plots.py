@@ -1,13 +1,14 @@
 """Plots of the chosen signals over one time axis: a chart for each unit, and a lane for each boolean."""
 
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from plantsim.geometry.transform import Array
-from plantsim.viewer.panels import curves, theme, widgets, wording
+from plantsim.viewer.panels import alarm_list, curves, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.time_range import TimeRange
 from plantsim.viewer.panels.widgets import Area
@@ -65,6 +66,7 @@ class Plots:
                 with widgets.scope(name):
                     self._key(name, Area(origin.x, y + index * _LINE, legend, _LINE))
             y += height + _GAP
+        alarm_list.mark(state.source.alarms(), self.range.start, self.range.end, charts, 0.5)
         for time, tint in (
             (self._pointed, theme.DIM),
             (state.snapshot.elapsed if state.source.timeline else None, theme.TEXT),
@@ -113,7 +115,10 @@ class Plots:
         widgets.fill(area, theme.WELL)
         for time in times:
             widgets.fill(Area(round(self.range.x(time, area)), area.y, 1, area.height), theme.LINE, alpha=0.6)
-        for value, text in () if lane else wording.ticks(low, high, max(area.height / 18, 3)):
+        most = max(area.height / 18, 3)
+        if self._state.signals[group[0]].type == "int":
+            most = min(most, high - low)
+        for value, text in () if lane else wording.ticks(low, high, most):
             y = round(area.bottom - (value - low) / (high - low) * area.height)
             widgets.fill(Area(area.x, y, area.width, 1), theme.LINE, alpha=0.6)
             y = min(max(y - 6, round(area.y)), round(area.bottom) - 12)
@@ -152,11 +157,13 @@ class Plots:
 
     def _foot(self, area: Area, charts: Area, ticks: list[tuple[float, str]]) -> None:
         with widgets.small():
+            pointed = inf if self._pointed is None else min(self.range.x(self._pointed, charts), charts.right - 36)
             for time, text in ticks:
-                label = Area(self.range.x(time, charts) - 40, area.y, 80, 16)
-                widgets.write(f"{text} s", label, theme.DIM, 0.5)
+                x, half = self.range.x(time, charts), widgets.width_of(f"{text} s") / 2
+                if abs(x - pointed) > 40 + half:
+                    widgets.write(f"{text} s", Area(min(x - half, charts.right - 2 * half), area.y, 99, 16), theme.DIM)
             if self._pointed is not None:
-                label = Area(min(self.range.x(self._pointed, charts) - 36, charts.right - 72), area.y, 72, 16)
+                label = Area(pointed - 36, area.y, 72, 16)
                 widgets.fill(label, theme.HOVER, 3)
                 widgets.write(wording.seconds(self._pointed, self._state.layout.cycle), label, align=0.5)
             imgui.set_cursor_screen_pos(ImVec2(area.x, area.y))
@@ -164,5 +171,5 @@ class Plots:
                 if widgets.button(text, on=self.range.span == span):
                     self.range.choose(span)
                 imgui.same_line(0, 2)
-            if self.range.left_behind and widgets.button("Back to now", on=True):
+            if self.range.left_behind and widgets.button("Now", on=True):
                 self.range.catch_up()

@@ -1,11 +1,9 @@
-"""Colours, fonts and spacing. Sizes are in points, which are pixels at 96 dpi."""
+"""Colours and spacing. Sizes are in points, which are pixels at 96 dpi."""
 
-from pathlib import Path
-
-import imgui_bundle
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
-FONT_SIZE = 15.0
+from plantsim.viewer.panels import fonts
+
 ROW = 22.0
 
 
@@ -36,7 +34,6 @@ ALARM_FILL = color("#b3261e")
 CLEAR = color("#000000", 0.0)
 CURVES = tuple(map(color, ("#5aa9f5", "#f2a33d", "#52c98a", "#d98ae6", "#e8dc5a", "#55d3d9", "#f58f9b", "#b5bdc9")))
 
-_FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 _COLORS = {
     "text": TEXT,
     "text_disabled": DIM,
@@ -66,10 +63,8 @@ _COLORS = {
 
 def apply() -> None:
     """Set up the current ImGui and ImPlot contexts."""
-    _add_font("Roboto-Regular.ttf")
-    _add_font("Roboto-Bold.ttf")
     style = imgui.get_style()
-    style.font_size_base = FONT_SIZE
+    style.font_size_base = fonts.SIZE
     style.window_padding, style.frame_padding = ImVec2(10, 8), ImVec2(8, 4)
     style.item_spacing, style.cell_padding = ImVec2(6, 6), ImVec2(4, 2)
     style.window_min_size = ImVec2(1, 1)
@@ -83,15 +78,3 @@ def apply() -> None:
     plots.plot_padding, plots.plot_min_size = ImVec2(0, 0), ImVec2(1, 1)
     for part in (implot.Col_.plot_bg, implot.Col_.plot_border):
         plots.set_color_(part, CLEAR)
-
-
-def bold() -> imgui.ImFont:
-    return imgui.get_io().fonts.fonts[1]
-
-
-def _add_font(name: str) -> None:
-    fonts = imgui.get_io().fonts
-    fonts.add_font_from_file_ttf(str(_FONTS / "Roboto" / name), FONT_SIZE)
-    icons = imgui.ImFontConfig()
-    icons.merge_mode = True
-    fonts.add_font_from_file_ttf(str(_FONTS / "Font_Awesome_6_Free-Solid-900.otf"), FONT_SIZE - 2.5, icons)

@@ -6,7 +6,7 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from plantsim.snapshots.source import SPEEDS, Clock, Timeline
-from plantsim.viewer.panels import keys, theme, widgets, wording
+from plantsim.viewer.panels import alarm_list, keys, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
@@ -40,19 +40,21 @@ def draw(state: ViewState, area: Area) -> None:
     left += widgets.width_of(remark) + 16
     if timeline:
         _scrub(state, timeline, Area(left, area.y + 4, max(right - left - 16, 10), area.height - 8))
-    elif not clock and not source.ended:
+    elif not clock and not source.ended and widgets.width_of(keys.no_clock(state)) < right - left:
         widgets.write(keys.no_clock(state), Area(left, area.y, right - left, area.height), theme.FAINT, 1)
 
 
 def _achieved(state: ViewState) -> str:
     clock, achieved = state.source.clock, state.pace.achieved
+    if state.source.stale and not state.source.timeline:
+        return "speed unknown"
     if state.source.ended:
         return "ended"
     if clock and clock.paused:
         return "paused"
     if achieved is None:
         return "" if state.pace.moving or state.source.timeline else "standing"
-    return f"running at {wording.speed(1 / round(1 / achieved) if achieved < 0.1 else float(f'{achieved:.2g}'))}"
+    return f"running at {wording.achieved(achieved)}"
 
 
 def _buttons(state: ViewState, clock: Clock) -> None:
@@ -104,9 +106,5 @@ def _scrub(state: ViewState, timeline: Timeline, area: Area) -> None:
     done = min(state.snapshot.elapsed / per_point, area.width)
     widgets.fill(Area(area.x, middle - 2, area.width, 4), theme.HOVER, 2)
     widgets.fill(Area(area.x, middle - 2, done, 4), theme.ACCENT, 2)
-    index = 0
-    while index < len(alarms):  # one mark for each point, however many alarms fall on it
-        at = int(alarms[index].elapsed / per_point)
-        widgets.fill(Area(round(area.x) + min(at, area.width) - 1, middle - 10, 2, 20), theme.ALARM)
-        index = bisect_left(alarms, (at + 1) * per_point, index + 1, key=lambda alarm: alarm.elapsed)
+    alarm_list.mark(alarms, 0.0, timeline.end, Area(area.x, middle - 10, area.width, 20))
     imgui.get_window_draw_list().add_circle_filled(ImVec2(area.x + done, middle), 6, theme.packed(theme.TEXT))

@@ -18,8 +18,10 @@ def condition(state: ViewState) -> tuple[str, ImVec4]:
     source = state.source
     if source.timeline:
         return "REPLAY", theme.ACCENT
-    if source.ended or source.stale:
+    if source.stale:
         return "NOT LIVE", theme.ALARM
+    if source.ended:
+        return "ENDED", theme.WARNING
     if source.clock and source.clock.paused:
         return "PAUSED", theme.WARNING
     return ("LIVE", theme.GOOD) if state.pace.moving else ("WAITING", theme.WARNING)

@@ -59,7 +59,7 @@ class Tree:
         found = {name for name in (*state.nodes, *parts) if widgets.matches(self._filter, name)}
         if self._filter:
             found.update([above for name in found for above in self._above(name)])
-        tops = [*(name for name in parts if name not in state.nodes), *self._children.get(None, ())]
+        tops = [*self._children.get(None, ()), *(name for name in parts if name not in state.nodes)]
         waiting = [(name, 0) for name in reversed(tops)]
         while waiting:
             name, depth = waiting.pop()

@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from cnc_bridge.errors import printable
-from plantsim.viewer.panels import theme
+from plantsim.viewer.panels import fonts, theme
 
 _LONGEST = 2000  # characters that are shown of any text
 _ICONS = range(0xE000, 0xF900)  # Unicode's private use area
@@ -62,14 +62,14 @@ def scope(name: str) -> Iterator[None]:
 
 @contextmanager
 def strong() -> Iterator[None]:
-    imgui.push_font(theme.bold(), 0.0)
+    imgui.push_font(fonts.bold(), 0.0)
     yield
     imgui.pop_font()
 
 
 @contextmanager
 def small() -> Iterator[None]:
-    imgui.push_font(None, theme.FONT_SIZE - 2)
+    imgui.push_font(None, fonts.SIZE - 2)
     yield
     imgui.pop_font()
 

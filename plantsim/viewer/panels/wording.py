@@ -39,6 +39,11 @@ def speed(factor: float) -> str:
     return f"1/{1 / factor:.3g}\N{MULTIPLICATION SIGN}" if 0 < factor <= 0.5 else f"{factor:.3g}\N{MULTIPLICATION SIGN}"
 
 
+def achieved(factor: float) -> str:
+    """A measured speed, to two digits, so that it keeps still."""
+    return speed(1 / round(1 / factor)) if factor < 0.2 else f"{float(f'{factor:.2g}'):g}\N{MULTIPLICATION SIGN}"
+
+
 def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
     """Round values for an axis, with their labels."""
     rough = (high - low) / max(most, 1)

@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui, implot
 from plantsim.snapshots.source import Source
 from plantsim.viewer.drawing import Quality, Renderer
 from plantsim.viewer.options import ViewOptions
-from plantsim.viewer.panels import keys, notices, theme, widgets
+from plantsim.viewer.panels import fonts, keys, notices, theme, widgets
 from plantsim.viewer.panels.arrangement import Arrangement
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
@@ -38,6 +38,10 @@ class Desk:
             io = imgui.get_io()
             io.set_ini_filename(None)
             io.config_input_text_cursor_blink = False  # it would take frames while nothing else changes
+            state = self.state
+            fonts.load(
+                "".join((source.title, *state.nodes, *state.signals, *state.layout.aliases, *state.layout.views))
+            )
             theme.apply()
             self._painter = Painter()
             self._exits.callback(self._painter.close)

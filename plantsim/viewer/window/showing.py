@@ -22,6 +22,7 @@ _HANDLED = 1 / 60  # under the user's hand
 _MOVING = 1 / 30  # while the picture changes
 _PLOTTING = 1 / 10  # while only plots do
 _COUNTING = 1 / 4  # while only numbers do
+_LOOKING = 0.1  # s between looks at a source that has no news
 _AFTER = 0.5  # s after input, one more frame: tooltips wait for the mouse to rest
 _SMALLEST = (640, 400)  # points
 _CURSORS: dict[int, str] = {
@@ -72,20 +73,19 @@ class Window:
         if (due := self._due()) <= now:
             self.draw()
         else:
-            pyglet.app.platform_event_loop.step(min(due - now, _MOVING))
+            pyglet.app.platform_event_loop.step(min(due - now, _LOOKING))
 
     def draw(self) -> None:
         state, size = self.desk.state, self.native.get_framebuffer_size()
         self._began = time.monotonic()
-        self._again = (
-            self._began + _AFTER if self._events.arrived else inf if self._again <= self._began else self._again
-        )
+        if self._events.arrived or self._again <= self._began:
+            self._again = self._began + _AFTER if self._events.arrived else inf
         self._events.arrived = False
+        self._shown = self._news()  # first, or news that comes during the frame would pass for shown
         self.native.switch_to()
         pyglet.gl.glBindFramebuffer(pyglet.gl.GL_FRAMEBUFFER, 0)
         self.desk.scale = self.native.scale
         self.desk.draw(size := (max(size[0], 1), max(size[1], 1)))
-        self._shown = self._news()
         if state.screenshot_wanted:
             state.screenshot_wanted = False
             try:
@@ -119,11 +119,8 @@ class Window:
         if self._events.arrived or self._events.busy:
             return self._began + _HANDLED
         news = self._news()
-        if (
-            not self.desk.renderer.settled
-            or news[1:] != self._shown[1:]
-            or (state.source.timeline and news != self._shown)
-        ):
+        playing = state.source.timeline is not None and news != self._shown
+        if playing or not self.desk.renderer.settled or news[1:] != self._shown[1:]:
             # Without a GPU, a frame takes every core: leave a running plant at least half of the time.
             rest = self._ended - self._began if self.desk.renderer.software and not state.source.timeline else 0.0
             return max(self._began + _MOVING, self._ended + min(rest, _COUNTING))

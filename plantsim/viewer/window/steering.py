@@ -32,15 +32,19 @@ class Steering:
         if imgui.is_item_activated():
             self._grabbed, self._last, self._dragged = self._renderer.pick(x, y), (x, y), False
             self._button = next((button for button in range(3) if imgui.is_mouse_clicked(button)), 0)
-            if imgui.is_mouse_double_clicked(0) and self._grabbed:
-                state.fit(self._grabbed.name)
+            if imgui.is_mouse_double_clicked(0) and (name := self._name()) is not None:
+                state.fit(name)
         elif imgui.is_item_active():
             self._drag(x - self._last[0], y - self._last[1], scale)
         elif imgui.is_item_deactivated() and self._button == 0 and not self._dragged:
-            state.select(self._grabbed.name if self._grabbed else None)
+            state.select(self._name())
         if io.mouse_wheel and imgui.is_item_hovered():
             hit = self._renderer.pick(x, y)
             camera.zoom(_NOTCH**io.mouse_wheel, x, y, hit.point if hit else None)
+
+    def _name(self) -> str | None:
+        """Of what was grabbed. The floor counts as nothing."""
+        return self._grabbed.name if self._grabbed and self._grabbed.name not in self._state.stage.floor else None
 
     def _drag(self, dx: float, dy: float, scale: float) -> None:
         self._dragged |= max(abs(dx), abs(dy)) > _SLIP * scale
@@ -51,5 +55,5 @@ class Steering:
         if self._button or imgui.get_io().key_shift:
             camera.pan(dx, dy, hit.point if hit else None)
         else:  # about a far point of the floor, the plant would swing out of sight
-            about = hit and hit.name not in self._state.stage.floor and camera.following is None
+            about = self._name() is not None and camera.following is None
             camera.orbit(dx / scale, dy / scale, hit.point if hit and about else None)

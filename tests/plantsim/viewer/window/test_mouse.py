@@ -48,7 +48,7 @@ def test_a_click_selects_and_shows_pose_mass_joint_and_signals(replay):
     user.press("Right", "Right", "Right")
     user.click((-0.4, 0.1, 0.11))
     assert user.reads("Position", "-400.00", "0.00", "60.00", "mm")
-    assert user.reads("Mass", "52", "kg", "Prismatic", "100.000", "mm")
+    assert user.reads("Mass", "52", "kg", "Prismatic joint", "100.000", "mm")
     user.drag("resize details", 0, -150)
     assert user.reads("out", "100.000", "mm", "x.position")
     user.click((780, 60))

@@ -15,7 +15,7 @@ def test_the_tree_opens_filters_hides_and_lists_parts_as_they_come_and_go(replay
     assert user.reads(DOOR)
     user.click("ram/open")
     user.press("Right", "Right")
-    assert listed(user) == ["bar_1", "table", "ram", "nose", "post", DOOR, "belt"]
+    assert listed(user) == ["table", "ram", "nose", "post", DOOR, "belt", "bar_1"]
     user.click("bar_1/row")
     user.press("Home")
     assert user.reads("It is not in the plant now.")
