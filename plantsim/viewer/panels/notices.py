@@ -86,9 +86,9 @@ def _chips(state: ViewState, place: Area, *, meshing: bool) -> None:
 
 
 def _legend(view: Area, legend: Sequence[tuple[str, str]]) -> None:
-    if not legend:
+    width, height = max((widgets.width_of(text) for _, text in legend), default=0) + 34, 17 * len(legend) + 8
+    if not legend or width * height > view.width * view.height / 4:  # it would hide what it explains
         return
-    width, height = max(widgets.width_of(text) for _, text in legend) + 34, 17 * len(legend) + 8
     area = Area(view.right - _MARGIN - width, view.bottom - _MARGIN - 26 - height, width, height)
     widgets.fill(area, theme.WELL, 4, 0.88)
     for index, (code, text) in enumerate(legend):

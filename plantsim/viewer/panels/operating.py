@@ -20,15 +20,17 @@ class Operating:
     def __init__(self, state: ViewState, hand: Hand) -> None:
         self._state, self._hand = state, hand
         self._percent = 25
-        self._filter = ""
+        self._filter, self._shown = "", "Axes" if hand.axes else "Inputs"
         self._held: tuple[str, float] | None = None  # the axis whose button is down in this frame, and its way
         self._jogging: str | None = None
         self._axes, self._inputs = self._list()
 
     def draw(self) -> None:
-        state, clock = self._state, self._state.source.clock
+        state = self._state
         if state.source.ended:
             widgets.paragraph("The plant no longer runs, so nothing can be operated.", theme.WARNING)
+        elif state.source.clock and state.source.clock.paused:
+            widgets.paragraph("The plant is paused. What you set takes effect when it goes on.", theme.WARNING)
         imgui.begin_disabled(state.source.ended)
         if (wanted := widgets.filter_field(self._filter, "Filter axes and inputs", -80)) != self._filter:
             self._filter = wanted
@@ -38,21 +40,18 @@ class Operating:
             self._hand.reset()
         widgets.tip("Put the plant back to its start")
         if self._hand.axes:
-            imgui.set_next_item_width(-1)
-            text = "Axis speed %d %%" + (" (paused)" if clock and clock.paused else "")
-            flags = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.no_input
-            self._percent = imgui.slider_int("##override", self._percent, 1, 100, text, flags)[1]
-        imgui.begin_child("controls")
-        for index, area in widgets.rows(len(self._axes), _AXIS):
-            with widgets.scope(self._axes[index].device):
-                self._axis(self._axes[index], area)
-        if self._inputs:
-            widgets.heading("Inputs")
-        elif not self._axes:
-            widgets.paragraph("Nothing fits the filter." if self._filter else "This plant has no inputs.")
-        for index, area in widgets.rows(len(self._inputs), _INPUT):
-            with widgets.scope(self._inputs[index].name):
-                self._input(self._inputs[index], Area(area.x, area.y, area.width - 4, imgui.get_frame_height()))
+            self._choices()
+        imgui.begin_child(self._shown)
+        if not (self._axes if self._shown == "Axes" else self._inputs):
+            widgets.paragraph("Nothing here fits the filter." if self._filter else "This plant has no inputs.")
+        elif self._shown == "Axes":
+            for index, area in widgets.rows(len(self._axes), _AXIS):
+                with widgets.scope(self._axes[index].device):
+                    self._axis(self._axes[index], area)
+        else:
+            for index, area in widgets.rows(len(self._inputs), _INPUT):
+                with widgets.scope(self._inputs[index].name):
+                    self._input(self._inputs[index], Area(area.x, area.y, area.width - 4, imgui.get_frame_height()))
         imgui.end_child()
         imgui.end_disabled()
 
@@ -66,14 +65,26 @@ class Operating:
             self._hand.jog(held[0], held[1] * self._percent / 100)
 
     def _list(self) -> tuple[list[JogAxis], list[SignalInfo]]:
-        state, axes = self._state, self._hand.axes
-        jogged = {f"{axis.device}.setpoint" for axis in axes}
-        return [axis for axis in axes if widgets.matches(self._filter, axis.device)], [
+        """The inputs of the axes come last, and without the setpoints, which jogging writes."""
+        state, jogged = self._state, {axis.device for axis in self._hand.axes}
+        inputs = [
             signal
             for signal in state.layout.inputs
-            if signal.name not in jogged
-            and widgets.matches(self._filter, " ".join((signal.name, *state.aliases.get(signal.name, ()))))
+            if signal.name.removesuffix(".setpoint") not in jogged
+            and widgets.matches(self._filter, state.names_of(signal.name))
         ]
+        inputs.sort(key=lambda signal: signal.name.rpartition(".")[0] in jogged)
+        return [axis for axis in self._hand.axes if widgets.matches(self._filter, axis.device)], inputs
+
+    def _choices(self) -> None:
+        for name, gap in (("Axes", 2), ("Inputs", 6)):
+            if widgets.button(name, on=name == self._shown, width=56):
+                self._shown = name
+            imgui.same_line(0, gap)
+        imgui.set_next_item_width(-1)
+        flags = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.no_input
+        self._percent = imgui.slider_int("##override", self._percent, 1, 100, "Axis speed %d %%", flags)[1]
+        widgets.tip("The share of its top speed at which an axis is jogged or sent")
 
     def _axis(self, axis: JogAxis, area: Area) -> None:
         position, unit = self._state.snapshot.values[axis.position], self._state.signals[axis.position].unit

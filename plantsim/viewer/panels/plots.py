@@ -100,7 +100,8 @@ class Plots:
 
     def _curve(self, name: str, columns: int) -> _Curve:
         asked = start, end, _ = self.range.start, min(self.range.end, self.range.known), columns
-        if name not in self._curves or self._curves[name].asked != asked:
+        settled = self._state.source.timeline is not None  # a running plant's past may arrive after its present
+        if not (settled and name in self._curves and self._curves[name].asked == asked):
             times, values = self._state.source.history(name, start, end)
             if not len(times) or times[0] > start + self._state.layout.cycle * 1.5:  # from before the viewer came
                 times, values = np.append(start, times), np.append(np.nan, values)
@@ -115,10 +116,8 @@ class Plots:
         widgets.fill(area, theme.WELL)
         for time in times:
             widgets.fill(Area(round(self.range.x(time, area)), area.y, 1, area.height), theme.LINE, alpha=0.6)
-        most = max(area.height / 18, 3)
-        if self._state.signals[group[0]].type == "int":
-            most = min(most, high - low)
-        for value, text in () if lane else wording.ticks(low, high, most):
+        whole = self._state.signals[group[0]].type == "int"
+        for value, text in () if lane else wording.scale(low, high, area.height / 18, whole=whole):
             y = round(area.bottom - (value - low) / (high - low) * area.height)
             widgets.fill(Area(area.x, y, area.width, 1), theme.LINE, alpha=0.6)
             y = min(max(y - 6, round(area.y)), round(area.bottom) - 12)

@@ -41,7 +41,7 @@ class SignalTable:
             name
             for name in state.signals
             if self._direction in ("All", "In" if name in state.inputs else "Out")
-            and widgets.matches(self._filter, " ".join((name, *state.aliases.get(name, ()))))
+            and widgets.matches(self._filter, state.names_of(name))
         )
 
 

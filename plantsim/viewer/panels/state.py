@@ -40,7 +40,6 @@ class ViewState:
         self.side_open, self.plots_open, self.help_open = True, bool(self.plots), False
         self.screenshot_wanted = self.closing = False
         self.view = options.camera or next(iter(self.layout.views), "")  # the named one that was last chosen
-        self.marked: set[str] = set()  # the further nodes of the chosen alarm
         self.chosen_alarm: Alarm | None = None
         self.note = ""  # a passing word on what was just done
         self._now = self._note_until = 0.0
@@ -74,7 +73,7 @@ class ViewState:
         self.note, self._note_until = note, self._now + _NOTE_TIME
 
     def select(self, name: str | None, others: Iterable[str] = ()) -> None:
-        self.appearance.selected, self.marked = name, set(others)
+        self.appearance.selected, self.appearance.marked = name, set(others)
 
     def fit(self, name: str | None) -> None:
         """A node with all below it, or everything that is shown."""
@@ -104,6 +103,10 @@ class ViewState:
     def show_all(self) -> None:
         self.appearance.hidden.clear()
         self._isolated, self._hide = False, []
+
+    def names_of(self, signal: str) -> str:
+        """With its aliases, for a filter to search."""
+        return " ".join((signal, *self.aliases.get(signal, ())))
 
     def toggle_plot(self, signal: str) -> None:
         if signal in self.plots:

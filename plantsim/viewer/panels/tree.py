@@ -78,7 +78,7 @@ class Tree:
     def _row(self, name: str, depth: int, area: Area) -> None:
         state, appearance = self._state, self._state.appearance
         hidden = name in appearance.hidden
-        if widgets.row(area, chosen=name == appearance.selected or name in state.marked):
+        if widgets.row(area, chosen=name == appearance.selected or name in appearance.marked):
             state.select(name)
             self._selected = name
         if imgui.is_item_hovered() and imgui.is_mouse_double_clicked(0):

@@ -44,6 +44,12 @@ def achieved(factor: float) -> str:
     return speed(1 / round(1 / factor)) if factor < 0.2 else f"{float(f'{factor:.2g}'):g}\N{MULTIPLICATION SIGN}"
 
 
+def scale(low: float, high: float, room: float, *, whole: bool = False) -> list[tuple[float, str]]:
+    """Ticks beside a chart: two even where there is hardly room, since one alone tells no size."""
+    found = next((each for most in (room, 3, 4, 6) if len(each := ticks(low, high, max(most, room))) > 1), [])
+    return [(value, number(value, 0)) for value, _ in found if value.is_integer()] if whole else found
+
+
 def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
     """Round values for an axis, with their labels."""
     rough = (high - low) / max(most, 1)

@@ -16,6 +16,7 @@ from plantsim.viewer.window.inbox import Inbox
 from plantsim.viewer.window.painter import Painter
 from plantsim.viewer.window.steering import Steering
 
+_GRID = "#8b9099"
 _MOST_PASSES = 24  # through the panels for one frame, while input is waiting
 
 
@@ -70,13 +71,16 @@ class Desk:
         self.renderer.scale = scale
         viewport = left, size[1] - top - height, width, height
         self.renderer.draw(state.snapshot, state.camera, state.appearance, viewport, quality)
-        if (told := (self.renderer.legend(), self.renderer.meshing)) != self._told:
+        if (told := (self._legend(), self.renderer.meshing)) != self._told:
             self._told = told
             self._build(size)
         self._painter.paint(imgui.get_draw_data(), *size)
 
     def close(self) -> None:
         self._exits.close()
+
+    def _legend(self) -> list[tuple[str, str]]:
+        return [*self.renderer.legend(), (_GRID, f"floor grid, {self.renderer.grid:g} m")]
 
     def _pixels(self) -> tuple[int, int, int, int]:
         view = self.view

@@ -24,7 +24,7 @@ _PLOTTING = 1 / 10  # while only plots do
 _COUNTING = 1 / 4  # while only numbers do
 _LOOKING = 0.1  # s between looks at a source that has no news
 _AFTER = 0.5  # s after input, one more frame: tooltips wait for the mouse to rest
-_SMALLEST = (640, 400)  # points
+_SMALLEST = (760, 480)  # points
 _CURSORS: dict[int, str] = {
     imgui.MouseCursor_.text_input: "text",
     imgui.MouseCursor_.resize_ew: "size_left_right",
@@ -56,6 +56,7 @@ class Window:
         self._fit_to_screen(options.size)
         self.native.set_visible()
         self.frames = 0
+        self._size = self.native.get_framebuffer_size()
         self._began = self._ended = -inf  # of the latest frame
         self._again = inf
         self._shown: tuple[object, ...] = ()
@@ -80,7 +81,7 @@ class Window:
         self._began = time.monotonic()
         if self._events.arrived or self._again <= self._began:
             self._again = self._began + _AFTER if self._events.arrived else inf
-        self._events.arrived = False
+        self._events.arrived, self._size = size != self._size, size  # a driver may resize its buffer only at the flip
         self._shown = self._news()  # first, or news that comes during the frame would pass for shown
         self.native.switch_to()
         pyglet.gl.glBindFramebuffer(pyglet.gl.GL_FRAMEBUFFER, 0)

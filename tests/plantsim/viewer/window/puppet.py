@@ -20,6 +20,7 @@ from pyglet import gl  # noqa: E402
 from pyglet.libs.x11 import xlib  # noqa: E402
 
 from cnc_bridge.plant import SignalInfo  # noqa: E402
+from plantsim.live.connecting import connect  # noqa: E402
 from plantsim.recording.reader import open_recording  # noqa: E402
 from plantsim.recording.replay import Replay  # noqa: E402
 from plantsim.viewer.options import ViewOptions  # noqa: E402
@@ -73,6 +74,10 @@ def open_replay(path, more_signals=0, **options):
     more = (SignalInfo(f"rack.slot_{index}", "float", "V") for index in range(more_signals))
     replay.layout = replace(replay.layout, outputs=(*replay.layout.outputs, *more))
     open_window(replay, **options)
+
+
+def open_plant(port, **options):
+    open_window(connect("127.0.0.1", port), **options)
 
 
 def close_window():

@@ -75,9 +75,13 @@ def test_a_typed_position_counts_only_when_entered_and_within_the_limits(user):
     user.press("Return")
     user.until("'123.500 mm' in texts")
     assert user.simulation.values["x.position"] == pytest.approx(123.5)
+    user.click("x/travel", 0.2)
+    user.until(f"{AT} > 250 and {STANDS}")
+    assert user(AT) == pytest.approx(300, abs=15)  # a pixel is 18 mm
 
 
 def test_inputs_are_switched_and_set(user):
+    user.click("Operate/Inputs")
     user.type("Operate/filter", "request")
     user.click("store.request/row")
     user.until("'bar_1' in state.snapshot.parts")
@@ -89,6 +93,7 @@ def test_inputs_are_switched_and_set(user):
     user.until("state.snapshot.values['x.speed'] == 42")
     user.click("Operate/filter")
     user.press("Escape")
+    user.click("Operate/Axes")
 
 
 def test_the_plant_is_paused_stepped_and_slowed(user):

@@ -1,7 +1,7 @@
 import pytest
 
 DOOR = "Tür ##1 100%s"
-FIRST_CURVE, ALARM_BANNER, ALARM = "#5aa9f5", "#b3261e", "#ff6b63"
+ALARM_BANNER, ALARM = "#b3261e", "#ff6b63"
 NOW = "state.snapshot.elapsed"
 
 
@@ -84,7 +84,7 @@ def test_an_alarm_is_marked_visited_announced_and_dismissed(replay):
     user.click("Alarms")
     user.click("alarm 0/row")
     assert user(NOW) == when
-    assert user("{appearance.selected, *state.marked}") == set(nodes)
+    assert user("{appearance.selected, *appearance.marked}") == set(nodes)
     assert user.count(ALARM_BANNER) > 10_000
     user.click("dismiss")
     assert user.count(ALARM_BANNER) < 5_000  # the colliding nodes are red too
@@ -143,6 +143,7 @@ def test_panels_are_resized_and_put_away_and_the_window_too(replay):
     for width, height in ((1000, 500), (60, 40), (640, 400)):
         user.do("windowsize", user("window.native._window"), width, height)
         user.until(f"picture.shape == {(height, width, 3)}")
+    user("settle()")
     assert len(user.painted("post"))
 
 
