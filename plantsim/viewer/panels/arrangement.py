@@ -45,7 +45,7 @@ class Arrangement:
             self._side(Area(0, view.y, width, view.height))
             view = Area(width, view.y, view.width - width, view.height)
         if state.plots_open:
-            height = self._size("plots", min(self.plots.height(), view.height * 0.42), 60, view.height - 100)
+            height = self._size("plots", self.plots.height(view.height), 60, view.height - 100)
             with widgets.panel("plots", area := Area(view.x, view.bottom - height, view.width, height)):
                 self._grip("plots", Area(area.x, area.y, area.width, _GRIP), area.bottom - imgui.get_mouse_pos().y)
                 imgui.set_cursor_screen_pos(ImVec2(area.x + 4, area.y + 8))

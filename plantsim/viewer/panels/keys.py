@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 
 from imgui_bundle import imgui
 
@@ -93,14 +94,6 @@ def _toggle_overlay(name: str, state: ViewState) -> None:
     state.appearance.overlays ^= {name}
 
 
-def _jump(seconds: float, state: ViewState) -> None:
-    state.seek(state.snapshot.elapsed + seconds)
-
-
-def _restart(state: ViewState) -> None:
-    state.seek(0.0)
-
-
 GROUPS = {
     "Camera": (
         Command("A", "Fit all", lambda state: state.fit(None)),
@@ -128,12 +121,12 @@ GROUPS = {
     ),
     "Replay": (
         Command(",", "One cycle back", lambda state: state.step(-1), _no_timeline),
-        Command("Left", "1 s back", partial(_jump, -1), _no_timeline),
-        Command("Right", "1 s on", partial(_jump, 1), _no_timeline),
-        Command("Shift+Left", "10 s back", partial(_jump, -10), _no_timeline),
-        Command("Shift+Right", "10 s on", partial(_jump, 10), _no_timeline),
-        Command("Home", "To the start", _restart, _no_timeline),
-        Command("End", "To the end", partial(_jump, float("inf")), _no_timeline),
+        Command("Left", "1 s back", lambda state: state.jump(-1), _no_timeline),
+        Command("Right", "1 s on", lambda state: state.jump(1), _no_timeline),
+        Command("Shift+Left", "10 s back", lambda state: state.jump(-10), _no_timeline),
+        Command("Shift+Right", "10 s on", lambda state: state.jump(10), _no_timeline),
+        Command("Home", "To the start", lambda state: state.seek(0.0), _no_timeline),
+        Command("End", "To the end", lambda state: state.seek(inf), _no_timeline),
         Command("PageUp", "Previous alarm", partial(ViewState.visit_next, forward=False), _no_timeline),
         Command("PageDown", "Next alarm", partial(ViewState.visit_next, forward=True), _no_timeline),
     ),

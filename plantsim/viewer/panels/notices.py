@@ -16,7 +16,7 @@ _HINTS = ("Drag: orbit     Right drag: pan     Wheel: zoom     F1: all keys", "F
 def draw(state: ViewState, view: Area, legend: Sequence[tuple[str, str]], *, meshing: bool) -> float:
     """Gives the y below the banners."""
     source, y = state.source, view.y
-    dead = source.stale or (source.ended and not source.timeline)
+    dead = state.outdated
     if source.stale:
         widgets.fill(view, theme.PANEL, alpha=0.45)
     if alarms := state.new_alarms():

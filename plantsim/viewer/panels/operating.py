@@ -27,10 +27,10 @@ class Operating:
 
     def draw(self) -> None:
         state = self._state
-        if state.source.ended:
-            widgets.paragraph("The plant no longer runs, so nothing can be operated.", theme.WARNING)
-        elif state.source.clock and state.source.clock.paused:
-            widgets.paragraph("The plant is paused. What you set takes effect when it goes on.", theme.WARNING)
+        paused = state.source.clock and state.source.clock.paused
+        remark = (
+            "The plant no longer runs." if state.source.ended else "Paused: nothing takes effect yet." if paused else ""
+        )
         imgui.begin_disabled(state.source.ended)
         if (wanted := widgets.filter_field(self._filter, "Filter axes and inputs", -80)) != self._filter:
             self._filter = wanted
@@ -41,7 +41,7 @@ class Operating:
         widgets.tip("Put the plant back to its start")
         if self._hand.axes:
             self._choices()
-        imgui.begin_child(self._shown)
+        imgui.begin_child(self._shown, ImVec2(0, -theme.ROW if remark else 0))
         if not (self._axes if self._shown == "Axes" else self._inputs):
             widgets.paragraph("Nothing here fits the filter." if self._filter else "This plant has no inputs.")
         elif self._shown == "Axes":
@@ -54,6 +54,8 @@ class Operating:
                     self._input(self._inputs[index], Area(area.x, area.y, area.width - 4, imgui.get_frame_height()))
         imgui.end_child()
         imgui.end_disabled()
+        if remark:
+            widgets.paragraph(remark, theme.WARNING)
 
     def drive(self) -> None:
         """Once a frame, drawn or not, so that an axis also stops when its button goes out of sight."""

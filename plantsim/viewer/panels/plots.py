@@ -1,16 +1,15 @@
 """Plots of the chosen signals over one time axis: a chart for each unit, and a lane for each boolean."""
 
-from dataclasses import dataclass
 from math import inf
 
 import numpy as np
-from imgui_bundle import ImVec2, ImVec4, imgui, implot
+from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from plantsim.geometry.transform import Array
 from plantsim.viewer.panels import alarm_list, curves, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.time_range import TimeRange
+from plantsim.viewer.panels.traces import Traces
 from plantsim.viewer.panels.widgets import Area
 
 _LINE, _CHART, _FOOT, _GAP = 20.0, 44.0, 26.0, 4.0  # heights; a chart's is its least
@@ -19,27 +18,18 @@ _SPANS = (("1 s", 1.0), ("10 s", 10.0), ("1 min", 60.0))
 _BARE = implot.Flags_.canvas_only | implot.Flags_.no_inputs | implot.Flags_.no_frame
 
 
-@dataclass(frozen=True)
-class _Curve:
-    asked: tuple[float, float, int]  # start, end and columns
-    times: Array
-    values: Array
-    xs: Array
-    ys: Array
-
-
 class Plots:
     def __init__(self, state: ViewState) -> None:
         self._state = state
         self.range = TimeRange(state)
-        self._curves: dict[str, _Curve] = {}
-        self._colors: dict[str, ImVec4] = {}
+        self.traces = Traces(state.source)
+        self._colors: dict[str, int] = {}
         self._pointed: float | None = None  # the time under the mouse
 
-    def height(self) -> float:
-        """That shows every chart well."""
+    def height(self, room: float) -> float:
+        """That shows every chart well, and leaves most of the room to the view."""
         least = sum(self._least(group) + _GAP + 16 * (not self._is_lane(group)) for group in self._groups())
-        return max(least + _FOOT + 12, 130.0 if self._state.plots else 60.0)
+        return min(max(least + _FOOT + 12, room * 0.22 if self._state.plots else 60.0), room * 0.42)
 
     def draw(self, area: Area) -> None:
         state = self._state
@@ -50,7 +40,7 @@ class Plots:
         self.range.keep_up()
         imgui.begin_child("charts", ImVec2(0, area.height - _FOOT - 8))
         origin, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
-        legend = min(max(room.x * 0.28, 200.0), 340.0)
+        legend = round(min(max(max(map(widgets.width_of, state.plots)) + 130, 200), room.x * 0.46, 420))
         charts = Area(origin.x + legend + _SCALE, origin.y, max(room.x - legend - _SCALE, 20.0), room.y)
         spare = max(room.y - sum(self._least(group) + _GAP for group in groups), 0.0)
         share = spare // max(sum(not self._is_lane(group) for group in groups), 1)
@@ -79,11 +69,12 @@ class Plots:
     def _forget(self) -> None:
         """A signal keeps its colour for as long as it is plotted."""
         plots = self._state.plots
-        self._curves = {name: curve for name, curve in self._curves.items() if name in plots}
+        self.traces.keep(plots)
         self._colors = {name: tint for name, tint in self._colors.items() if name in plots}
-        for name in plots:
-            if name not in self._colors:
-                self._colors[name] = min(theme.CURVES, key=lambda tint: sum(tint is t for t in self._colors.values()))
+        for group in self._groups():
+            for name in (name for name in group if name not in self._colors):
+                beside, used = [self._colors.get(other) for other in group], list(self._colors.values())
+                self._colors[name] = min(range(len(theme.CURVES)), key=lambda k: (beside.count(k), used.count(k)))
 
     def _groups(self) -> list[list[str]]:
         groups: dict[tuple[bool, str, str], list[str]] = {}
@@ -98,19 +89,10 @@ class Plots:
     def _least(self, group: list[str]) -> float:
         return _LINE if self._is_lane(group) else max(_CHART, len(group) * _LINE)
 
-    def _curve(self, name: str, columns: int) -> _Curve:
-        asked = start, end, _ = self.range.start, min(self.range.end, self.range.known), columns
-        settled = self._state.source.timeline is not None  # a running plant's past may arrive after its present
-        if not (settled and name in self._curves and self._curves[name].asked == asked):
-            times, values = self._state.source.history(name, start, end)
-            if not len(times) or times[0] > start + self._state.layout.cycle * 1.5:  # from before the viewer came
-                times, values = np.append(start, times), np.append(np.nan, values)
-            self._curves[name] = _Curve(asked, times, values, *curves.steps(times, values, *asked))
-        return self._curves[name]
-
     def _chart(self, group: list[str], area: Area, times: list[float]) -> None:
         columns = max(round(area.width * imgui.get_io().display_framebuffer_scale.x), 1)
-        drawn = [self._curve(name, columns) for name in group]
+        wanted = self.range.start, min(self.range.end, self.range.known)
+        drawn = [self.traces.read(name, *wanted, columns) for name in group]
         lane = self._is_lane(group)
         low, high = (-0.15, 1.2) if lane else curves.bounds([curve.ys for curve in drawn])
         widgets.fill(area, theme.WELL)
@@ -128,13 +110,15 @@ class Plots:
             widgets.fill(gap := Area(left, area.y, max(right - left, 1), area.height), theme.WARNING, alpha=0.22)
             if gap.width > 60:
                 widgets.write("no data", gap, theme.WARNING, 0.5)
+        if not all(curve.whole for curve in drawn):
+            widgets.write("still reading the recording", area, theme.WARNING, 0.5)
         imgui.set_cursor_screen_pos(ImVec2(area.x, area.y))
         if not implot.begin_plot("##chart", ImVec2(area.width, area.height), _BARE):
             return
         implot.setup_axes("", "", implot.AxisFlags_.no_decorations, implot.AxisFlags_.no_decorations)
         implot.setup_axes_limits(self.range.start, self.range.end, low, high, implot.Cond_.always)
         for index, (name, curve) in enumerate(zip(group, drawn, strict=True)):
-            tint = self._colors[name]
+            tint = theme.CURVES[self._colors[name]]
             if lane and len(curve.xs):
                 shade = implot.Spec(fill_color=tint, fill_alpha=0.3)
                 implot.plot_shaded("##lit", curve.xs, np.nan_to_num(curve.ys), 0.0, shade)
@@ -143,14 +127,14 @@ class Plots:
         implot.end_plot()
 
     def _key(self, name: str, area: Area) -> None:
-        state, curve = self._state, self._curves[name]
+        state, curve = self._state, self.traces.latest[name]
         signal, value = state.signals[name], state.snapshot.values.get(name)
         if self._pointed is not None:
-            value = curves.value_at(curve.times, curve.values, self._pointed)
+            value = curves.value_at(curve.times, curve.values, self._pointed) if curve.whole else None
         text = f"{wording.reading(value, signal.type, signal.unit)} {signal.unit}".rstrip()
         widgets.write(text, Area(area.x, area.y, area.width - 6, area.height), align=1)
         room = Area(area.x + 20, area.y, area.width - 34 - widgets.width_of(text), area.height)
-        widgets.label(name, room, self._colors[name])
+        widgets.label(name, room, theme.CURVES[self._colors[name]])
         if widgets.icon("remove", icons.ICON_FA_XMARK, Area(area.x, area.y, 16, area.height), theme.FAINT, "Remove"):
             state.toggle_plot(name)
 

@@ -9,7 +9,7 @@ from plantsim.viewer.panels import theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
-_DIRECTION, _VALUE, _UNIT = 28.0, 76.0, 44.0
+_DIRECTION, _VALUE, _UNIT = 28.0, 58.0, 44.0
 
 
 class SignalTable:
@@ -68,17 +68,13 @@ def _row(state: ViewState, name: str, area: Area) -> None:
     width = widgets.width_of(text)
     shown = Area(area.right - _UNIT - width, y, width, height)
     lit = signal.type == "bool" and bool(value)
-    tint = theme.DIM if signal.type == "bool" or (state.source.ended and not state.source.timeline) else theme.TEXT
+    tint = theme.DIM if signal.type == "bool" or state.outdated else theme.TEXT
     widgets.write(text, shown, theme.GOOD if lit else tint)
     if signal.type == "bool":
         widgets.fill(Area(shown.right + 6, y + height / 2 - 4, 8, 8), theme.GOOD if lit else theme.HOVER, 4)
     widgets.write(signal.unit, Area(shown.right + 5, y, _UNIT - 5, height), theme.DIM)
-    room = Area(
-        area.x + _DIRECTION,
-        y,
-        area.width - _DIRECTION - _UNIT - max(width + 8, _VALUE * (signal.type == "float"), 30),
-        height,
-    )
+    taken = _DIRECTION + _UNIT + max(width + 8, _VALUE if signal.type == "float" else 30)
+    room = Area(area.x + _DIRECTION, y, area.width - taken, height)
     widgets.write(name, room, theme.ACCENT if plotted else theme.TEXT)
     if aliases and (left := room.width - widgets.width_of(name) - 8) > 24:
         widgets.write(", ".join(aliases), Area(room.right - left, y, left, height), theme.DIM)

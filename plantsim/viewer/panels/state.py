@@ -69,6 +69,11 @@ class ViewState:
                 if name not in self.nodes and (self._isolated or any(fits(name) for fits in self._hide)):
                     self.appearance.hidden.add(name)
 
+    @property
+    def outdated(self) -> bool:
+        """Whether the snapshot is only the last that is known."""
+        return self.source.stale or (self.source.ended and not self.source.timeline)
+
     def tell(self, note: str) -> None:
         self.note, self._note_until = note, self._now + _NOTE_TIME
 
@@ -120,9 +125,7 @@ class ViewState:
 
     def toggle_pause(self) -> None:
         if clock := self.source.clock:
-            timeline = self.source.timeline
-            again = timeline is not None and self.snapshot.elapsed >= timeline.end - _SLACK
-            if again:
+            if again := self.source.ended:
                 self.seek(0.0)
             clock.set(paused=not (again or clock.paused), speed=clock.speed)
             self.pace.restart()
@@ -134,8 +137,9 @@ class ViewState:
 
     def shift_speed(self, *, faster: bool) -> None:
         if clock := self.source.clock:
-            above, below = [each for each in SPEEDS if each > clock.speed], [e for e in SPEEDS if e < clock.speed]
-            self.set_speed(min(above, default=inf) if faster else max(below, default=SPEEDS[0]))
+            above = min((speed for speed in SPEEDS if speed > clock.speed), default=SPEEDS[-1])
+            below = max((speed for speed in SPEEDS if speed < clock.speed), default=SPEEDS[0])
+            self.set_speed(above if faster else below)
 
     def step(self, cycles: int) -> None:
         if clock := self.source.clock:
@@ -147,6 +151,12 @@ class ViewState:
             timeline.seek(min(max(elapsed, 0.0), timeline.end))
             self.refresh(self._now)
             self.pace.restart()
+
+    def jump(self, seconds: float) -> None:
+        before = self.snapshot.elapsed
+        self.seek(before + seconds)
+        if seconds > 0 and self.snapshot.elapsed == before:  # a gap in the recording
+            self.step(1)
 
     def raised(self) -> int:
         """How many alarms there have been so far. A recording also knows those to come."""
@@ -175,12 +185,12 @@ class ViewState:
 
     def visit_next(self, *, forward: bool) -> None:
         now, alarms = self.snapshot.elapsed, self.source.alarms()
-        half = self.layout.cycle / 2
-        beyond = (
-            a for a in (alarms if forward else reversed(alarms)) if (a.elapsed - now) * (1 if forward else -1) > half
-        )
-        if alarm := next(beyond, None):
-            self.visit(alarm)
+        if forward:
+            beyond = alarms[bisect_right(alarms, now + _SLACK, key=_when) :][:1]
+        else:
+            beyond = alarms[: bisect_left(alarms, now - _SLACK, key=_when)][-1:]
+        if beyond:
+            self.visit(beyond[0])
         else:
             self.tell("No later alarm" if forward else "No earlier alarm")
 

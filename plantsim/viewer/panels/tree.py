@@ -78,7 +78,9 @@ class Tree:
     def _row(self, name: str, depth: int, area: Area) -> None:
         state, appearance = self._state, self._state.appearance
         hidden = name in appearance.hidden
-        if widgets.row(area, chosen=name == appearance.selected or name in appearance.marked):
+        chosen = name == appearance.selected or name in appearance.marked
+        faint = theme.DIM if chosen else theme.FAINT
+        if widgets.row(area, chosen=chosen):
             state.select(name)
             self._selected = name
         if imgui.is_item_hovered() and imgui.is_mouse_double_clicked(0):
@@ -89,7 +91,7 @@ class Tree:
             if widgets.icon("open", arrow, Area(x, area.y, 18, area.height)):
                 self._open ^= {name}
         tint = theme.ALARM if name in state.snapshot.colliding else theme.FAINT if hidden else theme.TEXT
-        widgets.write(self._symbol(name), Area(x + 16, area.y, _ICON, area.height), theme.FAINT, 0.5)
+        widgets.write(self._symbol(name), Area(x + 16, area.y, _ICON, area.height), faint, 0.5)
         widgets.label(name, Area(x + 40, area.y, area.right - x - 40 - 2 * _ICON, area.height), tint)
         pointed = widgets.hovered(area)
         isolate = Area(area.right - 2 * _ICON, area.y, _ICON, area.height)
@@ -97,7 +99,7 @@ class Tree:
             state.isolate(name)
         eye = icons.ICON_FA_EYE_SLASH if hidden else icons.ICON_FA_EYE
         place = Area(area.right - _ICON, area.y, _ICON, area.height)
-        if widgets.icon("hide", eye, place, theme.WARNING if hidden else theme.FAINT, "Show" if hidden else "Hide"):
+        if widgets.icon("hide", eye, place, theme.WARNING if hidden else faint, "Show" if hidden else "Hide"):
             state.set_hidden(name, hidden=not hidden)
 
     def _symbol(self, name: str) -> str:

@@ -120,7 +120,8 @@ class Window:
         if self._events.arrived or self._events.busy:
             return self._began + _HANDLED
         news = self._news()
-        playing = state.source.timeline is not None and news != self._shown
+        reading = state.plots_open and self.desk.panels.plots.traces.reading
+        playing = reading or (state.source.timeline is not None and news != self._shown)
         if playing or not self.desk.renderer.settled or news[1:] != self._shown[1:]:
             # Without a GPU, a frame takes every core: leave a running plant at least half of the time.
             rest = self._ended - self._began if self.desk.renderer.software and not state.source.timeline else 0.0

@@ -26,17 +26,7 @@ def test_a_scene_is_opened_jogged_and_closed(xvfb, cell, tmp_path):
         red, green, blue = np.array(Image.open(path))[100:450, 300:].astype(int).transpose(2, 0, 1)
         return np.argwhere((blue > 2.5 * green) & (green > red))[:, 1].mean()
 
-    command = [
-        sys.executable,
-        "-m",
-        "plantsim",
-        "view",
-        str(cell),
-        "--mode",
-        "kinematics",
-        "--size",
-        "800x600",
-    ]
+    command = [sys.executable, "-m", "plantsim", "view", str(cell), "--mode", "kinematics", "--size", "800x600"]
     with subprocess.Popen(command, env=environment, cwd=tmp_path) as viewer:
         try:
             xdotool("search", "--sync", "--onlyvisible", "--name", "^plantsim: cell", "windowmove", 0, 0)

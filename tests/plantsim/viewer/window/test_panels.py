@@ -140,7 +140,7 @@ def test_panels_are_resized_and_put_away_and_the_window_too(replay):
     user.click("Plots")
     assert user("camera.size") == (800, 520)
     user.press("b", "p")
-    for width, height in ((1000, 500), (60, 40), (640, 400)):
+    for width, height in ((1000, 500), (60, 40), (900, 640)):
         user.do("windowsize", user("window.native._window"), width, height)
         user.until(f"picture.shape == {(height, width, 3)}")
     user("settle()")
@@ -166,3 +166,17 @@ def test_a_still_picture_is_refined_and_then_nothing_is_drawn(replay):
     assert user("frames_in(10)") == 0
     user("source.timeline.seek(8)")
     assert user("frames_in(10)") > 0
+    user("window.native.dispatch_event('on_close'), settle()")  # as a window manager would
+    assert not user("window.open")
+
+
+def test_a_long_recording_is_read_into_a_plot_over_several_frames(replay):
+    user = replay()
+    user("setattr(traces, 'AT_ONCE', 4.0), state.toggle_plot('x.position'), window.draw()")
+    try:
+        assert user.reads("still reading the recording")
+        user.until("'still reading the recording' not in texts")
+        trace = user("window.desk.panels.plots.traces.latest['x.position']")
+        assert (trace.xs[0], trace.xs[-1], trace.ys[-1]) == (0, 30, 1100)
+    finally:
+        user("setattr(traces, 'AT_ONCE', 600.0)")
