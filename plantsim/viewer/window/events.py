@@ -33,6 +33,7 @@ _MODIFIERS = (
     (imgui.Key.mod_alt, key.MOD_ALT, (key.LALT, key.RALT)),
     (imgui.Key.mod_super, key.MOD_COMMAND, (key.LCOMMAND, key.RCOMMAND)),
 )
+_REPEATING = (key.LEFT, key.RIGHT, key.BACKSPACE, key.DELETE)  # ImGui repeats them, if it is given frames
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 
 
@@ -121,6 +122,7 @@ class Events:
         self._modify(modifiers, symbol, down=down)
         if symbol in _KEYS:
             self._inbox.put(self._io.add_key_event, _KEYS[symbol], down)
+        if symbol in _REPEATING:
             (self._held.add if down else self._held.discard)(symbol)
         self.arrived = True
 

@@ -52,8 +52,10 @@ def test_plots_keep_units_apart_show_a_pulse_of_one_cycle_and_seek(replay):
     user.click("store.request/row")
     picture, (left, top, right, bottom) = user("picture, controls['time']")
     assert (right - left) / 3000 < 0.1  # pixels to a cycle
-    lit = (picture[int(top + bottom) // 2, int(left) : int(right), 2] > 150).nonzero()[0]
-    assert lit[lit > 2].tolist() == pytest.approx([(right - left) / 30] * len(lit[lit > 2]), abs=2) and max(lit) > 2
+    above_off = picture[int(top + bottom) // 2, int(left) + 3 : int(right), 2]  # right of the cursor
+    lit = 3 + (above_off > 150).nonzero()[0]
+    assert 1 <= len(lit) <= 3
+    assert lit.mean() == pytest.approx((right - left) / 30, abs=1.5)
     user("[state.toggle_plot(name) for name in ('x.position', 'x.velocity', 'x.setpoint')]")
     assert user("window.desk.panels.plots._groups()") == [
         ["x.position", "x.setpoint"],

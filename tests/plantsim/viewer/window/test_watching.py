@@ -12,9 +12,13 @@ def test_a_watched_plant_is_live_only_while_it_runs_and_its_controls_are_absent(
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             port = int(server.stdout.readline().rpartition(":")[2])
+            with Client("127.0.0.1", port) as controller:
+                for _ in range(500):
+                    controller.cycle()
             user(f"open_plant({port}, plots=('x.position',))")
             user.point((400, 20))
-            assert user.reads("WAITING")
+            user.until("'WAITING' in texts")
+            assert user.reads("no data")  # of the 5 s before the viewer came
             assert not {"Pause or go on", "Operate", "scrub"} & set(user("controls"))
             user.press("space")
             assert user.reads("The pace is set at the plant, not here")
