@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from plantsim import running
@@ -61,7 +62,7 @@ def _duration(given: float | None, order: PictureOrder) -> float:
     if given is not None:
         return given
     film_end = (order.end or order.start + USUAL_DURATION) if order.video else 0.0
-    return max(order.at or 0.0, film_end)
+    return film_end if order.at in (None, inf) else max(order.at or 0.0, film_end)
 
 
 def _warn_of_alarms(result: Result) -> None:

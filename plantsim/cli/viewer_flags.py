@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cnc_bridge.errors import InputError, unknown_name
 from plantsim.viewer.options import OVERLAYS, STANDARD_VIEWS, ViewOptions
-from plantsim.viewer.order import MAX_FPS, PictureOrder
+from plantsim.viewer.order import MAX_FPS, QUALITIES, PictureOrder
 
 _SIDES = (64, 7680)  # pixels
 _SPEEDS = (1 / 256, 1e6)
@@ -34,9 +34,10 @@ def add_viewer_flags(sub: ArgumentParser, window_flag: bool) -> None:
     )
     add("--plot", action="append", metavar="SIGNAL", help="plot a signal; may be repeated")
     add("--panels", action="store_true", default=None, help="draw the window's panels in pictures too")
+    add("--quality", choices=QUALITIES, help="of pictures (default: best; for a video good, or fast with no GPU)")
     add("--size", type=_size, metavar="WxH", help="in pixels (default: 1280x720)")
     add("--speed", type=_speed, metavar="X", help="times real time, such as 4, 1/16 or max")
-    add("--at", type=seconds, metavar="S", help="the simulated time of the screenshot (default: the end)")
+    add("--at", type=_moment, metavar="S", help="the simulated time of the screenshot, or end")
     add("--from", type=seconds, metavar="S", help="the simulated time at which the video starts")
     add("--to", type=seconds, metavar="S", help="the simulated time at which the video ends")
     add("--fps", type=_fps, metavar="N", help=f"frames a second of the video (default: {PictureOrder.fps})")
@@ -55,7 +56,7 @@ def check_viewer_flags(arguments: Namespace, window: bool, seeks: bool = False) 
     if not (window or screenshot or video):
         refuse(arguments, _LOOKS, "needs --view, --screenshot or --video")
     if not (screenshot or video):
-        refuse(arguments, ["--panels"], "needs --screenshot or --video")
+        refuse(arguments, ["--panels", "--quality"], "needs --screenshot or --video")
     if not (screenshot or (window and seeks)):
         refuse(arguments, ["--at"], "needs --screenshot" + "; a video takes --from and --to" * video)
     if not video:
@@ -93,6 +94,7 @@ def picture_order(arguments: Namespace) -> PictureOrder | None:
         fps=arguments.fps or PictureOrder.fps,
         speed=None if arguments.speed == inf else arguments.speed,
         panels=bool(arguments.panels or arguments.plot),
+        quality=arguments.quality,
     )
 
 
@@ -100,6 +102,10 @@ def seconds(text: str) -> float:
     if not 0 <= (value := _number(text)) < inf:
         raise ArgumentTypeError(f"a time is a number of seconds from 0 on, not {text[:40]!r}")
     return value
+
+
+def _moment(text: str) -> float:
+    return inf if text == "end" else seconds(text)
 
 
 def _number(text: str) -> float:

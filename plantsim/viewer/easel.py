@@ -11,11 +11,11 @@ from plantsim.viewer.video import Pixels
 
 
 class Easel:
-    def __init__(self, source: Source, options: ViewOptions, panels: bool, still: bool) -> None:
+    def __init__(self, source: Source, options: ViewOptions, panels: bool, quality: str | None) -> None:
+        """With no `quality`, it takes one that suits a video on this machine."""
         from plantsim.viewer.drawing import Canvas, Quality, Renderer
 
         self._source, self._options = source, options
-        self._quality = Quality.BEST if still else Quality.GOOD
         self._contacts = "contacts" in options.overlays
         self.followed = options.follow is None  # whether what the camera follows has been there
         self._desk = None
@@ -28,8 +28,10 @@ class Easel:
                 self._renderer = self._desk.renderer
             else:
                 self._renderer = self._exits.enter_context(closing(Renderer(source.layout)))
-                self._camera, self._appearance = opening(self._renderer.stage, source.snapshot(), options)
+                first = source.snapshot(self._contacts)
+                self._camera, self._appearance = opening(self._renderer.stage, first, options)
             self._exits = self._exits.pop_all()
+        self._quality = Quality(quality or ("fast" if self._renderer.software else "good"))
 
     def __enter__(self) -> Self:
         return self

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import count
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 
 from cnc_bridge.errors import InputError
 
+QUALITIES = ("fast", "good", "best")
 MAX_FPS = 120
 MAX_FRAMES = 1_000_000
 USUAL_DURATION = 10.0  # s that are filmed of a plant with no end in sight
@@ -34,7 +35,7 @@ class Film:
 
 @dataclass(frozen=True)
 class PictureOrder:
-    """Times are simulated seconds since the run began; None is its end."""
+    """Times are simulated seconds since the run began; None leaves the choice to us."""
 
     screenshot: Path | None = None
     video: Path | None = None
@@ -44,6 +45,7 @@ class PictureOrder:
     fps: int = 25
     speed: float | None = None
     panels: bool = False
+    quality: str | None = None
 
     def __post_init__(self) -> None:
         if self.end is not None and self.end <= self.start:
@@ -51,12 +53,8 @@ class PictureOrder:
 
     def check(self, longest: float) -> None:
         """Refuse times that a run of at most this length will never reach."""
-        self.moment(longest)
+        within("--at", self.at or 0.0, longest)
         within("--from", self.start, longest)
-
-    def moment(self, length: float) -> float:
-        """Of the screenshot, in a run of that length."""
-        return length if self.at is None else within("--at", self.at, length)
 
     def film(self, length: float) -> Film:
         start, end = within("--from", self.start, length), min(length, self.end or length)
@@ -70,7 +68,8 @@ class PictureOrder:
 
 
 def within(flag: str, time: float, length: float) -> float:
-    if time > length + _EXACT:
+    """Infinity stands for the end."""
+    if length + _EXACT < time < inf:
         raise InputError(f"{flag} {time:g} is after the end, which is at {length:g} s")
     return min(time, length)
 

@@ -16,9 +16,12 @@ from plantsim.snapshots.source import Source
 from plantsim.viewer.display import find_surface, opengl
 from plantsim.viewer.easel import Easel
 from plantsim.viewer.options import ViewOptions
-from plantsim.viewer.order import PictureOrder
+from plantsim.viewer.order import MAX_FRAMES, Film, PictureOrder, within
 from plantsim.viewer.stamp import stamped
 from plantsim.viewer.video import check_video, video_file
+
+_POLL = 0.05  # s
+_FRESH = 0.5  # s for which a running plant is watched before its first picture
 
 
 @dataclass(frozen=True)
@@ -47,57 +50,65 @@ class Pictures:
             _check_writable(path)
 
     def of_recording(self, replay: Source, onlooker: Onlooker) -> None:
-        order, timeline = self.order, replay.timeline
-        assert timeline
-        moment = order.moment(timeline.end)
-        film = order.film(timeline.end) if order.video else None
+        order = self.order
+        assert replay.timeline
+        moment = _telling_moment(replay) if order.at is None else within("--at", order.at, replay.timeline.end)
+        film = order.film(replay.timeline.end) if order.video else None
         with opengl(self._surface):
             if order.screenshot:
-                timeline.seek(moment)
+                replay.timeline.seek(moment)
                 self._screenshot(order.screenshot, replay, onlooker)
             if order.video and film:
-                if order.end is not None and film.end < order.end:
-                    onlooker.warn(f"the video ends with the run at {film.end:g} s, before --to {order.end:g}")
-                timeline.seek(film.start)
-                with self._filming(order.video, replay, film.speed, onlooker) as shoot:
-                    for frame in range(film.frames):
-                        if onlooker.stop.is_set():
-                            raise InputError("not written, as it was interrupted", order.video)
-                        timeline.seek(film.time(frame))
-                        shoot(1)
-                        onlooker.progress((frame + 1) / film.frames, f"drawing {film.frames:,} frames")
-                length = f"{film.frames / film.fps:.1f} s"
-                onlooker.tell(
-                    f"wrote {order.video}: {film.start:g} to {film.end:g} s in {length}, at speed {film.speed:g}"
-                )
+                self._film_replay(order.video, replay, film, onlooker)
 
     def of_running_plant(self, plant: Source, duration: float, onlooker: Onlooker) -> None:
         """As a watcher sees it for `duration` seconds of the wall clock. The screenshot is of the last moment."""
-        order = self.order
         with opengl(self._surface):
-            if order.video:
-                frames, done = max(1, round(duration * order.fps)), 0
-                with self._filming(order.video, plant, 1.0, onlooker) as shoot:
-                    shoot(done := 1)  # before the clock starts, as the first takes longest
-                    began = time.monotonic()
-                    while done < frames and not plant.ended:
-                        if onlooker.stop.wait(max(0.0, began + done / order.fps - time.monotonic())):
-                            break
-                        due = min(frames, max(done + 1, int((time.monotonic() - began) * order.fps) + 1))
-                        shoot(due - done)
-                        done = due
-                        onlooker.progress(done / frames, "filming")
-                    if done < frames and plant.ended:
-                        shoot(1)
-                        done += 1
-                onlooker.tell(f"wrote {order.video}: {done / order.fps:.1f} s")
-            else:
-                onlooker.stop.wait(duration)
-            if order.screenshot:
-                self._screenshot(order.screenshot, plant, onlooker)
+            self._watch(plant, _FRESH if self.order.video else max(duration, _FRESH), onlooker.stop)
+            if self.order.video:
+                self._film_live(self.order.video, plant, duration, onlooker)
+            if self.order.screenshot:
+                self._screenshot(self.order.screenshot, plant, onlooker)
+
+    def _watch(self, plant: Source, seconds: float, stop: Flag) -> None:
+        """A plant sends its next snapshot, and its contacts, only once they have been asked for."""
+        until = time.monotonic() + seconds
+        while time.monotonic() < until and not (plant.ended or stop.is_set()):
+            plant.snapshot("contacts" in self._options.overlays)
+            stop.wait(_POLL)
+
+    def _film_replay(self, path: Path, replay: Source, film: Film, onlooker: Onlooker) -> None:
+        assert replay.timeline and replay.clock
+        if self.order.end is not None and film.end < self.order.end:
+            onlooker.warn(f"the video ends with the run at {film.end:g} s, before --to {self.order.end:g}")
+        replay.clock.set(paused=True, speed=film.speed)  # for the panels to show
+        replay.timeline.seek(film.start)
+        with self._filming(path, replay, film.speed, onlooker) as shoot:
+            for frame in range(film.frames):
+                if onlooker.stop.is_set():
+                    raise InputError("not written, as it was interrupted", path)
+                replay.timeline.seek(film.time(frame))
+                shoot(1)
+                onlooker.progress((frame + 1) / film.frames, f"drawing {film.frames:,} frames")
+        span = f"{film.start:g} to {film.end:g} s at {film.speed:g} times real time"
+        onlooker.tell(f"wrote {path}: {span}, in {film.frames / film.fps:.1f} s")
+
+    def _film_live(self, path: Path, plant: Source, duration: float, onlooker: Onlooker) -> None:
+        """A frame that takes too long to draw is repeated, so that the video keeps to the wall clock."""
+        fps = self.order.fps
+        frames, done = max(1, round(min(duration * fps, MAX_FRAMES))), 1
+        with self._filming(path, plant, 1.0, onlooker) as shoot:
+            shoot(1)  # before the clock starts, as the first takes longest
+            began, last = time.monotonic(), False
+            while done < frames and not (last or onlooker.stop.wait(began + done / fps - time.monotonic())):
+                due, last = min(frames, max(done + 1, int((time.monotonic() - began) * fps) + 1)), plant.ended
+                shoot(due - done)
+                done = due
+                onlooker.progress(done / frames, "filming")
+        onlooker.tell(f"wrote {path}: {done / fps:.1f} s")
 
     def _screenshot(self, path: Path, source: Source, onlooker: Onlooker) -> None:
-        with Easel(source, self._options, self.order.panels, still=True) as easel:
+        with Easel(source, self._options, self.order.panels, self.order.quality or "best") as easel:
             snapshot, pixels = easel.draw()
             if not easel.followed:
                 onlooker.warn(f"{self._options.follow} is not in the plant at {snapshot.elapsed:g} s")
@@ -112,7 +123,7 @@ class Pictures:
         """Gives a function that adds the source's present moment, so many times."""
         panels = self.order.panels
         with (
-            Easel(source, self._options, panels, still=False) as easel,
+            Easel(source, self._options, panels, self.order.quality) as easel,
             video_file(path, self._options.size, self.order.fps) as add,
         ):
 
@@ -125,6 +136,18 @@ class Pictures:
             yield shoot
             if not easel.followed:
                 onlooker.warn(f"{self._options.follow} is in no frame of the video")
+
+
+def _telling_moment(replay: Source) -> float:
+    """The end, unless all has gone well and the plant is empty again by then."""
+    assert replay.timeline
+    end = replay.timeline.end
+    if not replay.alarms():
+        for moment in (end, end / 2):
+            replay.timeline.seek(moment)
+            if replay.snapshot().parts:
+                return moment
+    return end
 
 
 def _check_writable(path: Path) -> None:

@@ -29,21 +29,6 @@ def plantsim(*arguments):
 
 
 @pytest.fixture
-def start():
-    processes = []
-
-    def spawn(*arguments):
-        command = [*COMMAND, *map(str, arguments)]
-        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
-        return processes[-1]
-
-    yield spawn
-    for process in processes:
-        process.kill()
-        process.communicate()
-
-
-@pytest.fixture
 def drop(tmp_path):
     (tmp_path / "drop.yaml").write_text(DROP)
     return tmp_path / "drop.yaml"
