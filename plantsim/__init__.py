@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from plantsim.devices.plugins.loading import load_plugin
     from plantsim.geometry.transform import pose
     from plantsim.recording.signals import read_signals
+    from plantsim.rerunning import Rerun, rerun
     from plantsim.results.result import Result
     from plantsim.running import demo_job, run, serve
     from plantsim.scene.loader import load_scene
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "InputError",
+    "Rerun",
     "Result",
     "Scene",
     "Simulation",
@@ -33,6 +35,7 @@ __all__ = [
     "load_scene",
     "pose",
     "read_signals",
+    "rerun",
     "run",
     "serve",
 ]
@@ -40,6 +43,7 @@ __all__ = [
 _HOMES = {
     "Comparison": "plantsim.comparing.comparison",
     "InputError": "cnc_bridge.errors",
+    "Rerun": "plantsim.rerunning",
     "Result": "plantsim.results.result",
     "Scene": "plantsim.scene.model",
     "Simulation": "plantsim.simulation",
@@ -50,6 +54,7 @@ _HOMES = {
     "load_scene": "plantsim.scene.loader",
     "pose": "plantsim.geometry.transform",
     "read_signals": "plantsim.recording.signals",
+    "rerun": "plantsim.rerunning",
     "run": "plantsim.running",
     "serve": "plantsim.running",
 }

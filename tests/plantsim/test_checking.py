@@ -100,7 +100,7 @@ def test_other_files_are_refused(tmp_path):
     (tmp_path / "a.txt").write_text("hello")
     with pytest.raises(InputError, match="this is no scene"):
         check(tmp_path / "a.txt")
-    with pytest.raises(InputError, match="a folder"):
+    with pytest.raises(InputError, match="this folder holds no recording"):
         check(tmp_path)
     with pytest.raises(InputError, match="only a scene"):
         check(demo_job()[0], {"step": 1})

@@ -32,15 +32,15 @@ def test_export_and_read_signals_give_what_the_controller_saw(command, tmp_path)
 
 
 def test_the_cncs_alarm_is_recorded_when_it_happens_and_the_result_too(command, write_part, tmp_path):
-    flags = ("--stock", 2000, "--mode", "kinematics", "--in-process", "--set", "controller.timeout=0.05")
+    flags = ("--stock", 2000, "--mode", "kinematics", "--in-process", "--set", "entry.invert=true")
     done = command("run", "drill-saw-line", "--job", write_part(), *flags, "--out", tmp_path / "out", "--json")
     result = json.loads(done.stdout)
     with open_recording(tmp_path / "out") as recording:
         (alarm,) = recording.alarms()
         assert recording.result == result
     assert (alarm.event.message, alarm.elapsed) == (result["alarms"][0]["message"], result["alarms"][0]["time"])
-    assert alarm.event.message.startswith("CNC")
-    assert f"The run FAILED. Alarms: 1 {alarm.event.kind}" in command("check", tmp_path / "out").stdout
+    assert (alarm.event.kind, alarm.elapsed < result["simulated_s"]) == ("not_clear", True)
+    assert "The run FAILED. Alarms: 1 not_clear" in command("check", tmp_path / "out").stdout
 
 
 def test_a_recording_that_fails_is_the_output_alarm(fall, tmp_path):
@@ -59,7 +59,7 @@ def test_rerun_ends_with_0_for_the_same_and_1_for_a_difference(command, recorded
     assert (done.returncode, done.stdout.split(":")[0]) == (0, "Identical in all 50 cycles (0.5 s)")
     done = command("rerun", recorded, "--mode", "kinematics", "--json")
     found = json.loads(done.stdout)
-    assert (done.returncode, found["cycles"], found["differences"][0]["name"]) == (1, 1, "ball")
+    assert (done.returncode, found["cycles"], found["differences"][0]["name"]) == (1, 1, "ball, position")
     assert command("rerun", recorded, "--mode", "kinematics", "--tolerance", 1000).returncode == 0
 
 

@@ -5,13 +5,14 @@ import os
 import pty
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 
 import plantsim
 from plantsim.cli.arguments import build_parser
 
-SMALL = ("--size", "320x200")
+SMALL = ("--size", "640x400")
 
 
 @pytest.fixture
@@ -22,8 +23,10 @@ def close_window(xvfb, monkeypatch):
         search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^plantsim: fall"]
         window = subprocess.run(search, capture_output=True, text=True, timeout=120, check=True).stdout.split()[0]
         assert process.poll() is None
-        subprocess.run(["xdotool", "windowfocus", "--sync", window, "key", "ctrl+q"], timeout=120, check=True)
-        return process.wait(120)
+        for _ in range(400):  # a window takes no keys until its first frame is up
+            subprocess.run(["xdotool", "windowfocus", window, "key", "ctrl+q"], capture_output=True, timeout=120)
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(0.3)
 
     return close
 
