@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,10 +14,10 @@ if sys.platform != "win32":
 
 
 class Claim:
-    """The new file grows under a hidden name, and an older recording stays until `publish`."""
+    """The new file grows under a hidden name, and an older recording and `outdated` stay until `publish`."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self.published = path, False
+    def __init__(self, path: Path, outdated: Sequence[Path] = ()) -> None:
+        self._path, self._outdated, self.published = path, outdated, False
         if path.is_dir():
             raise InputError("cannot be written: this is a folder", path)
         # Windows cannot rename an open file, so there the older recording goes at once.
@@ -31,7 +32,12 @@ class Claim:
         self.file.truncate(0)
 
     def publish(self) -> None:
-        if not self.published and self._hidden != self._path:
+        if self.published:
+            return
+        for path in self._outdated:
+            with suppress(OSError):  # whoever writes it next will report that
+                path.unlink()
+        if self._hidden != self._path:
             self._hidden.replace(self._path)
         self.published = True
 

@@ -14,6 +14,7 @@ from plantsim.recording.store import Store
 from plantsim.snapshots.codec import DecodeError
 
 _PAGE = 4  # blocks that are read together
+_HELPING = 128  # blocks in one call of `read_ahead`: about two minutes of a run, and 50 ms of work
 _MAX_BYTES = 2**27  # of all that is kept
 
 
@@ -36,19 +37,37 @@ class History:
 
     def between(self, signal: str, start: float, end: float) -> tuple[Array, Array]:
         """The value at `start`, every change, and the value at `end`, as far as those times are recorded."""
-        store = self._store
-        signal = store.layout.aliases.get(signal, signal)
-        if signal not in self._places:
-            raise InputError(unknown_name("signal", signal, self._places), store.scan.path)
-        start, end = max(start, 0.0), min(end, store.pace.seconds(store.lasts[-1]))
+        signal, start, end = self._signal(signal), max(start, 0.0), min(end, self._time_before(len(self._store.lasts)))
         if not start <= end:
             return np.empty(0), np.empty(0)
-        first, last = (store.block_of(min(store.pace.at(time), store.lasts[-1])) for time in (start, end))
-        times, values = self._course(signal, first, last + 1).points
+        times, values = self._course(signal, *self._blocks(start, end)).points
         low, high = np.searchsorted(times, (start, end), "right")
         times, values = times[low - 1 : high].copy(), values[low - 1 : high].copy()
         times[0] = start
         return (times, values) if times[-1] == end else (np.append(times, end), np.append(values, values[-1]))
+
+    def read_ahead(self, signal: str, start: float, end: float) -> float:
+        """Reads a little more of what `between` would, and returns the share that has been read."""
+        if not start <= end:
+            return 1.0
+        signal, (first, stop) = self._signal(signal), self._blocks(start, end)
+        low = high = first
+        if (old := self._courses.get(signal)) and old.start <= stop and first <= old.stop:
+            low, high = max(old.start, first), min(old.stop, stop)
+        earlier = min(low - first, _HELPING)
+        low, high = low - earlier, min(stop, high + _HELPING - earlier)
+        self._course(signal, low, high)
+        return (high - low) / (stop - first)
+
+    def _signal(self, name: str) -> str:
+        if (signal := self._store.layout.aliases.get(name, name)) not in self._places:
+            raise InputError(unknown_name("signal", name, self._places), self._store.scan.path)
+        return signal
+
+    def _blocks(self, start: float, end: float) -> tuple[int, int]:
+        store = self._store
+        first, last = (store.block_of(min(store.pace.at(time), store.lasts[-1])) for time in (start, end))
+        return first, last + 1
 
     def _course(self, signal: str, start: int, stop: int) -> _Course:
         course = self._courses.pop(signal, None)

@@ -1,7 +1,7 @@
 """Records a running plant."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -29,9 +29,12 @@ _BINARY = "application/octet-stream"
 
 
 class Recorder:
-    """Attaches itself to a plant that has not run yet. An older file at `path` stays until the first cycle."""
+    """Attaches itself to a plant that has not run yet.
 
-    def __init__(self, simulation: Simulation, path: Path) -> None:
+    An older file at `path` stays until the first cycle. Then `outdated` goes too: what would pass for this run's.
+    """
+
+    def __init__(self, simulation: Simulation, path: Path, outdated: Sequence[Path] = ()) -> None:
         if simulation.elapsed:
             raise ValueError("a recording begins with the plant's first cycle")
         self.realtime = False  # while true, the cycle never waits for the disk
@@ -50,7 +53,7 @@ class Recorder:
         plant = pack({"layout": encode_layout(layout), "topics": topics, "contact_cycles": self._contact_cycles})
         sources = pack(recipe(simulation))
         try:
-            self._writer = writer = Writer(path)
+            self._writer = writer = Writer(path, outdated)
         except OSError as error:
             raise InputError(f"cannot be written: {error.strerror}", path) from None
         self._outbox.put(partial(writer.begin, [*plant_topics(layout), *devices]))
@@ -63,6 +66,11 @@ class Recorder:
         simulation.before_halt.append(partial(self._act, "halt"))
         simulation.after_reset.append(self._reset)
         self._outbox.start()
+
+    @property
+    def on_disk(self) -> bool:
+        """Until it is, a file at the path is an older run's."""
+        return self._writer.published
 
     def note(self, event: Event) -> None:
         """An alarm that is not the plant's. Its time is on the plant's clock."""
@@ -93,7 +101,7 @@ class Recorder:
         finally:
             writer.release()
         if isinstance(error := outbox.failure, OSError):
-            left = "the recording is cut off" if writer.published else "this run is not recorded"
+            left = "the recording is cut off" if self.on_disk else "this run is not recorded"
             raise InputError(f"cannot be written: {error.strerror}; {left}", self._path)
         if error:
             raise error

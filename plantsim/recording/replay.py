@@ -91,5 +91,8 @@ class Replay(Source, Clock, Timeline):
     def history(self, signal: str, start: float, end: float) -> tuple[Array, Array]:
         return self._history.between(signal, start, end)
 
+    def read_ahead(self, signal: str, start: float, end: float) -> float:
+        return self._history.read_ahead(signal, start, end)
+
     def close(self) -> None:
         self.recording.close()

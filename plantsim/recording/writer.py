@@ -30,8 +30,8 @@ from plantsim.recording.topics import Topic
 class Writer:
     """For one thread at a time. Every method may raise OSError, after which only `release` is of use."""
 
-    def __init__(self, path: Path) -> None:
-        self._claim = Claim(path)
+    def __init__(self, path: Path, outdated: Sequence[Path] = ()) -> None:
+        self._claim = Claim(path, outdated)
         try:
             self._chunk_indexes = tempfile.TemporaryFile(dir=path.parent)  # noqa: SIM115
         except OSError:

@@ -95,5 +95,9 @@ class Source(ABC):
     def history(self, signal: str, start: float, end: float) -> tuple[Array, Array]:
         """Elapsed times and values, each of which holds until the next. NaN stands for a gap."""
 
+    def read_ahead(self, signal: str, start: float, end: float) -> float:
+        """Spend a moment on that history, and return the share that is at hand. At 1, `history` answers at once."""
+        return 1.0
+
     @abstractmethod
     def close(self) -> None: ...

@@ -208,3 +208,13 @@ def test_an_unstable_plant_is_recorded_to_its_end(plant, start):
     with open_recording(run.path) as recording:
         assert summarise(recording)["alarms"] == {"unstable": 1}
         assert all(run.same(each.snapshot, number) for number, each in enumerate(recording.cycles()))
+
+
+def test_an_older_result_goes_with_the_older_recording(tmp_path):
+    (result := tmp_path / "result.json").write_text('{"ok": true}')
+    with Simulation(load_scene(SHOP), "kinematics") as simulation:
+        recording = Recorder(simulation, tmp_path / "recording.mcap", outdated=[result])
+        assert result.exists() and not recording.on_disk
+        simulation.advance()
+        assert recording.on_disk and not result.exists()
+        recording.close()

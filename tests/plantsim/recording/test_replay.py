@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from plantsim import InputError
-from plantsim.recording import composer
+from plantsim.recording import composer, history
 from plantsim.recording.reader import open_recording
 from plantsim.recording.replay import Replay
 
@@ -143,3 +143,26 @@ replay.Replay(reader.open_recording({str(worked.path.parent)!r})).history("z.pos
 print([name for name in sys.modules if name.startswith(("pybullet", "pyglet", "plantsim.devices", "plantsim.engines"))])
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("seen", [None, (0, 0.1), (1.5, 1.6), (2.9, 3)])
+def test_a_long_history_can_be_read_in_small_helpings(start, monkeypatch, seen):
+    monkeypatch.setattr(composer, "BLOCK_SECONDS", 0.03)
+    monkeypatch.setattr(history, "_HELPING", 8)
+    run = start()
+    run.move("x", 100, 300)
+    run.recorder.close()
+    with open_recording(run.path) as recording:
+        replay, read, shares = Replay(recording), [], [0.0]
+        if seen:
+            replay.history("x.setpoint", *seen)
+        messages = recording.store.messages
+        monkeypatch.setattr(recording.store, "messages", lambda *place: read.append(place) or messages(*place))
+        while shares[-1] < 1:
+            shares.append(replay.read_ahead("x.setpoint", -1, 99))
+            assert shares[-1] > shares[-2] and 0 < len(read) <= 8 + 4  # and the rest of a page
+            read.clear()
+        times, values = replay.history("x.setpoint", -1, 99)
+        assert not read and len(shares) > 5
+    assert values.tolist() == [each.values["x.setpoint"] for each in run.snapshots]
+    assert times.tolist() == [each.elapsed for each in run.snapshots]
