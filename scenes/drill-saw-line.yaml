@@ -217,7 +217,7 @@ nodes:
         group: &panel
           - &post {mesh: bundled/fence-post.stl}
           - mesh: bundled/fence-frame.stl
-          - {span: [[50, 1450], [-2, 2], [170, 1450]], color: &pane "#9cc5de30"}
+          - {span: [[50, 1450], [-2, 2], [170, 1450]], color: &pane "#2f3f5258"}
       - {<<: *post, position: [31900, -2050, 0]}
       - {position: [4000, 3750, 0], rotation: [0, 0, -90], group: *panel}
       - {<<: *post, position: [4000, 2250, 0]}
@@ -233,11 +233,11 @@ nodes:
     visual:
       - {mesh: bundled/control-cabinet.stl, position: [-1200, -3500, 0]}
       - {mesh: bundled/hydraulic-unit.stl, position: [4700, -2800, 0]}
-      - {mesh: bundled/operator-panel.stl, position: [800, 3600, 0], rotation: [0, 0, 30]}
+      - {mesh: bundled/operator-panel.stl, position: [3250, 4020, 0]}
 
 views:
-  machine: {eye: [-3900, 5900, 3650], target: [2000, 400, 100]}
-  line: {eye: [-30000, 24000, 12000], target: [-5500, 0, -1500]}
+  machine: {eye: [-3050, 4500, 3300], target: [1480, 380, 250]}
+  line: {eye: [-31000, 24000, 12000], target: [-7000, 0, -1500]}
   drills: {eye: [$(drill_x - 2350), 2900, 2300], target: [$drill_x, 450, 450]}
   saw: {eye: [-4500, 2900, 2100], target: [0, 750, 450]}
   gripper: {eye: [$(gripper_start - 2400), 3800, 2300], target: [$(gripper_start + 1700), 300, 0]}
@@ -246,7 +246,7 @@ devices:
   - {name: emergency_stop, type: emergency_stop}
   - {name: guard_door, type: guard_door}
 
-  - {name: store, type: source, at: [4300, 2700, 20], max_length: 21500, tolerance: $stock_tolerance}
+  - {name: store, type: source, at: [4300, 2700, 20], max_length: 21500, tolerance: $stock_tolerance, color: "#7a5644"}
   - {name: queue_occupied, type: light_barrier, from: [5300, 1500, 32], to: [5300, 3800, 32]}
   # These two look just above the chains, where an angle has its lying leg.
   - {name: queue_back, type: distance_sensor, at: [5300, 3800, 21.5], direction: [0, -1, 0], range: 1100}
@@ -269,7 +269,7 @@ devices:
   - {name: long_bay, type: sink, at: [-13700, -850, 250], size: [22800, 1400, 900], automatic: true}
 
   # A crane, for a controller that does without the cross transfers and the pusher.
-  - {name: source, type: source, at: [$source_x, 0, 0], max_length: 21500, tolerance: $stock_tolerance}
+  - {name: source, type: source, at: [$source_x, 0, 0], max_length: 21500, tolerance: $stock_tolerance, color: "#7a5644"}
   - {name: short_sink, type: sink, at: [-1000, 500, 250], size: [10800, 1600, 900], delay: 2}
   - {name: long_sink, type: sink, at: [-13700, 500, 250], size: [22400, 1600, 900], delay: 2}
 

@@ -78,7 +78,7 @@ nodes:
         repeat: {count: $(ceil(end / 1300) + 1), step: [$((end - 300) / ceil(end / 1300)), 0, 0]}
       - {mesh: bundled/gear-motor.stl, position: [$(end - 90), -208, -30], scale: 0.8}
       - mesh: bundled/feeder-hood.stl
-      - {span: [[20, 330], [-226, -222], [20, 220]], color: &pane "#9cc5de30", repeat: {count: 2, step: [0, 448, 0]}}
+      - {span: [[20, 330], [-226, -222], [20, 220]], color: "#9cc5de30", repeat: {count: 2, step: [0, 448, 0]}}
       - {mesh: bundled/belt-encoder.stl, position: [600, 0, -60]}
       - {mesh: bundled/gate-frame.stl, position: [$gate, 0, 0]}
       - {mesh: bundled/lane-cylinder.stl, position: [$first, 0, 0], repeat: {count: 3, step: [$pitch, 0, 0]}}
@@ -95,7 +95,7 @@ nodes:
         group:
           - mesh: bundled/fence-post.stl
           - mesh: bundled/fence-frame.stl
-          - {span: [[50, 1450], [-2, 2], [170, 1450]], color: *pane}
+          - {span: [[50, 1450], [-2, 2], [170, 1450]], color: "#2f3f5258"}
       - {mesh: bundled/fence-post.stl, position: [$(ceil((2 * pitch + 800) / 1500) * 1500), 0, 0]}
   - name: cabinet
     position: [$(gate - 280), -600, 0]

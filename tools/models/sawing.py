@@ -77,7 +77,7 @@ def saw_drive_end() -> Model:
     """The bow's end at the column. z = 0 is the cutting edge."""
     model = _wheel_housing(-390)
     model.add(PAINT, slab("x", about(46), [(-130, 130), (-290, 130), (-560, 560), (-130, 700)]))
-    model.add(YELLOW, box(about(22), (-150, -60), (70, 700))).add(DARK, box(about(22), (-122, -52), (10, 110), 6))
+    model.add(YELLOW, box(about(19), (-150, -60), (70, 700))).add(DARK, box(about(24), (-122, -52), (10, 110), 6))
     model.add(DARK, box(about(140), (-775, -700), (580, 1180), 10))
     model.add(STEEL, *(box(about(38, x), (-812, -775), about(60, z)) for x in (-95, 95) for z in (660, 1100)))
     model.add(MOTOR, slab("x", (-270, -80), clipped(about(130, -390), (770, 1050), 50)))
@@ -88,7 +88,7 @@ def saw_idle_end() -> Model:
     """The bow's far end. The cutting edge ends at the origin."""
     model = _wheel_housing(-90)
     model.add(PAINT, slab("x", about(55), [(90, 60), (190, 60), (250, 200), (250, 740), (90, 740)]))
-    model.add(YELLOW, box(about(22), (20, 110), (70, 560))).add(DARK, box(about(22), (0, 130), (10, 110), 6))
+    model.add(YELLOW, box(about(19), (20, 110), (70, 560))).add(DARK, box(about(24), (0, 130), (10, 110), 6))
     return model.mount(cylinder(36, 280), (0, -425, 1025), "-y")
 
 

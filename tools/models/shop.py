@@ -25,7 +25,8 @@ def fence_post() -> Model:
 
 def fence_frame() -> Model:
     """Between posts at x = 0 and 1,500. The scene adds the pane."""
-    return Model().add(DARK, box((30, 1470), about(10), (150, 1470)) - box((52, 1448), about(20), (172, 1448)))
+    frame = box((30, 1470), about(12), (120, 1470)) - box((55, 1445), about(20), (260, 1435))
+    return Model().add(DARK, frame, box((55, 1445), about(12), about(15, 850)))
 
 
 def fence_door() -> Model:
