@@ -43,14 +43,14 @@ class Arrangement:
         if state.side_open:
             width = self._size("side", min(max(window.width * 0.26, 290), 400), 250, window.width - 200)
             self._side(Area(0, view.y, width, view.height))
-            view = Area(width, view.y, view.width - width, view.height)
+            view = Area(width, view.y, max(view.width - width, 1), view.height)
         if state.plots_open:
             height = self._size("plots", self.plots.height(view.height), 60, view.height - 100)
             with widgets.panel("plots", area := Area(view.x, view.bottom - height, view.width, height)):
                 self._grip("plots", Area(area.x, area.y, area.width, _GRIP), area.bottom - imgui.get_mouse_pos().y)
                 imgui.set_cursor_screen_pos(ImVec2(area.x + 4, area.y + 8))
                 self.plots.draw(area)
-            view = Area(view.x, view.y, view.width, view.height - height)
+            view = Area(view.x, view.y, view.width, max(view.height - height, 1))
         if state.help_open:
             key_help.draw(state, window)
         if self._operating:

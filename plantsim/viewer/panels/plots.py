@@ -110,8 +110,8 @@ class Plots:
             widgets.fill(gap := Area(left, area.y, max(right - left, 1), area.height), theme.WARNING, alpha=0.22)
             if gap.width > 60:
                 widgets.write("no data", gap, theme.WARNING, 0.5)
-        if not all(curve.whole for curve in drawn):
-            widgets.write("still reading the recording", area, theme.WARNING, 0.5)
+        if (share := min(curve.share for curve in drawn)) < 1:
+            widgets.write(f"reading {int(share * 100)} %", area, theme.WARNING, 0.5)
         imgui.set_cursor_screen_pos(ImVec2(area.x, area.y))
         if not implot.begin_plot("##chart", ImVec2(area.width, area.height), _BARE):
             return
@@ -130,7 +130,7 @@ class Plots:
         state, curve = self._state, self.traces.latest[name]
         signal, value = state.signals[name], state.snapshot.values.get(name)
         if self._pointed is not None:
-            value = curves.value_at(curve.times, curve.values, self._pointed) if curve.whole else None
+            value = curves.value_at(curve.times, curve.values, self._pointed)
         text = f"{wording.reading(value, signal.type, signal.unit)} {signal.unit}".rstrip()
         widgets.write(text, Area(area.x, area.y, area.width - 6, area.height), align=1)
         room = Area(area.x + 20, area.y, area.width - 34 - widgets.width_of(text), area.height)

@@ -129,6 +129,8 @@ def width_of(text: str) -> float:
 
 def write(text: str, area: Area, tint: ImVec4 = theme.TEXT, align: float = 0.0) -> bool:
     """One line, from the left (0) to the right (1). Says whether it fitted: if not, its middle is left out."""
+    if area.width <= 0:
+        return not text
     text = shown(text)
     width = imgui.calc_text_size(text).x
     if not (fits := width <= area.width + 0.5):

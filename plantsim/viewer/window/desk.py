@@ -57,6 +57,7 @@ class Desk:
         """Take the source's newest snapshot, and fill the bound framebuffer, which has that size in pixels."""
         state, scale = self.state, self.scale
         state.refresh(monotonic())
+        self.panels.plots.traces.patient = quality is not Quality.LIVE
         # ImGui takes one click or key in a pass, and shows what it did in the next. Passes cost far less than frames.
         for _ in range(_MOST_PASSES):
             settled = not (self.inbox or self._first)

@@ -21,10 +21,11 @@ from pyglet.libs.x11 import xlib  # noqa: E402
 
 from cnc_bridge.plant import SignalInfo  # noqa: E402
 from plantsim.live.connecting import connect  # noqa: E402
+from plantsim.recording import history  # noqa: E402, F401
 from plantsim.recording.reader import open_recording  # noqa: E402
 from plantsim.recording.replay import Replay  # noqa: E402
 from plantsim.viewer.options import ViewOptions  # noqa: E402
-from plantsim.viewer.panels import traces, widgets  # noqa: E402, F401
+from plantsim.viewer.panels import widgets  # noqa: E402
 
 controls, texts, scopes = {}, [], []  # of the latest pass: where each control is, by "scope/name", and what is written
 window = state = source = camera = appearance = picture = None

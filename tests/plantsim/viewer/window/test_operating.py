@@ -109,3 +109,14 @@ def test_the_plant_is_paused_stepped_and_slowed(user):
     user.press("minus", "minus", "minus", "space")
     user.until("0.1 < (state.pace.achieved or 0) < 0.15")
     user.press("plus", "plus", "equal")
+
+
+def test_every_panel_survives_a_window_with_no_room_for_it(user):
+    user("state.toggle_plot('x.position'), state.toggle_plot('eye.blocked'), state.select('ram'), state.tell('note')")
+    for size in ((1, 1), (64, 64), (320, 200), (210, 600), (800, 90)):
+        for tab in ("Scene", "Signals", "Alarms", "Operate"):
+            user(f"vars(state).update(tab={tab!r}, side_open={tab != 'Alarms'}, help_open={tab == 'Scene'})")
+            user(f"window.desk._build({size})")
+            assert user("window.desk.view.width > 0 and window.desk.view.height > 0")
+    user("state.toggle_plot('x.position'), state.toggle_plot('eye.blocked'), state.select(None), window.draw()")
+    assert user.reads("Operate", "Scene", "Signals")

@@ -174,11 +174,13 @@ def test_a_still_picture_is_refined_and_then_nothing_is_drawn(replay):
 
 def test_a_long_recording_is_read_into_a_plot_over_several_frames(replay):
     user = replay()
-    user("setattr(traces, 'AT_ONCE', 4.0), state.toggle_plot('x.position'), window.draw()")
+    helping = user("history._HELPING")
     try:
-        assert user.reads("still reading the recording")
-        user.until("'still reading the recording' not in texts")
+        user("setattr(history, '_HELPING', 4), state.toggle_plot('x.position'), window.draw()")
+        assert any(text.startswith("reading") for text in user("texts"))
+        assert not user.reads("no data")
+        user.until("not any(text.startswith('reading') for text in texts)")
         trace = user("window.desk.panels.plots.traces.latest['x.position']")
         assert (trace.xs[0], trace.xs[-1], trace.ys[-1]) == (0, 30, 1100)
     finally:
-        user("setattr(traces, 'AT_ONCE', 600.0)")
+        user(f"setattr(history, '_HELPING', {helping})")
