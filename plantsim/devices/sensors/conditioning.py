@@ -130,6 +130,7 @@ class AnalogueSignal(_Signal):
         self._coming: deque[tuple[int, list[Value]]] = deque()  # readings on their way, with the step of their arrival
         self._arrived: list[Value] = []
         self._stale = False
+        self._drawn = -1, 0.0  # the step and the value of the latest noise
         self.add(key, lambda: float(read()), unit, measured=True, about=about)
         if settings.noise:
             self.wake()
@@ -151,7 +152,7 @@ class AnalogueSignal(_Signal):
         if at_once:
             self._stale = True
             if self._catch_up():
-                self._show(0.0)
+                self._show(self._error())
         self._stale = True
         self.wake()
 
@@ -171,9 +172,20 @@ class AnalogueSignal(_Signal):
 
     def end_cycle(self) -> bool:
         self._catch_up()
-        noise = self._settings.noise if not self._span or 0 < self._arrived[0] < self._span else 0.0
-        self._show(self.random.gauss(0, noise) if noise else 0.0)
-        return bool(self._stale or self._coming or noise)
+        self._show(self._error())
+        return bool(self._stale or self._coming or self._noisy)
+
+    @property
+    def _noisy(self) -> bool:
+        return bool(self._settings.noise) and (not self._span or 0 < self._arrived[0] < self._span)
+
+    def _error(self) -> float:
+        """One draw in a cycle, however often the reading is shown."""
+        if not self._noisy:
+            return 0.0
+        if self._drawn[0] != self.rig.steps:
+            self._drawn = self.rig.steps, self.random.gauss(0, self._settings.noise)
+        return self._drawn[1]
 
     def _show(self, error: float) -> None:
         """Every reading reaches the wire here."""

@@ -101,3 +101,16 @@ def test_it_shows_a_part_going_in_the_cycle_in_which_a_sink_takes_it(plant, mode
     assert bench.trace("d.distance", 0.2)[-1] == approx(50)
     bench.until("out.count", {"out.take": True})
     assert (bench["d.distance"], bench["d.valid"]) == (1000, False)
+
+
+def test_there_is_noise_in_the_cycle_in_which_a_part_is_laid_on_the_ray(plant, mode):
+    def reading(noise):
+        sensor = f"{{name: d, type: distance_sensor, at: [0, 0, 300], direction: [0, 0, -1], noise: {noise}}}"
+        feeder = f"{{name: in, type: feeder, at: [0, 0, 100], parts: [{{name: a, shapes: [{{{BOX}}}]}}]}}"
+        floor = "{name: floor, position: [0, 0, -200], shapes: [{box: [500, 500, 10]}]}"
+        bench = plant([floor], [sensor, feeder], "gravity: [0, 0, 0]", mode)
+        bench.until("in.count", {"in.request": True})
+        return bench["d.distance"]
+
+    assert reading(0) == approx(100)
+    assert 0 < abs(reading(0.5) - reading(0)) < 2.5
