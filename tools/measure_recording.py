@@ -92,7 +92,11 @@ def read(path: Path) -> None:
         print(f"{label}: {milliseconds(lambda time: (replay.seek(time), replay.snapshot(True)), times)}")
     signal = next(name for name in replay.recording.store.signals if "gripper" in name and name.endswith(".position"))
     print(f"plot of a moving minute: {milliseconds(lambda time: replay.history(signal, time - 60, time), frames)}")
-    print(f"plot of the whole, at first: {milliseconds(lambda end: replay.history(signal, 0, end), [replay.end])}")
+    shares, before = [0.0], process_time()
+    helpings = milliseconds(
+        lambda _: shares.append(replay.read_ahead(signal, 0, replay.end)), iter(lambda: shares[-1], 1)
+    )
+    print(f"plot of the whole, at first: {process_time() - before:.1f} s, in helpings of {helpings}")
     print(peak())
 
 

@@ -5,7 +5,7 @@ mode         physics or kinematics
 files        [{name, data}]: the scene's file, then its includes and meshes, as they were read. A name is a label
 links        [{use, owner, name, file}]: the label of the file that `owner` means by `name`
 overrides    JSON text, as given to `load_scene`
-changed      seed, step, cycle or gravity, where a program has set them after loading
+changed      seed (as text), step, cycle or gravity, where a program has set them after loading
 poses        node: its pose in its parent, where `set_world_pose` has placed it
 stock        the work order's bars
 versions     of the programs on which the numbers depend
@@ -54,7 +54,7 @@ def recipe(simulation: Simulation) -> Plain:
         ],
         "overrides": json.dumps(sources.overrides, default=_plain),
         "changed": {
-            key: [*map(float, value)] if key == "gravity" else _plain(value)
+            key: [*map(float, value)] if key == "gravity" else str(value) if key == "seed" else float(value)
             for key, loaded in sources.loaded.items()
             if repr(value := getattr(scene, key)) != repr(loaded)
         },
@@ -154,7 +154,7 @@ def _read_overrides(fields: Fields) -> Plain:
 def _read_changed(fields: Fields) -> Plain:
     changed: Plain = {key: fields.number(key, 1e-9, 1e3) for key in ("step", "cycle") if key in fields}
     if "seed" in fields:
-        changed["seed"] = fields.count("seed")
+        changed["seed"] = fields.text("seed")  # the plant uses only its text
     if "gravity" in fields:
         changed["gravity"] = fields.vector("gravity")
     return changed

@@ -18,7 +18,7 @@ _OPENING = OPENING.size + CRC.size
 _CLOSING = RECORD.size + CRC.size
 _MAX_HEAD = 2**16
 _PIECE = 2**20
-_ZEROS = 64  # so many at the end are space that was never filled, as a power cut leaves it
+_ZEROS = 8  # so many at the end are space that was never filled, as a power cut leaves it
 
 
 class Block(NamedTuple):
@@ -70,7 +70,11 @@ class Scan:
         self._file.close()
 
     def damage(self, offset: int, cause: str, place: str | None = None) -> InputError:
-        place = self.reached if place is None else place
+        """Without a `place`, it is where the scan has got to, so all before it is sound."""
+        if place is None:
+            place = self.reached
+            if self.reached:
+                cause += f". What lies before it opens as a copy: `head -c {offset} FILE > start.mcap`"
         return InputError(f"the recording is damaged at byte {offset:,}{place}: {cause}", self.path)
 
     def _head(self) -> str:
@@ -78,18 +82,22 @@ class Scan:
         data = self.read(0, _MAX_HEAD)
         if not data:
             raise InputError("the file is empty", self.path)
+        if not any(data):
+            raise InputError("the file begins with nothing but zeros, as a power cut can leave it", self.path)
         if not MAGIC.startswith(data[: len(MAGIC)]):
             raise InputError("this is no recording: it does not begin as an MCAP file does", self.path)
         header, end = self._head_record(data, len(MAGIC))
         library = printable(" ".join(_texts(header))).strip()[:80] or "an unnamed program"
-        foreign = InputError(f"this MCAP file is no recording as plantsim writes it; it is from {library}", self.path)
+        rewritten = InputError("another tool has rewritten this recording; plantsim opens only the original", self.path)
         if not library.startswith("plantsim "):
-            raise foreign
+            if b"plantsim" in data:
+                raise rewritten
+            raise InputError(f"this MCAP file is no recording of plantsim's; it is from {library}", self.path)
         metadata, self._offset = self._head_record(data, end)
         self._crc = crc32(data[: self._offset])
         opening = data[self._offset : self._offset + _OPENING]
         if data[end] != Opcode.METADATA or _texts(metadata)[:1] != [METADATA]:
-            raise foreign
+            raise rewritten
         entries = _texts(metadata[8 + len(METADATA) :])
         about = dict(zip(entries[::2], entries[1::2], strict=False))
         release, number = (printable(about.get(key, "?")[:40]) for key in ("plantsim", "format"))
@@ -98,8 +106,8 @@ class Scan:
             raise InputError(f"{cause}, so upgrade plantsim", self.path)
         if number != str(FORMAT):
             raise self.damage(end, "it has no format number")
-        if opening and opening[0] != OPEN:
-            raise self.damage(self._offset, "no block begins here; has another tool rewritten the file?")
+        if opening and opening[0] in set(Opcode):
+            raise rewritten
         return release
 
     def _head_record(self, data: bytes, offset: int) -> tuple[bytes, int]:

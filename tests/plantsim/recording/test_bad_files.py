@@ -1,9 +1,11 @@
 import json
+import re
 from contextlib import suppress
 from random import Random
 
 import pytest
 import zstandard
+from mcap.reader import make_reader
 from mcap.writer import Writer as ReferenceWriter
 
 from plantsim import InputError
@@ -85,10 +87,38 @@ def test_damage_is_named_with_its_place(whole, opened):
         opened(data + data)
 
 
-def test_space_that_a_power_cut_left_unfilled_is_a_cut(whole, opened):
+def test_the_copy_that_the_error_advises_opens_up_to_the_time_that_it_names(whole, opened):
     data, found = whole
-    with opened(data[: found[-1].offset + 5] + bytes(4096)) as recording:
-        assert recording.cut_off and recording.end > 3
+    first = next(each for each in found if each.kind == Kind.CYCLES)
+    for place in (each for each in places(whole, 3)[::3] if first.offset + first.length + 13 <= each < len(data)):
+        damaged = data[:place] + bytes([data[place] ^ 4]) + data[place + 1 :]
+        with pytest.raises(InputError) as refusal:
+            opened(damaged)
+        time, size = re.search(r"after (\S+) s: .* `head -c (\d+) ", str(refusal.value)).groups()
+        with opened(damaged[: int(size)]) as recording:
+            assert recording.cut_off and recording.end == float(time)
+
+
+@pytest.mark.parametrize("zeros", [47, 4096])
+def test_space_that_a_power_cut_left_unfilled_is_a_cut(whole, opened, zeros):
+    data, found = whole
+    for size in (found[-1].offset - 47, found[-1].offset + 5):
+        with opened(data[:size] + bytes(zeros)) as recording:
+            assert recording.cut_off and recording.end > 3
+
+
+@pytest.mark.parametrize("library", ["plantsim 1.0", "another tool"])
+@pytest.mark.parametrize("metadata_first", [True, False])
+def test_a_rewritten_recording_is_not_called_damaged(worked, tmp_path, library, metadata_first):
+    with worked.path.open("rb") as original, (path := tmp_path / "copy.mcap").open("wb") as file:
+        metadata, writer = next(make_reader(original).iter_metadata()), ReferenceWriter(file)
+        writer.start(library=library)
+        if not metadata_first:
+            writer.add_attachment(0, 0, "plant", "", b"")
+        writer.add_metadata(metadata.name, metadata.metadata)
+        writer.finish()
+    with pytest.raises(InputError, match="another tool has rewritten this recording"):
+        open_recording(path)
 
 
 def test_other_files_are_told_apart(whole, opened, tmp_path):
@@ -98,8 +128,9 @@ def test_other_files_are_told_apart(whole, opened, tmp_path):
         writer.finish()
     for data, cause in (
         (b"", "the file is empty"),
+        (bytes(5000), "nothing but zeros"),
         (b"format: 1\n", "this is no recording"),
-        (foreign.read_bytes(), "no recording as plantsim writes it; it is from rosbag2"),
+        (foreign.read_bytes(), "no recording of plantsim's; it is from rosbag2"),
         (whole[0].replace(b"format\1\0\0\0001", b"format\1\0\0\0002"), "has format 2, .* so upgrade plantsim"),
     ):
         with pytest.raises(InputError, match=cause):

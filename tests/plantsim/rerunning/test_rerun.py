@@ -272,3 +272,29 @@ def test_a_recorded_scene_reads_no_file_that_it_names(tmp_path):
 def test_a_damaged_recipe_is_refused(ram, damage, cause):
     with Simulation(load_scene(ram), "kinematics") as simulation, pytest.raises(DecodeError, match=cause):
         read_recipe(recipe(simulation) | damage)
+
+
+def record(scene, path, *cycles):
+    with Simulation(scene, "kinematics") as simulation:
+        recording = Recorder(simulation, path)
+        for inputs in cycles:
+            simulation.advance(inputs)
+        recording.close({})
+    return path
+
+
+@pytest.mark.parametrize("seed", [-3, 2**100])
+def test_any_seed_that_a_program_sets_is_recorded(tmp_path, seed):
+    scene = load_scene(write_cell(tmp_path))
+    scene.seed = seed
+    path = record(scene, tmp_path / "seeded.mcap", None, None)
+    assert (rerun(path).verdict, rerun(path, overrides={"seed": 0}).verdict) == ("identical", "different")
+
+
+def test_an_input_that_the_changed_plant_refuses_is_a_difference(ram, tmp_path):
+    ram.write_text(RAM.split("devices:")[0] + "devices: [{name: air, type: pneumatic_cylinder, joint: ram, bore: 32}]")
+    path = record(load_scene(ram), tmp_path / "air.mcap", None, None, {"air.pressure": 1.5e6}, None)
+    ram.write_text(ram.read_text().replace("max_force: 2000", "max_force: 1000"))
+    outcome = rerun(path, scene=ram)
+    assert (outcome.verdict, outcome.cycles, outcome.differences[0].kind) == ("different", 2, "input")
+    assert "of the next cycle: recorded taken, now refused: 'air.pressure' must be at most" in outcome.lines()[1]
