@@ -23,7 +23,7 @@ CASES = {
     "kinematics, TCP": ["--mode", "kinematics"],
     "kinematics, in process": ["--mode", "kinematics", "--in-process"],
 }
-SHORT, LONG = 60, 1200  # simulated seconds
+SHORT, LONG = 20, 200  # boxes to sort, at about 2 s each
 MOST_GROWTH = 10.0  # MB from the short recorded run to the long one
 
 
@@ -93,9 +93,9 @@ def observers(runs: int) -> bool:
         else:
             print("There is no display, so --view is left out; xvfb-run gives one.")
         table(cases, runs)
-        conveyor = ["sorting-conveyor", "--mode", "kinematics", "--out", folder, "--duration"]
-        short, long = (measure([*conveyor, str(seconds)], "run")[1] for seconds in (SHORT, LONG))
-    print(f"The sorting conveyor, recorded: peak {short:.0f} MB for {SHORT} s, and {long:.0f} MB for {LONG} s")
+        conveyor = ["sorting-conveyor", "--mode", "kinematics", "--out", folder, "--set"]
+        short, long = (measure([*conveyor, f"boxes={boxes}"], "run")[1] for boxes in (SHORT, LONG))
+    print(f"The sorting conveyor, recorded: peak {short:.0f} MB for {SHORT} boxes, and {long:.0f} MB for {LONG}")
     return verdict(f"Target for the long run, under {MOST_GROWTH:g} MB more", long - short < MOST_GROWTH)
 
 

@@ -186,6 +186,7 @@ def report(frames: int) -> float:
     print(f"{'Case':<32}{'Frames a second':>16}{'Of bare':>10}")
     for name, rate in found.items():
         print(f"{name:<32}{rate:>16.3g}{rate / found['one bare draw call']:>10.0%}", flush=True)
+    print("The viewer culls back faces too. Its panels take a part of the picture, so the plant has fewer pixels.")
     renderer = Renderer(line)
     views = {view: viewer(renderer, first, ViewOptions(SIZE, view), Quality.LIVE) for view in (*line.views, "iso")}
     print(f"The bundled line, {_triangles(renderer.stage):,} triangles")
