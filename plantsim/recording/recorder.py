@@ -67,11 +67,6 @@ class Recorder:
         simulation.after_reset.append(self._reset)
         self._outbox.start()
 
-    @property
-    def on_disk(self) -> bool:
-        """Until it is, a file at the path is an older run's."""
-        return self._writer.published
-
     def note(self, event: Event) -> None:
         """An alarm that is not the plant's. Its time is on the plant's clock."""
         now = self._simulation.elapsed
@@ -101,7 +96,7 @@ class Recorder:
         finally:
             writer.release()
         if isinstance(error := outbox.failure, OSError):
-            left = "the recording is cut off" if self.on_disk else "this run is not recorded"
+            left = "the recording is cut off" if writer.published else "this run is not recorded"
             raise InputError(f"cannot be written: {error.strerror}; {left}", self._path)
         if error:
             raise error

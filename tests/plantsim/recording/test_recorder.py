@@ -214,7 +214,7 @@ def test_an_older_result_goes_with_the_older_recording(tmp_path):
     (result := tmp_path / "result.json").write_text('{"ok": true}')
     with Simulation(load_scene(SHOP), "kinematics") as simulation:
         recording = Recorder(simulation, tmp_path / "recording.mcap", outdated=[result])
-        assert result.exists() and not recording.on_disk
+        assert result.exists()
         simulation.advance()
-        assert recording.on_disk and not result.exists()
+        assert not result.exists()
         recording.close()
