@@ -8,6 +8,7 @@ from threading import Event as Flag
 from typing import TYPE_CHECKING, Self
 
 from cnc_bridge.errors import InputError
+from plantsim.results.result import Result
 from plantsim.session import Session
 from plantsim.viewer.display import require_window
 from plantsim.viewer.launch import arguments_for
@@ -83,12 +84,15 @@ class Viewing:
         assert self._viewer
         self._viewer.wait()
 
-    def draw(self, session: Session, onlooker: "Onlooker") -> None:
+    def draw(self, session: Session, result: Result, onlooker: "Onlooker") -> None:
         from plantsim.recording.reader import open_recording
         from plantsim.recording.replay import Replay
 
         assert self._pictures and session.recording
         with open_recording(session.recording) as recording, closing(Replay(recording)) as replay:
+            told, stored = result.as_json(), recording.result or {}
+            if any(stored.get(key) != told[key] for key in ("trace", "wall_s")):  # it may be an older run's
+                raise InputError("no pictures are drawn, as this is no whole recording of the run", session.recording)
             if recording.notice:
                 onlooker.warn(recording.notice)
             self._pictures.of_recording(replay, onlooker)

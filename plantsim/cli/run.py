@@ -46,7 +46,7 @@ def execute(arguments: Namespace) -> int:
             sys.stdout.flush()
             if viewing.failure:
                 console.warn(viewing.failure)
-            drawn = not order or _draw(viewing, session)
+            drawn = not order or _draw(viewing, session, result)
             if viewing.window_is_open and not stop.is_set() and _someone_is_there(arguments):
                 console.tell("the window stays until you close it, or press Ctrl-C")
                 viewing.wait()
@@ -65,13 +65,13 @@ def _serve(arguments: Namespace, session: Session, stop: Flag) -> Result:
     return running.serve_controllers(session, arguments.host, arguments.port, arguments.once, stop, listening)
 
 
-def _draw(viewing: Viewing, session: Session) -> bool:
+def _draw(viewing: Viewing, session: Session, result: Result) -> bool:
     """The result is out by now, so nothing that goes wrong here can cost it."""
     from plantsim.cli.drawing import onlooker
 
     try:
         with onlooker() as user:
-            viewing.draw(session, user)
+            viewing.draw(session, result, user)
     except InputError as error:
         report_error(error, as_json=False)
         return False

@@ -43,7 +43,7 @@ def view_scene(arguments: Namespace, options: ViewOptions, order: PictureOrder |
                 raise KeyboardInterrupt
             _warn_of_alarms(result)
             with onlooker() as user:
-                viewing.draw(session, user)
+                viewing.draw(session, result, user)
             failure = ""
         else:
             from plantsim.live.operating import operate

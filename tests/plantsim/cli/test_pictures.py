@@ -1,6 +1,8 @@
 """Screenshots and videos, from each way in. They are decoded again, and judged by where the ball is."""
 
 import json
+import resource
+import shutil
 import signal
 import tempfile
 from threading import Event as Flag
@@ -133,6 +135,18 @@ def test_a_picture_that_fails_after_the_run_leaves_the_result(command, tmp_path)
     assert (done.returncode, json.loads(done.stdout)["ok"]) == (1, True)
     assert "error: --at 9999 is after the end" in done.stderr
     assert (plantsim.check("out")["run_ok"], (tmp_path / "s.png").exists()) == (True, False)
+
+
+def test_an_older_recording_is_never_pictured_for_a_run_that_left_none(command, fall, recorded):
+    shutil.copytree(recorded, "out")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        done = command("run", fall, "--duration", 0.1, "--out", "out", "--screenshot", "s.png", *SMALL)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (done.returncode, plantsim.check("out")["elapsed_s"]) == (1, 0.5)
+    assert "no whole recording of the run" in done.stderr
 
 
 def test_ctrl_c_ends_serve_with_its_pictures_and_a_second_one_gives_up_the_video(start, fall, tmp_path):
