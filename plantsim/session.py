@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 from cnc_bridge import Event
 from cnc_bridge.errors import InputError
 from plantsim.engines.engine import Mode
-from plantsim.results.folder import prepare_folder, write_folder
+from plantsim.results.folder import RESULT_NAME, prepare_folder, write_folder
 from plantsim.results.result import Result, Trace, inspect
 from plantsim.scene.loader import load_scene
 from plantsim.scene.model import Scene
@@ -69,7 +69,7 @@ class Session:
         from plantsim.recording.recorder import Recorder
 
         self.recording = folder / FILE_NAME
-        self.recorder = Recorder(self.simulation, self.recording)
+        self.recorder = Recorder(self.simulation, self.recording, outdated=[folder / RESULT_NAME])
         self._exits.callback(self._abandon_recording)
 
     def feed(self) -> "Feed":

@@ -11,6 +11,8 @@ from plantsim.geometry import solid
 from plantsim.geometry.mesh_file import stl_bytes
 from plantsim.results.result import Result
 
+RESULT_NAME = "result.json"
+
 _WELD = 0.005  # mm; STL's single precision would fold together corners that are nearer, 18 m from the origin
 
 
@@ -29,4 +31,4 @@ def write_folder(folder: Path, result: Result) -> None:
         name = re.sub(r"[^\w.+-]", "_", piece.piece)[:60]
         entry["file"] = f"{number:03d}-{name}.stl"
         write_whole(folder / entry["file"], stl_bytes(*solid.to_mesh(piece.solid.simplify(_WELD))))
-    write_whole(folder / "result.json", json.dumps(content, indent=1).encode())
+    write_whole(folder / RESULT_NAME, json.dumps(content, indent=1).encode())

@@ -89,16 +89,6 @@ def test_a_scene_stands_at_its_start_and_a_recording_at_its_end(command, fall, r
     assert (start.shape, has_table(start), has_table(end)) == ((121, 161, 3), True, False)
 
 
-def test_a_plant_that_is_empty_again_is_shown_while_it_works(command, tmp_path):
-    plantsim.run(plantsim.load_scene("sorting-conveyor", {"controller.batch": 1}), mode="kinematics", out="run")
-    end = plantsim.check("run")["elapsed_s"]
-    times = [
-        float(command("view", "run", "--screenshot", "s.png", *at, *SMALL).stderr.split()[-2])
-        for at in ((), ("--at", "end"))
-    ]
-    assert times == pytest.approx([end / 2, end], abs=0.01)
-
-
 def test_the_camera_follows_and_a_plot_brings_the_panels(command, recorded):
     done = command("view", recorded, "--video", "v.gif", "--follow", "ball", "--fps", 5, "--to", 9, *SMALL)
     assert "the video ends with the run at 0.5 s" in done.stderr
@@ -129,12 +119,15 @@ def test_a_served_plant_is_pictured_beside_its_controller(command, fall):
     assert [ball_row(frame) > 70 for frame in frames("v.mp4")] == [True] * 5
 
 
-def test_a_picture_that_fails_after_the_run_leaves_the_result(command, tmp_path):
+def test_a_picture_that_fails_leaves_the_result_and_a_plant_that_ends_empty_is_shown_at_work(command, tmp_path):
     flags = ("--set", "controller.batch=1", "--mode", "kinematics", "--in-process", "--json", "--out", "out")
     done = command("run", "sorting-conveyor", *flags, "--screenshot", "s.png", "--at", 9999)
     assert (done.returncode, json.loads(done.stdout)["ok"]) == (1, True)
     assert "error: --at 9999 is after the end" in done.stderr
     assert (plantsim.check("out")["run_ok"], (tmp_path / "s.png").exists()) == (True, False)
+    end = json.loads(done.stdout)["simulated_s"]
+    told = [command("view", "out", "--screenshot", "s.png", *at, *SMALL).stderr for at in ((), ("--at", "end"))]
+    assert [float(line.split()[-2]) for line in told] == pytest.approx([end / 2, end], abs=0.01)
 
 
 def test_an_older_recording_is_never_pictured_for_a_run_that_left_none(command, fall, recorded):

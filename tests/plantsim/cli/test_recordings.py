@@ -54,6 +54,13 @@ def test_a_recording_that_fails_is_the_output_alarm(fall, tmp_path):
     assert "recording.mcap" in json.loads((tmp_path / "result.json").read_text())["alarms"][0]["message"]
 
 
+def test_an_earlier_result_goes_when_the_recording_is_replaced(fall, tmp_path):
+    (tmp_path / "result.json").write_text("earlier")
+    there = []
+    plantsim.run(fall, duration=0.03, out=tmp_path, progress=lambda *_: there.append(any(tmp_path.glob("*.json"))))
+    assert (there, json.loads((tmp_path / "result.json").read_text())["ok"]) == ([False] * 3, True)
+
+
 def test_rerun_ends_with_0_for_the_same_and_1_for_a_difference(command, recorded):
     done = command("rerun", recorded)
     assert (done.returncode, done.stdout.split(":")[0]) == (0, "Identical in all 50 cycles (0.5 s)")

@@ -9,8 +9,6 @@ from itertools import count
 import pytest
 from PIL import Image
 
-from plantsim.viewer.display import Surface, find_surface
-
 
 @pytest.fixture(autouse=True)
 def without_display(monkeypatch, tmp_path):
@@ -61,16 +59,6 @@ def test_an_old_opengl_is_named(refusal, monkeypatch, xvfb):
     assert "OpenGL 3.3 is needed, and the graphics driver offers only 2.1" in refusal("--view")
 
 
-def test_without_egl_a_hidden_window_draws(start, recorded, xvfb, tmp_path, monkeypatch):
-    assert find_surface() != Surface(None)
-    break_library("EGL", tmp_path, monkeypatch)
-    monkeypatch.setenv("DISPLAY", xvfb)
-    viewer = start("view", recorded, "--screenshot", "s.png", "--size", "160x120", "--quality", "fast")
-    assert viewer.wait(120) == 0, viewer.stderr.read()
-    with Image.open("s.png") as picture:
-        assert any(min(red, blue) > green + 50 for _, (red, green, blue) in picture.getcolors(160 * 120))
-
-
 PROGRAM = """
 import signal, sys
 from plantsim.cli import main
@@ -107,7 +95,9 @@ def test_headless_commands_load_nothing_that_draws(fall, tmp_path):
     assert (tmp_path / "both" / "physics" / "recording.mcap").exists()
 
 
-def test_a_replay_loads_no_physics(recorded, tmp_path):
+def test_a_replay_loads_no_physics_and_without_egl_draws_in_a_hidden_window(recorded, xvfb, tmp_path, monkeypatch):
+    break_library("EGL", tmp_path, monkeypatch)
+    monkeypatch.setenv("DISPLAY", xvfb)
     shutil.copytree(recorded, tmp_path / "out")
     commands = {
         "view out --screenshot s.png --size 64x64 --quality fast": 0,
@@ -115,3 +105,5 @@ def test_a_replay_loads_no_physics(recorded, tmp_path):
         "check out": 0,
     }
     run_without(["pybullet", "imgui_bundle", "av"], commands, tmp_path)
+    with Image.open("s.png") as picture:
+        assert any(min(red, blue) > green + 50 for _, (red, green, blue) in picture.getcolors(64 * 64))
