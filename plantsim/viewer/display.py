@@ -21,7 +21,13 @@ _OPENGL = (3, 3)
 _PATIENCE = 60  # s, for one trial
 _MOST_DEVICES = 8
 _ON_X11 = sys.platform not in ("win32", "darwin")
-_PACKAGES = {"EGL": "libegl1 libegl-mesa0", "GL": "libgl1", "X11": "libx11-6", "Xext": "libxext6"}
+_PACKAGES = {
+    "EGL": "libegl1 libegl-mesa0",
+    "GL": "libgl1",
+    "X11": "libx11-6",
+    "Xext": "libxext6",
+    "Xrender": "libxrender1",
+}
 _WITHOUT_WINDOW = "--screenshot FILE.png and --video FILE need no display"
 
 
@@ -136,6 +142,8 @@ def _trial(surface: Surface, panels: bool) -> str:
     except Exception as error:
         if type(error).__name__ == "NoSuchDisplayException":
             return "display"
+        if "XRender" in str(error):  # pyglet takes it for optional, and then calls it
+            return "library Xrender"
         return "device" if "EGL device" in str(error) else _older_version()
 
 

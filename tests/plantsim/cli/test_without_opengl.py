@@ -48,6 +48,12 @@ def test_a_missing_library_names_its_package(refusal, tmp_path, monkeypatch, lib
     assert f"lib{library} cannot be loaded; on Debian or Ubuntu run: sudo apt install {package}" in line
 
 
+def test_a_window_needs_xrender(refusal, tmp_path, monkeypatch, xvfb):
+    break_library("Xrender", tmp_path, monkeypatch)
+    monkeypatch.setenv("DISPLAY", xvfb)
+    assert refusal("--view").endswith("sudo apt install libxrender1")
+
+
 def test_a_missing_driver_names_mesa(refusal, monkeypatch):
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "absent.json")
     assert "no driver offers it; on Debian or Ubuntu run: sudo apt install libegl-mesa0" in refusal("--video", "v.mp4")
