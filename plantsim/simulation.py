@@ -1,6 +1,6 @@
 """The cycle."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,13 +10,16 @@ from cnc_bridge.protocol import BridgeError
 from cnc_bridge.signals import SignalTable
 from plantsim.devices.catalogue import build_device
 from plantsim.devices.device import Rig
+from plantsim.devices.forces import Forces
 from plantsim.devices.monitor import Monitor
 from plantsim.engines.engine import Mode, UnstableError
 from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Transform, Vector, vector
 from plantsim.scene.model import Scene
+from plantsim.snapshots.actions import Force, Intervention, OutsideAlarm, PartialHalt, Release
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
+_DRIVING = ("setpoint", "run", "on")  # a device with such an input is halted with the party that has it
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Simulation:
         self.before_halt: list[Callable[[], None]] = []
         self.before_reset: list[Callable[[], None]] = []
         self.after_reset: list[Callable[[], None]] = []
+        self.after_intervention: list[Callable[[Intervention], None]] = []
+        self._forces = Forces()
         self._earlier_steps = 0  # before the latest reset
         self._build()
 
@@ -60,6 +65,8 @@ class Simulation:
             self.close()
             raise
         self._table = SignalTable(self.inputs, self.outputs, self._aliases)
+        for name, value in self.forced.items():
+            self.rig.board.override(name, value)
         self.alarms: list[Event] = []
         self.latest_alarms: Sequence[Event] = ()  # of the latest cycle
         self.unstable = False  # once true, the plant stands frozen, with its alarm, until a reset
@@ -183,15 +190,78 @@ class Simulation:
             raise InputError(unknown_name("node or part", name, frames))
         return frames[name].to_world
 
-    def halt(self) -> None:
-        """Tell axes and roller ways to stop, as when the controller goes. Clamps keep their hold."""
-        for listener in self.before_halt:
+    @property
+    def forced(self) -> Mapping[str, Value]:
+        """The forced signals and their values, by `device.signal`. It is a new object after each change."""
+        return self._forces.values
+
+    @property
+    def unforced(self) -> Mapping[str, Value]:
+        """For each forced signal, the value that it would take if it were released now."""
+        return self.rig.board.behind
+
+    @property
+    def force_warnings(self) -> list[str]:
+        """For each signal that has ever been forced: to what and when, in elapsed time."""
+        return self._forces.warnings()
+
+    def force(self, name: str, value: Value) -> None:
+        """Hold an input or an output at a value from now on, also through halts and resets."""
+        try:
+            signal = self._table.resolve(name)
+            checked = SignalTable([signal], (), {name: signal.name}).check_inputs({name: value})[signal.name]
+        except BridgeError as error:
+            raise InputError(error.message) from None
+        if self.forced.get(signal.name) != checked:
+            self.rig.board.override(signal.name, checked)
+            self._forces.add(signal.name, checked, self.elapsed)
+            self._tell(Force(signal.name, checked))
+
+    def release(self, name: str) -> None:
+        """Give a signal back to its writer or its device. One that is not forced stays as it is."""
+        try:
+            name = self._table.resolve(name).name
+        except BridgeError as error:
+            raise InputError(error.message) from None
+        if name in self.forced:
+            self.rig.board.restore(name)
+            self._forces.remove(name, self.elapsed)
+            self._tell(Release(name))
+
+    def alarm(self, kind: str, message: str) -> None:
+        """Raise an alarm from outside. It comes with those of the next cycle, and sets `plant.alarm` as they do."""
+        self.rig.alarm(kind, message)
+        self._tell(OutsideAlarm(kind, message))
+
+    def halt(self, spare: Collection[str] = ()) -> None:
+        """Tell axes and roller ways to stop, as when the controller goes. Clamps keep their hold.
+
+        `spare` has the inputs of those who stay, by `device.signal`. A device goes on if its `setpoint`, `run` or `on`
+        is among them; one that has none of these, if any of its inputs is.
+        """
+        spared = self._spared(spare)
+        for listener in () if spared else self.before_halt:
             listener()
         for device in self._devices:
-            device.halt()
+            if device.name not in spared:
+                device.halt()
+        if spared:
+            self._tell(PartialHalt(tuple(sorted(spare))))
+
+    def _spared(self, spare: Collection[str]) -> set[str]:
+        inputs, kept = self.rig.board.inputs, set(spare)
+        driving = {
+            device: [name for key in _DRIVING if (name := f"{device}.{key}") in inputs]
+            for device in {name.rpartition(".")[0] for name in kept}
+        }
+        return {device for device, names in driving.items() if kept.issuperset(names)}
+
+    def _tell(self, intervention: Intervention) -> None:
+        for listener in self.after_intervention:
+            listener(intervention)
 
     def reset(self) -> None:
-        """Go back to the start."""
+        """Go back to the start. What is forced stays forced."""
         for listener in self.before_reset:
             listener()
         self.close()

@@ -25,13 +25,16 @@ class Input:
     def __init__(self, board: "Board", name: str, unit: Unit, value: Value, on_write: Callable[[], None]) -> None:
         self._board, self._values, self._name, self._si = board, board.values, name, unit.si
         self.on_write = on_write
+        self.on_jump: Callable[[], None] | None = None  # an override begins, changes or ends
+        self.overridden = False
         self.value = value  # SI
         self.put(value)
 
     def put(self, value: Value) -> None:
         """From the device itself, in SI."""
         if -inf < value < inf:
-            self.value = value
+            if not self.overridden:
+                self.value = value
             self._values[self._name] = value / self._si if isinstance(value, float) else value
         else:
             self._board.refuse(self._name, value)
@@ -40,7 +43,18 @@ class Input:
         """From a controller, in wire units."""
         if value != self._values[self._name]:
             self._values[self._name] = value
-            self.value = value * self._si if isinstance(value, float) else value
+            if not self.overridden:
+                self.value = value * self._si if isinstance(value, float) else value
+                self.on_write()
+
+    def divert(self, values: dict[str, Value], shown: Value) -> None:
+        """Writes go to `values` from now on, and the device gets `shown`."""
+        before = self._board.values[self._name]
+        self._values, self.overridden = values, values is not self._board.values
+        if self.on_jump:
+            self.on_jump()
+        if shown != before:
+            self.value = shown * self._si if isinstance(shown, float) else shown
             self.on_write()
 
 
@@ -49,6 +63,7 @@ class Output:
         self._board, self._values, self._name, self._si = board, board.values, name, unit.si
         self._is_float = isinstance(value, float)
         self.set(value)
+        board.outputs[name] = self
 
     def set(self, value: Value) -> None:
         """In SI. A value that is not finite never reaches a controller: the last good one stays."""
@@ -59,6 +74,10 @@ class Output:
         else:
             self._board.refuse(self._name, sent)
 
+    def divert(self, values: dict[str, Value], shown: Value) -> None:
+        """The device's values go to `values` from now on."""
+        self._values = values
+
 
 class Board:
     """All the signals of a plant."""
@@ -68,10 +87,23 @@ class Board:
         self._refused: set[str] = set()
         self.length = Unit(units, METRES_PER_UNIT[units])
         self.values: dict[str, Value] = {}
+        self.behind: dict[str, Value] = {}  # of each overridden signal, what its device or its writer gave last
         self.inputs: dict[str, Input] = {}
+        self.outputs: dict[str, Output] = {}
         self.about: dict[str, tuple[str, str]] = {}  # of each signal: its quantity and meaning, for the reference
         self.input_list: list[SignalInfo] = []
         self.output_list: list[SignalInfo] = []
+
+    def override(self, name: str, value: Value) -> None:
+        """Hold a signal at a value, in wire units, whatever its device or its writer gives."""
+        self.behind.setdefault(name, self.values[name])
+        (self.inputs.get(name) or self.outputs[name]).divert(self.behind, value)
+        self.values[name] = value
+
+    def restore(self, name: str) -> None:
+        value = self.behind.pop(name)
+        (self.inputs.get(name) or self.outputs[name]).divert(self.values, value)
+        self.values[name] = value
 
     def refuse(self, name: str, value: float) -> None:
         """One alarm for each signal, which would otherwise come in every cycle."""

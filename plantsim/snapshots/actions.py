@@ -1,0 +1,30 @@
+"""What can be done to a plant between two cycles, beside writing its inputs, halting all of it and resetting it."""
+
+from dataclasses import dataclass
+
+from cnc_bridge.plant import Value
+
+
+@dataclass(frozen=True)
+class Force:
+    signal: str
+    value: Value
+
+
+@dataclass(frozen=True)
+class Release:
+    signal: str
+
+
+@dataclass(frozen=True)
+class PartialHalt:
+    spare: tuple[str, ...]  # inputs
+
+
+@dataclass(frozen=True)
+class OutsideAlarm:
+    kind: str
+    message: str
+
+
+Intervention = Force | Release | PartialHalt | OutsideAlarm
