@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from plantsim.recording.signals import read_signals
     from plantsim.rerunning import Rerun, rerun
     from plantsim.results.result import Result
-    from plantsim.running import demo_job, run, serve
+    from plantsim.running import demo_job, run
     from plantsim.scene.loader import load_scene
     from plantsim.scene.model import Scene
+    from plantsim.serving import serve
     from plantsim.simulation import Simulation
 
 __all__ = [
@@ -56,7 +57,7 @@ _HOMES = {
     "read_signals": "plantsim.recording.signals",
     "rerun": "plantsim.rerunning",
     "run": "plantsim.running",
-    "serve": "plantsim.running",
+    "serve": "plantsim.serving",
 }
 
 

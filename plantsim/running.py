@@ -1,4 +1,4 @@
-"""Whole runs: a plant under the emulated controller, under others that connect to it, or left to itself."""
+"""Whole runs: a plant under the emulated controller, or left to itself."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -7,11 +7,10 @@ from pathlib import Path
 from threading import Event as Flag
 from typing import TYPE_CHECKING
 
-from cnc_bridge import DEFAULT_PORT, Client, Event, Link
+from cnc_bridge import Client, Event, Link
 from cnc_bridge.emulator.runner import Progress, Runner, check_signals
 from cnc_bridge.errors import InputError
 from cnc_bridge.local import LocalLink
-from cnc_bridge.protocol import Clock
 from cnc_bridge.server import ServerThread
 from plantsim.engines.engine import Mode
 from plantsim.results.result import Result
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
 
 DEMO_SCENE = "drill-saw-line"
 MAX_DURATION = 1e7  # s
-
-_WAITING = "Waiting for a controller"
 
 
 def demo_job() -> list[Path]:
@@ -123,56 +120,3 @@ def _run_alone(simulation: Simulation, end: float, stop: Flag, progress: Progres
         if progress and reported != (reported := int(100 * simulation.time / end)):
             progress(simulation.time / end, "running")
     return True
-
-
-def serve(
-    scene: Scene | FilePath,
-    *,
-    host: str = "127.0.0.1",
-    port: int = DEFAULT_PORT,
-    job: FilePath | Sequence[FilePath] = (),
-    stock: Sequence[str | float] = (),
-    mode: Mode = "physics",
-    once: bool = False,
-    out: FilePath | None = None,
-    stop: Flag | None = None,
-    listening: Callable[[str, int], None] | None = None,
-    warn: Warn | None = None,
-) -> Result:
-    """Serve controllers until `stop` is set, or with `once` until the first has gone; then inspect what they made.
-
-    `listening` is told the host and port as soon as a controller or a watcher can connect.
-    """
-    with Session(scene, job, stock, mode, out, warn) as session:
-        return serve_controllers(session, host, port, once, stop or Flag(), listening)
-
-
-def serve_controllers(
-    session: Session, host: str, port: int, once: bool, stop: Flag, listening: Callable[[str, int], None] | None
-) -> Result:
-    from plantsim.live.gallery import Gallery
-
-    simulation, feed, gone = session.simulation, session.feed(), Flag()
-
-    def arrive(clock: Clock) -> None:
-        session.start_clock()
-        feed.set_status("")
-        if session.recorder:
-            session.recorder.realtime = clock == "realtime"
-
-    def leave() -> None:
-        feed.set_status(_WAITING)
-        gone.set()
-
-    feed.set_status(_WAITING)
-    with ServerThread(simulation, host, port, arrive, leave, watchers=Gallery(feed)) as server:
-        if listening:
-            listening(*server.address)
-        while not (stop.is_set() or (once and gone.is_set()) or server.wait(0.05)):
-            pass
-        server.retire()
-        if server.overruns:
-            session.warn(f"{server.overruns} realtime cycles were late")
-        if not simulation.rig.workshop.has_milled:  # its controller may know only of drills
-            session.order = session.order.without_slots()
-        return session.finish()

@@ -7,6 +7,8 @@ from typing import NoReturn
 
 from cnc_bridge import DEFAULT_PORT
 from cnc_bridge.errors import InputError
+from plantsim.cli.addresses import port_number
+from plantsim.cli.serve_flags import add_serve_flags
 from plantsim.cli.viewer_flags import add_viewer_flags, seconds
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
@@ -61,6 +63,7 @@ def build_parser() -> ArgumentParser:
     _plant(serve)
     _address(serve, "to listen on", "; 0 picks a free one")
     serve.add_argument("--once", action="store_true", help="end when the first controller goes, not at Ctrl-C")
+    add_serve_flags(serve)
     add_viewer_flags(serve, window_flag=True)
 
     control = command("control", "run the emulated controller alone, against a plant that is being served")
@@ -160,13 +163,9 @@ def _plant(sub: ArgumentParser, mode: str | None = "physics") -> None:
 
 def _address(sub: ArgumentParser, whose: str, more: str) -> None:
     sub.add_argument("--host", default="127.0.0.1", help=f"the address {whose} (default: %(default)s)")
-    sub.add_argument("--port", type=_port, default=DEFAULT_PORT, help=f"the port {whose} (default: %(default)s){more}")
-
-
-def _port(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) <= 5 and int(text) <= 65535):
-        raise ArgumentTypeError(f"a port is a number from 0 to 65535, not {text!r}")
-    return int(text)
+    sub.add_argument(
+        "--port", type=port_number, default=DEFAULT_PORT, help=f"the port {whose} (default: %(default)s){more}"
+    )
 
 
 def _host_and_port(text: str) -> tuple[str, int]:
@@ -178,7 +177,7 @@ def _host_and_port(text: str) -> tuple[str, int]:
         return text, DEFAULT_PORT
     if not host or (host.endswith(":") and not host.endswith("::")) or "/" in host:
         raise ArgumentTypeError(f"an address is HOST:PORT or [IPV6]:PORT, not {text[:80]!r}")
-    return host.removeprefix("[").removesuffix("]"), _port(port)
+    return host.removeprefix("[").removesuffix("]"), port_number(port)
 
 
 def _seed(text: str) -> int:

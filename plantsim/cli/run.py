@@ -10,6 +10,7 @@ from cnc_bridge.errors import InputError
 from plantsim import running
 from plantsim.cli import console, display, report_error
 from plantsim.cli.invocation import scene_of, stop_on_signal
+from plantsim.cli.serve_flags import service_of
 from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, refuse, view_options
 from plantsim.results.result import Result
 from plantsim.session import Session
@@ -17,6 +18,7 @@ from plantsim.viewing import Viewing
 
 if TYPE_CHECKING:
     from plantsim.live.pacing import Pacer
+    from plantsim.serving import Service
 
 
 def execute(arguments: Namespace) -> int:
@@ -28,6 +30,7 @@ def execute(arguments: Namespace) -> int:
     check_viewer_flags(arguments, arguments.view)
     duration = None if serving else arguments.duration
     running.check_duration(duration)
+    service = service_of(arguments) if serving else None
     scene, order = scene_of(arguments), picture_order(arguments)
     with (
         Viewing(view_options(arguments), arguments.view, order) as viewing,
@@ -38,7 +41,7 @@ def execute(arguments: Namespace) -> int:
             running.check_order(session, duration)
         viewing.prepare(session, duration)
         with viewing.window(session, stop, None if serving else arguments.speed or 1.0) as pacer:
-            result = _serve(arguments, session, stop) if serving else _run(arguments, session, stop, pacer)
+            result = _serve(arguments, service, session, stop) if service else _run(arguments, session, stop, pacer)
             if arguments.json:
                 print(json.dumps(result.as_json()))
             else:
@@ -58,11 +61,23 @@ def _run(arguments: Namespace, session: Session, stop: Flag, pacer: "Pacer | Non
         return running.carry_out(session, arguments.duration, arguments.in_process, stop, progress, pacer)
 
 
-def _serve(arguments: Namespace, session: Session, stop: Flag) -> Result:
-    def listening(host: str, port: int) -> None:
-        print(f"listening on {host}:{port}", flush=True)
+def _serve(arguments: Namespace, service: "Service", session: Session, stop: Flag) -> Result:
+    from plantsim.serving import serve_controllers
 
-    return running.serve_controllers(session, arguments.host, arguments.port, arguments.once, stop, listening)
+    adapters: list[str] = []
+
+    def listening(host: str, port: int) -> None:
+        """Whoever has read the first line finds the others there too."""
+        first = f"listening on {host}:{port}"
+        if arguments.json:
+            for line in adapters:
+                print(line, file=sys.stderr, flush=True)
+        print(first if arguments.json else "\n".join([first, *adapters]), flush=True)
+
+    def adapter_listening(name: str, address: str) -> None:
+        adapters.append(f"{name} listening on {address}")
+
+    return serve_controllers(session, service, stop, listening, adapter_listening, console.tell)
 
 
 def _draw(viewing: Viewing, session: Session, result: Result) -> bool:

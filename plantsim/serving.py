@@ -1,0 +1,145 @@
+"""A plant under controllers that connect to it, on the native protocol or through adapters."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from threading import Event as Flag
+
+from cnc_bridge import DEFAULT_PORT, Event
+from cnc_bridge.adapters.adapter import Adapter, Served, Verdict
+from cnc_bridge.adapters.notices import Notices
+from cnc_bridge.adapters.process import AdapterProcess, check_installed
+from cnc_bridge.errors import InputError
+from cnc_bridge.protocol import Clock
+from cnc_bridge.server import ServerThread
+from plantsim.engines.engine import Mode
+from plantsim.live.gallery import Gallery
+from plantsim.results.result import Result
+from plantsim.scene.model import Scene
+from plantsim.session import MAX_WARNINGS, Session, Warn, _verdict
+from plantsim.work_order import FilePath
+
+_WAITING = "Waiting for a controller"
+_START_LIMIT = 120.0  # s for all adapters to be ready
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+@dataclass(frozen=True)
+class Service:
+    host: str
+    port: int
+    once: bool
+    allow: tuple[str, ...]
+    unprotected: bool
+    adapters: tuple[Adapter, ...]
+
+    def __post_init__(self) -> None:
+        names = [adapter.name for adapter in self.adapters]
+        for adapter in self.adapters:
+            if names.count(adapter.name) > 1:
+                raise InputError(f"a plant takes one {adapter.name} adapter, not {names.count(adapter.name)}")
+            check_installed(adapter)
+
+
+def serve(
+    scene: Scene | FilePath,
+    *,
+    host: str = "127.0.0.1",
+    port: int = DEFAULT_PORT,
+    job: FilePath | Sequence[FilePath] = (),
+    stock: Sequence[str | float] = (),
+    mode: Mode = "physics",
+    once: bool = False,
+    out: FilePath | None = None,
+    allow: Sequence[str] = (),
+    unprotected: bool = False,
+    adapters: Sequence[Adapter] = (),
+    stop: Flag | None = None,
+    listening: Callable[[str, int], None] | None = None,
+    adapter_listening: Callable[[str, str], None] | None = None,
+    warn: Warn | None = None,
+    tell: Warn | None = None,
+) -> Result:
+    """Serve controllers until `stop` is set, or with `once` until the first has gone; then inspect what they made.
+
+    `listening` is told the host and port as soon as all clients can connect. Just before, `adapter_listening` is told
+    the name and address of each adapter that is a server. `tell` hears of what is forced or refused.
+    """
+    service = Service(host, port, once, tuple(allow), unprotected, tuple(adapters))
+    with Session(scene, job, stock, mode, out, warn) as session:
+        return serve_controllers(session, service, stop or Flag(), listening, adapter_listening, tell)
+
+
+def serve_controllers(
+    session: Session,
+    service: Service,
+    stop: Flag,
+    listening: Callable[[str, int], None] | None,
+    adapter_listening: Callable[[str, str], None] | None,
+    tell: Warn | None,
+) -> Result:
+    simulation, feed, gone = session.simulation, session.feed(), Flag()
+    prepared = [adapter.prepare(simulation) for adapter in service.adapters]
+    notices = Notices(tell or (lambda _: None))
+    warnings = Notices(lambda text: session.warn(text) if len(session.warnings) < MAX_WARNINGS else notices(text))
+    deaths: list[Event] = []
+
+    def arrive(clock: Clock) -> None:
+        session.start_clock()
+        feed.set_status("")
+        if session.recorder:
+            session.recorder.realtime = clock == "realtime"
+
+    def leave() -> None:
+        feed.set_status(_WAITING)
+        gone.set()
+
+    def died(message: str) -> None:
+        notices(message)
+        deaths.append(Event(simulation.time, "adapter", message))
+
+    feed.set_status(_WAITING)
+    with ExitStack() as exits:
+        exits.callback(notices.close)
+        server = exits.enter_context(
+            ServerThread(simulation, service.host, service.port, arrive, leave, watchers=Gallery(feed))
+        )
+        host, port = server.address
+        served = Served(
+            simulation.scene.name, _LOOPBACK_OF.get(host, host), port, None, service.allow, service.unprotected
+        )
+        processes = [exits.enter_context(AdapterProcess(each, served, notices, warnings, died)) for each in prepared]
+        if _wait_until_ready(processes, stop):
+            for process in processes:
+                if adapter_listening and process.address:
+                    adapter_listening(process.name, process.address)
+            if listening:
+                listening(host, port)
+        while not (stop.is_set() or (service.once and gone.is_set()) or server.wait(0.05)):
+            pass
+        for process in processes:
+            process.announce_stop()
+        server.retire()
+        warnings.close()
+        for death in deaths:
+            session.alarm(death)
+        if server.overruns:
+            session.warn(f"{server.overruns} realtime cycles were late")
+        if not simulation.rig.workshop.has_milled:  # its controller may know only of drills
+            session.order = session.order.without_slots()
+        result = session.finish()
+        for process in processes:
+            process.dismiss(Verdict(result.ok, _verdict(result), result.as_json()))
+        return result
+
+
+def _wait_until_ready(processes: Sequence[AdapterProcess], stop: Flag) -> bool:
+    """False if `stop` is set first."""
+    deadline = time.monotonic() + _START_LIMIT
+    while late := [process for process in processes if not process.wait_until_ready(0.02)]:
+        if stop.is_set():
+            return False
+        if time.monotonic() > deadline:
+            raise InputError(f"the {late[0].name} adapter was not ready after {_START_LIMIT:g} s")
+    return True
