@@ -31,7 +31,7 @@ class Service:
     port: int
     once: bool
     allow: tuple[str, ...]
-    unprotected: bool
+    insecure: bool
     adapters: tuple[Adapter, ...]
 
     def __post_init__(self) -> None:
@@ -53,7 +53,7 @@ def serve(
     once: bool = False,
     out: FilePath | None = None,
     allow: Sequence[str] = (),
-    unprotected: bool = False,
+    insecure: bool = False,
     adapters: Sequence[Adapter] = (),
     stop: Flag | None = None,
     listening: Callable[[str, int], None] | None = None,
@@ -66,7 +66,7 @@ def serve(
     `listening` is told the host and port as soon as all clients can connect. Just before, `adapter_listening` is told
     the name and address of each adapter that is a server. `tell` hears of what is forced or refused.
     """
-    service = Service(host, port, once, tuple(allow), unprotected, tuple(adapters))
+    service = Service(host, port, once, tuple(allow), insecure, tuple(adapters))
     with Session(scene, job, stock, mode, out, warn) as session:
         return serve_controllers(session, service, stop or Flag(), listening, adapter_listening, tell)
 
@@ -107,7 +107,7 @@ def serve_controllers(
         )
         host, port = server.address
         served = Served(
-            simulation.scene.name, _LOOPBACK_OF.get(host, host), port, None, service.allow, service.unprotected
+            simulation.scene.name, _LOOPBACK_OF.get(host, host), port, None, service.allow, service.insecure
         )
         processes = [exits.enter_context(AdapterProcess(each, served, notices, warnings, died)) for each in prepared]
         if _wait_until_ready(processes, stop):

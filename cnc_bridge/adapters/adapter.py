@@ -28,7 +28,7 @@ class Served:
     port: int
     token: str | None = field(default=None, repr=False)
     allow: tuple[str, ...] = ()  # addresses and networks
-    unprotected: bool = False  # a server may listen beyond loopback with no protection
+    insecure: bool = False  # a server may listen beyond loopback with no protection
     watchdog: float | None = None  # s, if the user has given a time
 
 

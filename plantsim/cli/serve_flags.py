@@ -27,7 +27,7 @@ def add_serve_flags(serve: ArgumentParser) -> None:
         help="take clients from this address or network only, as in 192.168.0.0/24; may be repeated",
     )
     access.add_argument(
-        "--unprotected", action="store_true", help="listen beyond loopback although anyone could then control the plant"
+        "--insecure", action="store_true", help="listen beyond loopback although anyone could then control the plant"
     )
     for module in _ADAPTER_FLAGS:
         import_module(module).add_flags(serve)
@@ -42,6 +42,6 @@ def service_of(arguments: Namespace) -> "Service":
         port=arguments.port,
         once=arguments.once,
         allow=tuple(arguments.allow),
-        unprotected=arguments.unprotected,
+        insecure=arguments.insecure,
         adapters=tuple(adapter for adapter in adapters if adapter),
     )
