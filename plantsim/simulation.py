@@ -43,6 +43,7 @@ class Simulation:
         self.stock = tuple(_stock)
         self.observers: list[Callable[[], None]] = []  # called after each cycle; they only read
         self.step_observers: list[Callable[[], None]] = []  # likewise after each step, unless all is at rest
+        self.before_cycle: list[Callable[[], None]] = []  # they may force and release
         self.before_inputs: list[Callable[[Mapping[str, Value]], None]] = []  # checked, and by `device.signal`
         self.before_halt: list[Callable[[], None]] = []
         self.before_reset: list[Callable[[], None]] = []
@@ -76,6 +77,8 @@ class Simulation:
         """Set inputs, simulate one cycle, and return its alarms. A refused input changes nothing."""
         if self._closed:  # the engine's connection may belong to another simulation by now
             raise RuntimeError("the simulation is closed")
+        for listener in self.before_cycle:
+            listener()
         rig = self.rig
         if changes:
             self._write(changes)

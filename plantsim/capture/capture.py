@@ -44,10 +44,12 @@ class Capture:
         colliding, points = self._colliding(), self._contacts() if contacts else ()
         colliding = last.colliding if colliding == last.colliding else colliding
         points = last.contacts if points == last.contacts else points
+        unforced = last.unforced if simulation.unforced == last.unforced else dict(simulation.unforced)
         elapsed, time = simulation.elapsed, simulation.time
         same = values is last.values and joints is last.joints and parts is last.parts and points is last.contacts
-        if not (same and colliding is last.colliding and (elapsed, time) == (last.elapsed, last.time)):
-            self._last = Snapshot(elapsed, time, values, joints, parts, colliding, points)
+        same = same and colliding is last.colliding and unforced is last.unforced
+        if not (same and (elapsed, time) == (last.elapsed, last.time)):
+            self._last = Snapshot(elapsed, time, values, joints, parts, colliding, points, unforced)
         return self._last
 
     def _part_views(self) -> dict[Part, PartView]:

@@ -1,4 +1,4 @@
-"""The clock and the hand across the private link, from both ends. No server takes these messages."""
+"""The clock, the hand and forcing across the private link, from both ends. No server takes these messages."""
 
 import math
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from collections.abc import Callable
 from cnc_bridge.plant import Value
 from cnc_bridge.protocol import Message
 from plantsim.snapshots.codec import Fields
-from plantsim.snapshots.source import SPEEDS, Clock, Hand, JogAxis
+from plantsim.snapshots.source import SPEEDS, Clock, Forcer, Hand, JogAxis
 
 Post = Callable[[Message], None]
 
 
 def describe_controls(clock: Clock | None, hand: Hand | None) -> Message:
     """Further keys of the greeting."""
-    message: Message = {}
+    message: Message = {"forcing": True}
     if clock:
         message["clock"] = _pace(clock.paused, clock.speed)
     if hand:
@@ -21,7 +21,7 @@ def describe_controls(clock: Clock | None, hand: Hand | None) -> Message:
     return message
 
 
-def obey(message: Fields, clock: Clock | None, hand: Hand | None) -> None:
+def obey(message: Fields, clock: Clock | None, hand: Hand | None, forcer: Forcer) -> None:
     """Raises DecodeError. The hand checks its own arguments, since they are what the user has typed."""
     match message.text("type"):
         case "clock" if clock:
@@ -36,6 +36,10 @@ def obey(message: Fields, clock: Clock | None, hand: Hand | None) -> None:
             hand.move(message.text("device"), message.raw("position"), message.raw("share"))
         case "reset" if hand:
             hand.reset()
+        case "force":
+            forcer.force(message.text("signal"), message.raw("value"))
+        case "release":
+            forcer.release(message.optional_text("signal"))
         case _:
             raise message.error("is not one that this plant takes", "type")
 
@@ -68,8 +72,7 @@ class RemoteHand(Hand):
         self.axes, self._post = tuple(map(_decode_axis, hand.maps("axes"))), post
 
     def write(self, signal: str, value: Value) -> None:
-        too_big = type(value) is int and not -(2**63) <= value < 2**64  # for msgpack; the plant will refuse it
-        self._post({"type": "write", "signal": signal, "value": math.inf if too_big else value})
+        self._post({"type": "write", "signal": signal, "value": packable(value)})
 
     def jog(self, device: str, share: float) -> None:
         self._post({"type": "jog", "device": device, "share": float(share)})
@@ -79,6 +82,22 @@ class RemoteHand(Hand):
 
     def reset(self) -> None:
         self._post({"type": "reset"})
+
+
+class RemoteForcer(Forcer):
+    def __init__(self, post: Post) -> None:
+        self._post = post
+
+    def force(self, signal: str, value: Value) -> None:
+        self._post({"type": "force", "signal": signal, "value": packable(value)})
+
+    def release(self, signal: str | None) -> None:
+        self._post({"type": "release", "signal": signal})
+
+
+def packable(value: Value) -> Value:
+    """A whole number that is too big for msgpack becomes one that the plant will refuse."""
+    return math.inf if type(value) is int and not -(2**63) <= value < 2**64 else value
 
 
 def _decode_axis(fields: Fields) -> JogAxis:

@@ -18,17 +18,18 @@ from plantsim.snapshots.snapshot import Snapshot
 from plantsim.snapshots.source import Alarm
 
 _NOTICE_LASTS = 6.0  # s
+_MAX_ORDERS = 1000  # that wait, as while the plant is paused
 
 
 class Feed:
     """Takes a snapshot only when a viewer asks, and never waits for one. It must end before its simulation closes.
 
-    `attend`, `freeze` and `end` belong to the thread that runs the cycle; the rest is for any thread. Whoever keeps
-    that thread waiting between cycles sets `wake`, and calls `attend` when woken.
+    `attend`, `between_cycles`, `freeze` and `end` belong to the thread that runs the cycle; the rest is for any thread.
+    Whoever keeps that thread waiting sets `wake`, and calls one of the first two when woken.
     """
 
     def __init__(self, simulation: Simulation, title: str | None = None) -> None:
-        self._simulation = simulation
+        self.simulation = simulation
         self._capture = Capture(simulation)
         self.layout = self._capture.layout
         self.changes = Changes(self.layout)
@@ -36,6 +37,7 @@ class Feed:
         self.alarms = AlarmLog()
         self.wake: Callable[[], None] = lambda: None
         self.ended = False
+        self.ok: bool | None = None
         places = {signal.name: place for place, signal in enumerate((*self.layout.inputs, *self.layout.outputs))}
         self._places = [places[name] for name in simulation.values]
         self._backlogs: tuple[Backlog, ...] = ()
@@ -43,6 +45,7 @@ class Feed:
         self._sampled: tuple[tuple[Backlog, ...], list[Value]] = ((), [])
         self._rows = 0
         self._requests: deque[tuple[bool, Flag]] = deque()  # whether with contacts, and who waits
+        self._orders: deque[Callable[[], None]] = deque()
         self._latest: Snapshot | None = None
         self._has_contacts = self._frozen = False
         self._outdated = True
@@ -50,7 +53,9 @@ class Feed:
         for event in simulation.alarms:
             self.alarms.add(Alarm(simulation.elapsed - simulation.time + event.time, event))
         simulation.observers.append(self._after_cycle)
+        simulation.before_cycle.append(self._obey)
         simulation.before_halt.append(self._outdate)
+        simulation.after_intervention.append(lambda _: self._outdate())
         simulation.after_reset.append(self._after_reset)
 
     @property
@@ -68,7 +73,7 @@ class Feed:
 
     def note(self, event: Event) -> None:
         """Add an alarm, such as the controller's. Its time is by the plant's clock."""
-        simulation = self._simulation
+        simulation = self.simulation
         self.alarms.add(Alarm(max(round(simulation.elapsed - simulation.time + event.time, 9), 0.0), event))
 
     def join(self) -> Backlog:
@@ -93,6 +98,24 @@ class Feed:
                 return None
         return self._latest
 
+    def order(self, act: Callable[[], None]) -> bool:
+        """Have something done to the plant between two cycles. Says whether it is taken."""
+        if len(self._orders) >= _MAX_ORDERS:
+            self.notify(f"Refused: {_MAX_ORDERS} commands are waiting for the next cycle")
+            return False
+        self._orders.append(act)
+        self.wake()
+        return True
+
+    def between_cycles(self) -> None:
+        """As `attend`, from outside the plant's `advance`, so that orders need not wait for a cycle."""
+        self._obey()
+        self.attend()
+
+    def _obey(self) -> None:
+        while self._orders and not self._frozen:
+            self._orders.popleft()()
+
     def attend(self) -> None:
         """Serve the viewers that wait."""
         if not self._requests:
@@ -112,9 +135,11 @@ class Feed:
         self._frozen = True
         self.attend()
 
-    def end(self, status: str) -> None:
-        """The first call has the last word."""
+    def end(self, status: str, ok: bool | None = None) -> None:
+        """The first call has the last word. `ok` is the run's verdict, if it has come to one."""
         self.freeze(status)
+        if not self.ended:
+            self.ok = ok
         self.ended = True
 
     def __enter__(self) -> Self:
@@ -124,7 +149,7 @@ class Feed:
         self.end("The run was broken off" if failure else "The run has ended")
 
     def _after_cycle(self) -> None:
-        for event in self._simulation.latest_alarms:
+        for event in self.simulation.latest_alarms:
             self.note(event)
         self._outdated = True
         if self._backlogs:
@@ -141,15 +166,15 @@ class Feed:
 
     def _sample(self) -> None:
         """A viewer that has just joined gets a row even if nothing has changed."""
-        backlogs, values = now = self._backlogs, list(self._simulation.values.values())
+        backlogs, values = now = self._backlogs, list(self.simulation.values.values())
         if now != self._sampled:
             self._sampled, self._rows = now, self._rows + 1
-            row = Row(self._rows, self._simulation.elapsed, array("d", values))
+            row = Row(self._rows, self.simulation.elapsed, array("d", values))
             for backlog in backlogs:
                 backlog.rows.append(row)
 
     def _take(self, contacts: bool) -> None:
-        simulation, latest = self._simulation, self._latest
+        simulation, latest = self.simulation, self._latest
         try:
             if not simulation.rig.steps % simulation.rig.steps_per_cycle:  # within a cycle, outputs are not yet due
                 self._sample()

@@ -20,7 +20,7 @@ class Gallery:
         self._streams: list[Stream] = []
 
     def open(self, call_soon: Callable[[Callable[[], None]], None]) -> None:
-        self._feed.wake = lambda: call_soon(self._feed.attend)
+        self._feed.wake = lambda: call_soon(self._feed.between_cycles)
 
     def admit(self, send: Callable[[bytes], None]) -> Sender:
         stream = Stream(self._feed)

@@ -41,6 +41,8 @@ class Operator(Hand):
             self._notify(f"Refused: {refusal.message}")
         else:
             self._queue(name, partial(self._write, name, checked))
+            if name in self._simulation.forced:
+                self._notify(f"{name} is forced, and takes this value only when it is released")
 
     def jog(self, device: str, share: float) -> None:
         if self._accepts(device, share):

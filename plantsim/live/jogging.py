@@ -1,5 +1,6 @@
 """One axis under the hand: a small interpolator, as in a CNC's manual mode. All is in the signals' units."""
 
+from collections import ChainMap
 from collections.abc import Mapping
 from math import copysign, inf
 
@@ -22,7 +23,9 @@ class Jogger:
             speed / axis.position_unit.si,
             _RAMP * acceleration / axis.position_unit.si,
         )
-        self._values: Mapping[str, Value] = axis.rig.board.values
+        board = axis.rig.board
+        self._forced = board.behind
+        self._values: Mapping[str, Value] = ChainMap(board.behind, board.values)  # a forced position would mislead it
         self._ramp: Profile | None = None
         self._target = self._speed = 0.0
         self._active = False
@@ -42,6 +45,8 @@ class Jogger:
     @property
     def hindrance(self) -> str:
         """Why it cannot be moved now, if so."""
+        if f"{self.name}.setpoint" in self._forced:
+            return "has a forced setpoint; release it first"
         if self._read("homing"):
             return "is on its way home"
         if self._read("ready"):
@@ -71,7 +76,7 @@ class Jogger:
         """The inputs for the next cycle."""
         if not self._active:
             return {}
-        if self._read("homing"):  # which rewrites the setpoint itself
+        if self._read("homing") or f"{self.name}.setpoint" in self._forced:  # the setpoint is no longer the hand's
             return self._let_go({})
         if self.hindrance:  # the setpoint follows the axis, so that it does not jump when it is ready again
             self._ramp, self._speed = None, 0.0

@@ -14,6 +14,7 @@ from cnc_bridge.errors import InputError, printable
 from cnc_bridge.protocol import BridgeError, Message
 from plantsim.live.controls import describe_controls, obey
 from plantsim.live.feed import Feed
+from plantsim.live.forcing import FeedForcer
 from plantsim.live.framing import MessageReader, frames
 from plantsim.live.pacing import Pacer
 from plantsim.live.sender import Sender
@@ -37,6 +38,7 @@ class ViewerProcess:
         self, feed: Feed, arguments: Sequence[str], stop: Flag, pacer: Pacer | None = None, hand: Hand | None = None
     ) -> None:
         self._feed, self._arguments, self._stop, self._pacer, self._hand = feed, arguments, stop, pacer, hand
+        self._forcer = FeedForcer(feed, pacer)
         self.gone = Flag()
         self.failure = ""  # one line, if it has ended other than by its user's wish or by `close`
         self._ready = self._closing = False
@@ -126,7 +128,7 @@ class ViewerProcess:
             case "failed":
                 self.failure = printable(fields.text("message"))
             case _:
-                obey(fields, self._pacer, self._hand)
+                obey(fields, self._pacer, self._hand, self._forcer)
 
     def _bury(self) -> None:
         try:

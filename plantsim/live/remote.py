@@ -12,7 +12,7 @@ from cnc_bridge.errors import printable
 from cnc_bridge.protocol import VERSION, BridgeError, FrameWriter, Message
 from plantsim.geometry.transform import Array
 from plantsim.live.alarms import AlarmLog, decode_alarm
-from plantsim.live.controls import RemoteClock, RemoteHand
+from plantsim.live.controls import RemoteClock, RemoteForcer, RemoteHand
 from plantsim.live.framing import MessageReader
 from plantsim.live.history import History
 from plantsim.snapshots.codec import Changes, DecodeError, Fields, decode_layout
@@ -104,6 +104,8 @@ class Remote(Source):
             self.clock = RemoteClock(greeting.map("clock"), self._post)
         if "hand" in greeting:
             self.hand = RemoteHand(greeting.map("hand"), self._post)
+        if greeting.flag("forcing"):
+            self.forcer = RemoteForcer(self._post)
 
     def _expect(self, kind: str) -> Fields:
         while (message := self._reader.read()) is None:

@@ -49,6 +49,8 @@ class Stream:
             message["more"] = True
         elif ending:
             message["ended"] = True
+            if feed.ok is not None:
+                message["ok"] = feed.ok
         return message
 
     def _changes(self, snapshot: Snapshot, contacts: bool) -> Message:

@@ -1,6 +1,6 @@
 """A place in a recording, which moves either way."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from cnc_bridge.plant import Value
@@ -61,6 +61,10 @@ class Cursor:
     def snapshot(self, contacts: bool = False) -> Snapshot:
         with self._store.reading(self._block):
             return self._state.snapshot(self.cycle, contacts)
+
+    @property
+    def forced(self) -> Collection[str]:
+        return self._state.unforced.keys()
 
     @property
     def reset_at(self) -> int:

@@ -78,6 +78,8 @@ class MotionEncoder:
             data["parts"] = parts
         if snapshot.colliding != before.colliding:
             data["colliding"] = sorted(snapshot.colliding)
+        if snapshot.unforced != before.unforced:
+            data["unforced"] = snapshot.unforced
         return data
 
     def key(self) -> Plain:
@@ -88,6 +90,7 @@ class MotionEncoder:
             "joints": dict(snapshot.joints),
             "parts": self._parts({}, snapshot.parts),
             "colliding": sorted(snapshot.colliding),
+            **({"unforced": snapshot.unforced} if snapshot.unforced else {}),
         }
 
     def _parts(self, before: Mapping[str, PartView], after: Mapping[str, PartView]) -> Plain:

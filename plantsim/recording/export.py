@@ -11,10 +11,9 @@ from pathlib import Path
 
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Value
+from cnc_bridge.spreadsheet import as_text, encoded
 from plantsim.atomic import whole_file
 from plantsim.recording.reader import Recording
-
-_FORMULA = tuple("=+-@")
 
 
 def export_csv(
@@ -40,8 +39,7 @@ def export_csv(
     csv.writer(header, lineterminator="\n").writerow(["elapsed [s]", "time [s]", *titles, "event"])
     count = 0
     with whole_file(path) as file:
-        # Excel takes a file without the mark for one in the local code page.
-        file.write(header.getvalue().encode("ascii" if header.getvalue().isascii() else "utf-8-sig"))
+        file.write(encoded(header.getvalue()))
         for row in _rows(recording, list(columns.values()), cycles):
             file.write(row.encode())
             count += 1
@@ -82,9 +80,7 @@ def _cycles(recording: Recording, start: float, end: float, every: float | None)
 
 
 def _title(name: str, unit: str) -> str:
-    """No part of it is a formula, also for a spreadsheet that splits the line at semicolons."""
-    parts = (f"{name} [{unit}]" if unit else name).split(";")
-    return ";".join(f"'{part}" if part.lstrip(' \t\r\n"').startswith(_FORMULA) else part for part in parts)
+    return as_text(f"{name} [{unit}]" if unit else name)
 
 
 def _rows(recording: Recording, names: Sequence[str], cycles: range) -> Iterator[str]:
@@ -110,9 +106,17 @@ def _rows(recording: Recording, names: Sequence[str], cycles: range) -> Iterator
             shown, cells = values, "".join([text for _, text in texts])
         if reset_at != (reset_at := cursor.reset_at):
             events.append("reset")
+        if cursor.forced:
+            events += [f"forced {name}" for name in sorted(cursor.forced)]
         if cycle == cycles[-1] and cycle + cycles.step > store.lasts[-1] and recording.cut_off:
             events.append("cut off")
-        yield f"{elapsed!r},{store.pace.seconds(cycle - reset_at)!r},{cells}{' + '.join(events)}\n"
+        yield f"{elapsed!r},{store.pace.seconds(cycle - reset_at)!r},{cells}{_events(events)}\n"
+
+
+def _events(events: Sequence[str]) -> str:
+    """Signals' names may have anything in them."""
+    cell = as_text(" + ".join(events)) if events else ""
+    return '"' + cell.replace('"', '""') + '"' if any(mark in cell for mark in ',"\r\n') else cell
 
 
 def _cell(value: Value) -> tuple[Value | None, str]:

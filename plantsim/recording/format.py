@@ -62,6 +62,7 @@ class Channel(IntEnum):
     ALARMS = 5
     CLOCK = 6
     GAPS = 7
+    INTERVENTIONS = 8
 
 
 FIRST_DEVICE = 32  # its channel

@@ -1,7 +1,7 @@
 """An open recording. Nothing here needs an engine."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,18 +12,22 @@ from cnc_bridge.plant import Event, Value
 from plantsim.recording.cursor import Cursor
 from plantsim.recording.format import FILE_NAME, Channel, Flag, Kind, Message, parse, unpack
 from plantsim.recording.forms import FormReader
+from plantsim.recording.interventions import decode_intervention
 from plantsim.recording.state import State, checked_values
 from plantsim.recording.store import Store
+from plantsim.snapshots.actions import Intervention
 from plantsim.snapshots.codec import DecodeError, Fields
 from plantsim.snapshots.snapshot import Snapshot
 from plantsim.snapshots.source import Alarm
 
-Action = Mapping[str, Value] | Literal["halt", "reset"]
+Action = Mapping[str, Value] | Literal["halt", "reset"] | Intervention
+
+_ACTING = frozenset((Channel.CONTROLLER, Channel.INTERVENTIONS))
 
 
 @dataclass(frozen=True)
 class Cycle:
-    actions: tuple[Action, ...]  # the controller's, since the cycle before, in order
+    actions: tuple[Action, ...]  # since the cycle before, in order
     snapshot: Snapshot  # at its end, without contacts
     alarms: tuple[Event, ...]  # the plant's own
     after_gap: bool  # whether cycles and actions are missing before it
@@ -137,15 +141,15 @@ class Recording:
                     while index < len(messages) and (message := messages[index]).time <= until:
                         index += 1
                         state.apply(message)
-                        if message.channel == Channel.CONTROLLER:
-                            (later if message.time == until else actions).append(decode_action(message))
+                        if message.channel in _ACTING:
+                            (later if message.time == until else actions).extend(decode_actions([message]))
                         elif message.channel == Channel.ALARMS:
                             alarms.append(_alarm(message))
                     snapshot = state.snapshot(cycle)
                     own = tuple(each.event for each, plant in alarms if plant and each.elapsed == snapshot.elapsed)
                     yield Cycle(tuple(actions), snapshot, own, cycle > before + 1)
                     actions, before = later, cycle
-                actions += [decode_action(each) for each in messages[index:] if each.channel == Channel.CONTROLLER]
+                actions += decode_actions(messages[index:])
 
     def close(self) -> None:
         self.store.scan.close()
@@ -162,6 +166,14 @@ def _alarm(message: Message) -> tuple[Alarm, bool]:
     fields = Fields(parse(message.data), "alarm")
     event = Event(fields.number("time"), fields.text("kind"), fields.text("message"), fields.texts("nodes"))
     return Alarm(fields.number("elapsed"), event), fields.flag("plant")
+
+
+def decode_actions(messages: Iterable[Message]) -> Iterator[Action]:
+    for message in messages:
+        if message.channel == Channel.CONTROLLER:
+            yield decode_action(message)
+        elif message.channel == Channel.INTERVENTIONS and (intervention := decode_intervention(message.data)):
+            yield intervention
 
 
 def decode_action(message: Message) -> Action:

@@ -14,10 +14,12 @@ from plantsim.capture.recipe import recipe
 from plantsim.recording.composer import Composer
 from plantsim.recording.encoder import quick_json
 from plantsim.recording.format import Channel, Kind, Pace, pack, text
+from plantsim.recording.interventions import encode_intervention
 from plantsim.recording.outbox import Outbox
 from plantsim.recording.topics import device_topics, plant_topics
 from plantsim.recording.writer import Writer
 from plantsim.simulation import Simulation
+from plantsim.snapshots.actions import Intervention
 from plantsim.snapshots.codec import encode_layout
 
 BLOCK_WALL = 0.6  # s; with the outbox's tick, this stays under a second
@@ -35,7 +37,7 @@ class Recorder:
     """
 
     def __init__(self, simulation: Simulation, path: Path, outdated: Sequence[Path] = ()) -> None:
-        if simulation.elapsed:
+        if simulation.elapsed or simulation.forced:
             raise ValueError("a recording begins with the plant's first cycle")
         self.realtime = False  # while true, the cycle never waits for the disk
         self.gaps = 0
@@ -64,6 +66,7 @@ class Recorder:
         simulation.observers.append(self._after_cycle)
         simulation.before_inputs.append(self._inputs)
         simulation.before_halt.append(partial(self._act, "halt"))
+        simulation.after_intervention.append(self._intervention)
         simulation.after_reset.append(self._reset)
         self._outbox.start()
 
@@ -113,9 +116,15 @@ class Recorder:
         self._act("reset")
 
     def _act(self, action: str, **more: object) -> None:
+        self._add(Channel.CONTROLLER, quick_json({"action": action, **more}))
+
+    def _intervention(self, intervention: Intervention) -> None:
+        self._add(Channel.INTERVENTIONS, encode_intervention(intervention))
+
+    def _add(self, channel: Channel, data: bytes) -> None:
         with self._lock:
             if self._running and self._missed is None:
-                self._composer.add(Channel.CONTROLLER, quick_json({"action": action, **more}))
+                self._composer.add(channel, data)
 
     def _after_cycle(self) -> None:
         if not self._running:

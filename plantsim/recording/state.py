@@ -45,6 +45,7 @@ class State:
         self._shown: Mapping[str, PartView] | None = None
         self._colliding: frozenset[str] = frozenset()
         self._contacts: bytes | Plain | tuple[ContactPoint, ...] = ()
+        self.unforced: Mapping[str, Value] = {}
         self.reset_at = self.contacts_at = 0
 
     def apply(self, message: Message) -> None:
@@ -65,6 +66,7 @@ class State:
         self._values = checked_values(dict(zip(signals, values, strict=True)))
         self._due, self._joints, self._parts, self._shown, self._colliding = {}, {}, {}, None, frozenset()
         self._contacts, self.contacts_at = content, fields.count("contacts_at")
+        self.unforced = {}
         self._move(fields)
 
     def _move(self, fields: Fields) -> None:
@@ -82,6 +84,11 @@ class State:
                     raise parts.error("must be a map", name)
         if "colliding" in fields:
             self._colliding = frozenset(fields.texts("colliding"))
+        if "unforced" in fields:
+            unforced = fields.map("unforced")
+            self.unforced = checked_values({name: unforced.raw(name) for name in unforced.names()})
+            if not self.unforced.keys() <= self._store.signals.keys():
+                raise unforced.error("names a signal that the layout does not have")
         if "reset_at" in fields:
             self.reset_at = fields.count("reset_at")
 
@@ -105,7 +112,7 @@ class State:
             self._views = {name: self._view(name, data) for name, data in self._parts.items()}
             self._shown = {name: view for name, (_, view) in self._views.items()}
         times = self._store.pace.seconds(cycle), self._store.pace.seconds(cycle - self.reset_at)
-        snapshot = Snapshot(*times, self.values(), self._joints, self._shown, self._colliding)
+        snapshot = Snapshot(*times, self.values(), self._joints, self._shown, self._colliding, (), self.unforced)
         if contacts:
             bodies = {GROUND, *self._jointed, *self._shown}
             present = tuple(each for each in self._contact_points() if each.part in bodies and each.other in bodies)

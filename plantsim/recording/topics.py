@@ -60,10 +60,11 @@ def _plain_names(names: Iterable[str]) -> list[str]:
 
 def plant_topics(layout: Layout) -> list[Topic]:
     joints = _object(**{body.name: _NUMBER for body in layout.bodies if body.joint})
-    motion = _object(joints=joints, parts=_object(), colliding=_TEXTS, reset_at=_NUMBER)
+    motion = _object(joints=joints, parts=_object(), colliding=_TEXTS, unforced=_object(), reset_at=_NUMBER)
     numbers = {"type": "array", "items": _NUMBER}
     contact = _object(part=_TEXT, other=_TEXT, point=numbers, force=numbers)
     alarm = _object(elapsed=_NUMBER, time=_NUMBER, kind=_TEXT, message=_TEXT, nodes=_TEXTS, plant=_FLAG)
+    intervention = _object(action=_TEXT, signal=_TEXT, spare=_TEXTS, kind=_TEXT, message=_TEXT)
     return [
         Topic(Channel.KEY, "/plantsim/key", motion, {}),
         Topic(Channel.MOTION, "/plantsim/motion", motion, {}),
@@ -72,4 +73,5 @@ def plant_topics(layout: Layout) -> list[Topic]:
         Topic(Channel.ALARMS, "/alarms", alarm, {}),
         Topic(Channel.CLOCK, "/plantsim/clock", _object(elapsed=_NUMBER, time=_NUMBER), {}),
         Topic(Channel.GAPS, "/gaps", _object(start=_NUMBER, end=_NUMBER), {}),
+        Topic(Channel.INTERVENTIONS, "/interventions", intervention, {}),
     ]

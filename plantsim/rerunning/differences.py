@@ -1,12 +1,12 @@
 """Every way in which one cycle of a rerun is unlike the recorded one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from math import asin, degrees, dist, sqrt
 
 import numpy as np
 
-from cnc_bridge.plant import Event
+from cnc_bridge.plant import Event, Value
 from plantsim.geometry.convex import Convex
 from plantsim.geometry.transform import Array, Transform, apply, roll_pitch_yaw
 from plantsim.rerunning.outcome import Difference, Kind
@@ -39,7 +39,9 @@ class Differences:
     def of_snapshots(self, recorded: Snapshot, new: Snapshot) -> Iterator[Difference]:
         """A part's pose or form that is on both sides as in the call before is not looked at again."""
         if recorded.values != new.values:
-            yield from self._of_signals(recorded, new)
+            yield from self._of_signals(recorded.values, new.values)
+        if recorded.unforced != new.unforced:
+            yield from self._of_signals(recorded.unforced, new.unforced, " behind its force")
         seen, self._seen = self._seen, {}
         for name in {**recorded.parts, **new.parts}:
             old, now = recorded.parts.get(name), new.parts.get(name)
@@ -53,11 +55,13 @@ class Differences:
         for name in sorted(recorded.colliding ^ new.colliding):
             yield Difference("colliding", name, name in recorded.colliding, name in new.colliding)
 
-    def _of_signals(self, recorded: Snapshot, new: Snapshot) -> Iterator[Difference]:
+    def _of_signals(
+        self, recorded: Mapping[str, Value], new: Mapping[str, Value], where: str = ""
+    ) -> Iterator[Difference]:
         for name, signal in self._signals.items():
-            if (old := recorded.values[name]) != (now := new.values.get(name)):
-                size = abs(old - now) if now is not None and signal.type == "float" else None
-                yield Difference("signal", name, old, now, signal.unit, size)
+            if (old := recorded.get(name)) != (now := new.get(name)):
+                size = abs(old - now) if old is not None and now is not None and signal.type == "float" else None
+                yield Difference("signal", name + where, old, now, signal.unit, size)
 
     def _of_joints(self, recorded: Snapshot, new: Snapshot) -> Iterator[Difference]:
         for name, old in recorded.joints.items():

@@ -12,10 +12,11 @@ from cnc_bridge.plant import Value
 from plantsim.capture.capture import Capture
 from plantsim.capture.recipe import Recipe, read_recipe, versions
 from plantsim.engines.engine import Mode
-from plantsim.recording.reader import Recording, open_recording
+from plantsim.recording.reader import Action, Recording, open_recording
 from plantsim.rerunning.differences import Differences
 from plantsim.rerunning.outcome import Difference, Kind, Rerun
 from plantsim.simulation import Simulation
+from plantsim.snapshots.actions import Force, OutsideAlarm, PartialHalt, Release
 from plantsim.snapshots.codec import DecodeError
 from plantsim.snapshots.layout import Layout
 
@@ -48,7 +49,8 @@ def rerun(
             start = Rerun(0, 0.0, 0.0, opened.end, simulation.mode, tolerance, cut_off=not opened.complete)
             _check_fit(opened, capture.layout)
             result = _run(opened, simulation, capture, start, stop, progress)
-            return replace(result, warnings=tuple(_warnings(recipe, opened.layout, capture.layout)))
+            warnings = (*_warnings(recipe, opened.layout, capture.layout), *simulation.force_warnings)
+            return replace(result, warnings=warnings)
 
 
 def _build(
@@ -120,16 +122,25 @@ def _run(
     )
 
 
-def _act(simulation: Simulation, actions: Iterable[Mapping[str, Value] | str]) -> Mapping[str, Value]:
+def _act(simulation: Simulation, actions: Iterable[Action]) -> Mapping[str, Value]:
     """Returns the inputs, which a plant takes only with a cycle, and so always last."""
     inputs: Mapping[str, Value] = {}
     for action in actions:
-        if action == "halt":
-            simulation.halt()
-        elif action == "reset":
-            simulation.reset()
-        elif not isinstance(action, str):
-            inputs = action
+        match action:
+            case "halt":
+                simulation.halt()
+            case "reset":
+                simulation.reset()
+            case Force(signal, value):
+                simulation.force(signal, value)
+            case Release(signal):
+                simulation.release(signal)
+            case PartialHalt(spare):
+                simulation.halt(spare)
+            case OutsideAlarm(kind, message):
+                simulation.alarm(kind, message)
+            case _:
+                inputs = action
     return inputs
 
 

@@ -1,7 +1,7 @@
 """A plant at one moment. Signals are in the scene's units, as on the wire; all else is SI."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cnc_bridge.plant import Value
 from plantsim.geometry.convex import Box, Convex, Cylinder
@@ -49,3 +49,4 @@ class Snapshot:
     parts: Mapping[str, PartView]  # the free bodies that are in the plant
     colliding: frozenset[str] = frozenset()  # nodes and parts that touch, or whose collision is not yet acknowledged
     contacts: tuple[ContactPoint, ...] = ()
+    unforced: Mapping[str, Value] = field(default_factory=dict)  # of each forced signal, its value if it were released

@@ -71,6 +71,17 @@ class Hand(ABC):
         """Put the plant back to its start."""
 
 
+class Forcer(ABC):
+    """Forcing by hand, also beside a controller. A refusal comes as the source's `status`."""
+
+    @abstractmethod
+    def force(self, signal: str, value: Value) -> None: ...
+
+    @abstractmethod
+    def release(self, signal: str | None) -> None:
+        """None releases all."""
+
+
 class Source(ABC):
     """No call waits for the plant."""
 
@@ -79,6 +90,7 @@ class Source(ABC):
     clock: Clock | None = None
     timeline: Timeline | None = None
     hand: Hand | None = None
+    forcer: Forcer | None = None
     status: str = ""  # what the user should know now, such as that the run has ended or the connection is lost
     stale: bool = False  # the plant is silent or lost, so the snapshot may be out of date
     ended: bool = False  # no further snapshot will come of itself

@@ -28,7 +28,7 @@ class Changes:
         forms           part: {blank, cuts, collision, mass, centre}, or None for "as the layout has it". Without
                         `blank`, it is the part's form so far with `cuts` added after the first `kept` of its own
         cutting         part: cuts
-        colliding, contacts   in full
+        colliding, contacts, unforced   in full
         meshes          those that `forms` use and the layout does not have
     """
 
@@ -53,6 +53,8 @@ class Changes:
             data |= self._part_changes(before.parts, after.parts)
         if after.colliding != before.colliding:
             data["colliding"] = sorted(after.colliding)
+        if after.unforced != before.unforced:
+            data["unforced"] = dict(after.unforced)
         if after.contacts != before.contacts:
             data["contacts"] = [
                 {"part": each.part, "other": each.other, "point": list(each.point), "force": list(each.force)}
@@ -81,8 +83,7 @@ class Changes:
         fields, old = Fields(data, "snapshot"), before or _NOTHING
         values, joints = old.values, old.joints
         if "values" in fields:
-            given = fields.map("values")
-            values = {**values, **{name: self._value(given, name) for name in given.names()}}
+            values = {**values, **self._values(fields.map("values"))}
         if "joints" in fields:
             given = fields.map("joints")
             joints = {**joints, **{name: given.number(name) for name in given.names()}}
@@ -98,7 +99,11 @@ class Changes:
             self._parts(old.parts, fields),
             frozenset(fields.texts("colliding")) if "colliding" in fields else old.colliding,
             tuple(map(_decode_contact, fields.maps("contacts"))) if "contacts" in fields else old.contacts,
+            self._values(fields.map("unforced")) if "unforced" in fields else old.unforced,
         )
+
+    def _values(self, given: Fields) -> dict[str, Value]:
+        return {name: self._value(given, name) for name in given.names()}
 
     def _value(self, given: Fields, name: str) -> Value:
         if name not in self._types:

@@ -1,0 +1,30 @@
+"""Forces, releases, partial halts and alarms from outside, as messages."""
+
+from dataclasses import asdict
+
+from plantsim.recording.format import parse, text
+from plantsim.recording.state import checked_values
+from plantsim.snapshots.actions import Force, Intervention, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.codec import Fields
+
+_ACTIONS = {Force: "force", Release: "release", PartialHalt: "halt", OutsideAlarm: "alarm"}
+
+
+def encode_intervention(intervention: Intervention) -> bytes:
+    return text({"action": _ACTIONS[type(intervention)], **asdict(intervention)})
+
+
+def decode_intervention(data: bytes) -> Intervention | None:
+    """None for one that a later release has added."""
+    fields = Fields(parse(data), "intervention")
+    match fields.text("action"):
+        case "force":
+            signal = fields.text("signal")
+            return Force(signal, checked_values({signal: fields.raw("value")})[signal])
+        case "release":
+            return Release(fields.text("signal"))
+        case "halt":
+            return PartialHalt(fields.texts("spare"))
+        case "alarm":
+            return OutsideAlarm(fields.text("kind"), fields.text("message"))
+    return None
