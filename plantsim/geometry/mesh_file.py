@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +22,7 @@ NO_COLOR = -1
 
 Colors = NDArray[np.int64]  # 0xrrggbb, or NO_COLOR
 
+_REMEMBERED_BYTES = 2**18  # a sweep loads the same files again and again
 _STL_FLAG = 0x8000
 _STL_HEADER = 84
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -48,15 +49,22 @@ class MeshFile:
 
 
 def read_mesh(path: Path, read: Callable[[Path, int], bytes] = read_bytes) -> MeshFile:
+    """The result may be shared, and must not be changed."""
+    if path.suffix.lower() not in MESH_SUFFIXES:
+        raise InputError("a mesh must be an STL, OBJ or GLB file", path)
+    data = read(path, MAX_BYTES)
+    return (_decode if len(data) <= _REMEMBERED_BYTES else _decode.__wrapped__)(data, path)
+
+
+@lru_cache(maxsize=128)
+def _decode(data: bytes, path: Path) -> MeshFile:
     kind, colors = path.suffix.lower(), None
     if kind == ".stl":
-        corners, colors = _stl_corners(read(path, MAX_BYTES), path)
+        corners, colors = _stl_corners(data, path)
     elif kind == ".obj":
-        corners = obj_corners(decode_text(read(path, MAX_BYTES), path).content, path)
-    elif kind == ".glb":
-        corners = glb_corners(read(path, MAX_BYTES), path)
+        corners = obj_corners(decode_text(data, path).content, path)
     else:
-        raise InputError("a mesh must be an STL, OBJ or GLB file", path)
+        corners = glb_corners(data, path)
     if not 0 < len(corners) <= MAX_TRIANGLES:
         raise InputError(f"the mesh has {len(corners):,} triangles; it needs 1 to {MAX_TRIANGLES:,}", path)
     if not (np.abs(corners) <= MAX_COORDINATE).all():

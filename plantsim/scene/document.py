@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ MAX_BYTES = 4 * 2**20
 MAX_DEPTH = 100
 MAX_VALUES = 500_000  # counting every use of an alias in full
 
+_REMEMBERED_BYTES = 2**16  # a sweep loads the same files again and again
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _PADDED = re.compile(r"0[0-9]+")  # kept as text, which reads as a number where one is due, and as 007 in a name
@@ -74,7 +76,12 @@ class Seq(list[Any]):
 
 
 def decode_document(data: bytes, path: Path) -> tuple[Any, tuple[str, ...]]:
-    """A file's content, and warnings about its encoding."""
+    """A file's content, which is shared and must not be changed, and warnings about its encoding."""
+    return (_decode if len(data) <= _REMEMBERED_BYTES else _decode.__wrapped__)(data, path)
+
+
+@lru_cache(maxsize=32)
+def _decode(data: bytes, path: Path) -> tuple[Any, tuple[str, ...]]:
     text = decode_text(data, path)
     return parse_document(text.content, str(path)), text.warnings
 

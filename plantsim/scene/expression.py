@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from cnc_bridge.errors import unknown_name
 from plantsim.scene.document import Map, Place, Seq
@@ -65,6 +66,15 @@ def fill(value: Any, place: Place, variables: Mapping[str, Any], spend: Callable
     if isinstance(result, Map | Seq):
         _spend_on(result, place, spend)
     return result
+
+
+def names_in(value: Any) -> set[str]:
+    """Every variable that `fill` may look up in `value`, among other words."""
+    if isinstance(value, Map | Seq):
+        return set().union(*map(names_in, value.values() if isinstance(value, Map) else value))
+    if not isinstance(value, str) or "$" not in value:
+        return set()
+    return {*NAME.findall(value), *NAME.findall(normalize("NFKC", value))}  # as Python's parser spells a name
 
 
 def _spend_on(value: Any, place: Place, spend: Callable[[int, Place], None]) -> None:

@@ -17,10 +17,13 @@ from plantsim.scene.model import METRES_PER_UNIT, STEEL, Alias, DeviceSpec, Mate
 from plantsim.scene.nodes import NodeBuilder
 from plantsim.scene.overrides import Overrides
 from plantsim.scene.pairs import read_pairs
+from plantsim.scene.scenery import Scenery, is_scenery
 from plantsim.scene.schema import MAX_STEPS_PER_CYCLE, DeviceEntry, NodeEntry, SceneEntry
+from plantsim.scene.shapes import ShapeBuilder
 from plantsim.scene.sources import Sources
 from plantsim.scene.stations import read_stations
 from plantsim.scene.views import read_views
+from plantsim.scene.visuals import VisualBuilder
 
 MAX_TREE_DEPTH = 64
 MAX_INCLUDE_DEPTH = 16
@@ -53,6 +56,7 @@ class _Use:
     variables: Variables
     materials: ChainMap[str, Material]  # the outermost file's first
     chain: tuple[Path, ...]  # the files being read, outermost first
+    adapted: bool = False  # whether another file has set any of its parameters
 
 
 class _Loader:
@@ -62,13 +66,17 @@ class _Loader:
         self._warnings: dict[str, None] = {}
         self._files = SceneFiles(self._warn, sources)
         self._expansion = Expansion()
-        self._builder = NodeBuilder(self._warn, sources)
+        shapes = ShapeBuilder(sources)
+        self._builder = NodeBuilder(self._warn, shapes)
+        self._visuals = VisualBuilder(shapes, self._expansion)
+        self._scenery = Scenery()
         self._devices: dict[str, DeviceSpec] = {}
         self._pairs: list[tuple[Any, Place, Scope]] = []
         self._stations: list[tuple[Map, Scope]] = []
         self.scene.timing_place = whole = Place(str(path))
 
         _, materials = self._file(path, Map(whole), _Use(Scope(0.001, self.scene.nodes), {}, ChainMap(), ()))
+        self._scenery.name_all(self.scene.nodes)
         self.scene.steel = materials.get("steel", STEEL)
         self.scene.devices = [overrides.device(spec) for spec in self._devices.values()]
         self.scene.controller = overrides.controller(self.scene.controller)
@@ -96,7 +104,7 @@ class _Loader:
         own = {name: Material(**dict(material)) for name, material in (entry.materials or {}).items()}
         self.scene.materials += [(name, each, head["materials"].place_of(name)) for name, each in own.items()]
         chain = (*outer.chain, path)
-        use = _Use(outer.scope, variables, ChainMap(*outer.materials.maps, own), chain)
+        use = _Use(outer.scope, variables, ChainMap(*outer.materials.maps, own), chain, bool(arguments))
         if entry.include is None and entry.with_ is not None:
             raise head.place_of("with").error("'with' needs an 'include'")
         units, materials = ("mm", use.materials) if entry.include is None else self._include(entry.include, head, use)
@@ -153,21 +161,38 @@ class _Loader:
 
     def _node(self, item: Any, place: Place, parent: Node | None, use: _Use) -> None:
         item, scope = lower_keys(as_map(item, place, "a node")), use.scope
-        for source, variables, shift in self._expansion.copies(item, use.variables, scope):
+        for source, variables, shift in self._expansion.copies(item.without("visual"), use.variables, scope):
             subject = f"node {source['name'][:60]!r}" if isinstance(source.get("name"), str) else "node"
             entry = validate(NodeEntry, source, scope, subject)
             node = self._builder.build(entry, source, parent, scope, use.materials, shift)
-            if first := self.scene.nodes.get(node.name):
+            if "visual" in item:
+                self._draw(node, item, replace(use, variables=variables), subject)
+            node.scenery = is_scenery(node, item)
+            if first := self._scenery.rival(node, self.scene.nodes):
                 raise source.place_of("name").error(_named_twice("node", node.name, first.place, source.place))
             if _depth(node) > MAX_TREE_DEPTH:
                 raise place.error(f"nodes are nested more than {MAX_TREE_DEPTH} deep")
-            scope.add(node)
+            if node.scenery:
+                self._scenery.add(node, scope)
+            else:
+                scope.add(node)
             if parent:
                 parent.children.append(node)
             if entry.include is not None:
                 self._include(entry.include, source, replace(use, scope=scope.below(node)))
             for child, child_place in entries(item, "children"):
                 self._node(child, child_place, node, replace(use, variables=variables))
+
+    def _draw(self, node: Node, item: Map, use: _Use, subject: str) -> None:
+        """A file may gain detail later, and must still take all the parameters that it took without."""
+        try:
+            if (visual := self._visuals.build(item, use.variables, use.scope, subject)) is not None:
+                node.visual = visual
+        except InputError as error:
+            if not (use.adapted and self._visuals.parameters(item, use.variables)):
+                raise
+            place = Place(str(error.path), error.line)
+            self._warn(place, f"this 'visual' is left out, since it does not fit the parameters: {error.cause}")
 
     def _device(self, item: Any, place: Place, use: _Use) -> None:
         item = lower_keys(as_map(item, place, "a device"))

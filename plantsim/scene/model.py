@@ -91,6 +91,7 @@ class Node:
     given_inertia: Array | None = None
     children: "list[Node]" = field(default_factory=list)
     visual: tuple[Visual, ...] | None = None  # only drawn
+    scenery: bool = False  # nothing but a `visual`, so that it gives way to other nodes wherever names are concerned
 
     @property
     def node_to_world(self) -> Transform:
@@ -175,9 +176,8 @@ class Scope:
 
     def node(self, name: str) -> Node:
         """The file's own, or else that of the nearest file that includes it."""
-        for scope in self._outwards():
-            if name in scope.nodes:
-                return scope.nodes[name]
+        if found := [scope.nodes[name] for scope in self._outwards() if name in scope.nodes]:
+            return min(found, key=lambda node: node.scenery)
         known = dict.fromkeys(each for scope in self._outwards() for each in scope.nodes)
         # Finding the nearest of thousands of names takes seconds, so those that start or end alike are picked first.
         alike = nlargest(200, known, lambda each: sum(map(eq, each, name)) + sum(map(eq, each[::-1], name[::-1])))
@@ -195,7 +195,7 @@ class Scope:
             if len(self._matches) >= MAX_PATTERNS:
                 raise ValueError(f"a file may use at most {MAX_PATTERNS:,} different patterns")
             fits = fitting(pattern)
-            self._matches[pattern] = [node for name, node in self.nodes.items() if fits(name)]
+            self._matches[pattern] = [node for name, node in self.nodes.items() if fits(name) and not node.scenery]
         return self._matches[pattern]
 
     def _outwards(self) -> "Iterator[Scope]":

@@ -12,21 +12,19 @@ from plantsim.geometry.mesh import Mesh
 from plantsim.geometry.transform import Array, pose, translation
 from plantsim.scene.document import Map, Place
 from plantsim.scene.fields import entries
-from plantsim.scene.model import STEEL, Joint, Material, Node, Scope, Visual
+from plantsim.scene.model import STEEL, Joint, Material, Node, Scope
 from plantsim.scene.schema import JointEntry, NodeEntry, ShapeEntry
 from plantsim.scene.shapes import ShapeBuilder
-from plantsim.scene.sources import Sources
-from plantsim.scene.visuals import VisualBuilder, own_colors
+from plantsim.scene.visuals import own_colors
 
 MAX_OVERLAPS = 10_000
 _HOLLOW = 0.8  # a mesh that fills less of its hull than this collides noticeably unlike it looks
 
 
 class NodeBuilder:
-    def __init__(self, warn: Callable[[Place, str], None], sources: Sources) -> None:
+    def __init__(self, warn: Callable[[Place, str], None], shape_builder: ShapeBuilder) -> None:
         self._warn = warn
-        self._shape_builder = ShapeBuilder(sources)
-        self._visual_builder = VisualBuilder(self._shape_builder)
+        self._shape_builder = shape_builder
 
     def build(
         self,
@@ -60,7 +58,7 @@ class NodeBuilder:
             given_mass=entry.mass,
             given_centre=None if entry.centre is None else np.array(entry.centre),
             given_inertia=None if entry.inertia is None else np.diag(entry.inertia),
-            visual=self._visual(entry, source, weighed, scope),
+            visual=own_colors(entry.shapes or entry.collision or [], weighed),
         )
         if node.joint and (belt := next((each for each in node.mounts() if each.joint and each.joint.endless), None)):
             raise source.place_of("joint").error(f"no joint can be mounted on {belt.name!r}, which is endless")
@@ -76,13 +74,6 @@ class NodeBuilder:
             self._shape_builder.build(entry, item, scope.metres)
             for entry, (item, _) in zip(listed or [], entries(source, key), strict=True)
         )
-
-    def _visual(
-        self, entry: NodeEntry, source: Map, weighed: tuple[Shape, ...], scope: Scope
-    ) -> tuple[Visual, ...] | None:
-        if entry.visual is None:
-            return own_colors(entry.shapes or entry.collision or [], weighed)
-        return self._visual_builder.build(entry.visual, source, scope.metres)
 
     def _joint(self, entry: JointEntry | None, place: Place, scope: Scope) -> Joint | None:
         if entry is None or entry.type == "fixed":

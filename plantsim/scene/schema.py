@@ -194,6 +194,12 @@ def _few_enough(shapes: Any) -> Any:
 Shapes = Annotated[list[ShapeEntry], BeforeValidator(_few_enough)]
 
 
+class AppearanceEntry(Settings):
+    """The part of a node's entry that is read once for all copies that look alike."""
+
+    visual: Annotated[list[VisualEntry], BeforeValidator(_few_enough)] | None
+
+
 class NodeEntry(Settings):
     name: Name
     position: Point = (0.0, 0.0, 0.0)
@@ -204,7 +210,6 @@ class NodeEntry(Settings):
     material: Name | None = None
     shapes: Shapes | None = None
     collision: Shapes | None = None
-    visual: Annotated[list[VisualEntry], BeforeValidator(_few_enough)] | None = None
     contact: bool = True
     color: Color = None
     mass: Weight | None = None
@@ -214,6 +219,7 @@ class NodeEntry(Settings):
     # The loader reads these itself; they stand here so that a misspelling finds them.
     with_: Any = Field(None, alias="with")
     repeat: Any = None
+    visual: Any = None
     children: Any = None
 
     @model_validator(mode="after")

@@ -1,15 +1,18 @@
 """Reads what a node draws in place of its shapes."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
 from plantsim.geometry.convex import Shape
 from plantsim.geometry.transform import pose, translation
 from plantsim.scene.document import Map
-from plantsim.scene.fields import MAX_LENGTH, entries, lower_keys
-from plantsim.scene.model import Visual
-from plantsim.scene.schema import RowEntry, ShapeEntry, VisualEntry
+from plantsim.scene.expansion import Expansion, Variables
+from plantsim.scene.expression import names_in
+from plantsim.scene.fields import MAX_LENGTH, entries, lower_keys, validate
+from plantsim.scene.model import Scope, Visual
+from plantsim.scene.schema import AppearanceEntry, RowEntry, ShapeEntry, VisualEntry
 from plantsim.scene.shapes import ShapeBuilder
 
 MAX_VISUALS = 200_000
@@ -25,13 +28,34 @@ def own_colors(listed: Sequence[ShapeEntry], shapes: Sequence[Shape]) -> tuple[V
 class VisualBuilder:
     """Counts the shapes of a whole scene, since repeats within repeats multiply."""
 
-    def __init__(self, shapes: ShapeBuilder) -> None:
-        self._shapes = shapes
+    def __init__(self, shapes: ShapeBuilder, expansion: Expansion) -> None:
+        self._shapes, self._expansion = shapes, expansion
         self._count = 0
+        # Both go by the identity of lists and maps, which they hold on to so that no other gets it.
+        self._names: dict[int, tuple[list[str], Any]] = {}
+        self._built: dict[Hashable, tuple[tuple[Visual, ...] | None, list[Any]]] = {}
 
-    def build(self, listed: list[VisualEntry], source: Map, metres: float) -> tuple[Visual, ...]:
-        """`source` is the node's map."""
-        return tuple(self._list(listed, source, "visual", metres))
+    def parameters(self, item: Map, variables: Variables) -> list[Any]:
+        """The values that the `visual` of a node's entry depends on."""
+        listed = item["visual"]
+        if id(listed) not in self._names:
+            self._names[id(listed)] = (sorted(names_in(listed)), listed)
+        return [(name, variables[name]) for name in self._names[id(listed)][0] if name in variables]
+
+    def build(self, item: Map, variables: Variables, scope: Scope, subject: str) -> tuple[Visual, ...] | None:
+        """`item` is the node's entry, not filled in. Copies of it that look alike share the result."""
+        used = self.parameters(item, variables)
+        values = ((name, id(value) if isinstance(value, list | dict) else repr(value)) for name, value in used)
+        key = (id(item["visual"]), item.place, scope.metres, *values)
+        if key in self._built:
+            self._spend(len(self._built[key][0] or ()), item)
+        else:
+            source, place = Map(item.place), item.places["visual"]
+            source.put("visual", self._expansion.fill(item["visual"], place, variables), place)
+            listed = validate(AppearanceEntry, source, scope, subject).visual
+            visuals = None if listed is None else tuple(self._list(listed, source, "visual", scope.metres))
+            self._built[key] = (visuals, used)
+        return self._built[key][0]
 
     def _list(self, listed: list[VisualEntry], source: Map, key: str, metres: float) -> list[Visual]:
         pairs = zip(listed, entries(source, key), strict=True)

@@ -60,25 +60,26 @@ nodes:
               - mesh: bundled/gripper-jaw.stl
               - {span: [[20, 130], [6, 50], [120, 165]], color: "#3a424a"}
   - name: track
-    position: ["$(travel[0] + arm + 160)", -600, 0]
     color: "#215a94"
     visual:     # it is 1,100 mm longer than the travel, which is the carriage's length and the buffers
-      - section: {code: M, height: 300, width: 240, flange: 12, web: 12, radius: 20, length: "$(travel[1] - travel[0] + 1100)"}
-        position: ["$((travel[1] - travel[0] + 1100) / 2)", 0, -60]
-      - mesh: bundled/track.stl
-        scale: ["$((travel[1] - travel[0] + 1100) / ceil((travel[1] - travel[0] + 1100) / 1000) / 1000)", 1, 1]
-        repeat:
-          count: "$(ceil((travel[1] - travel[0] + 1100) / 1000))"
-          step: ["$((travel[1] - travel[0] + 1100) / ceil((travel[1] - travel[0] + 1100) / 1000))", 0, 0]
-      - span: [[-2, 58], [-150, 150], [-180, 230]]
-        color: "#3a424a"
-        repeat: {count: 2, step: ["$(travel[1] - travel[0] + 1044)", 0, 0]}
-      - mesh: bundled/track-post.stl
-        position: [300, 0, $(-height)]
-        scale: [1, 1, "$(max(height - 180, 1) / 620)"]
-        repeat:
-          count: "$(ceil((travel[1] - travel[0] + 500) / 3000) + 1)"
-          step: ["$((travel[1] - travel[0] + 500) / ceil((travel[1] - travel[0] + 500) / 3000))", 0, 0]
+      - position: ["$(travel[0] + arm + 160)", -600, 0]
+        group:
+          - section: {code: M, height: 300, width: 240, flange: 12, web: 12, radius: 20, length: "$(travel[1] - travel[0] + 1100)"}
+            position: ["$((travel[1] - travel[0] + 1100) / 2)", 0, -60]
+          - mesh: bundled/track.stl
+            scale: ["$((travel[1] - travel[0] + 1100) / ceil((travel[1] - travel[0] + 1100) / 1000) / 1000)", 1, 1]
+            repeat:
+              count: "$(ceil((travel[1] - travel[0] + 1100) / 1000))"
+              step: ["$((travel[1] - travel[0] + 1100) / ceil((travel[1] - travel[0] + 1100) / 1000))", 0, 0]
+          - span: [[-2, 58], [-150, 150], [-180, 230]]
+            color: "#3a424a"
+            repeat: {count: 2, step: ["$(travel[1] - travel[0] + 1044)", 0, 0]}
+          - mesh: bundled/track-post.stl
+            position: [300, 0, $(-height)]
+            scale: [1, 1, "$(max(height - 180, 1) / 620)"]
+            repeat:
+              count: "$(ceil((travel[1] - travel[0] + 500) / 3000) + 1)"
+              step: ["$((travel[1] - travel[0] + 500) / ceil((travel[1] - travel[0] + 500) / 3000))", 0, 0]
 
 devices:
   - {name: x, type: axis, joint: carriage, max_velocity: 1500, max_acceleration: 2000, following_error: 2, stop_on_alarm: true}
