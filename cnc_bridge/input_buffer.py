@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
 from cnc_bridge.plant import Value
@@ -31,6 +31,8 @@ class Timeline:
         self._stamped = False
         self._instant = 0.0
         self._late_since: float | None = None
+        self._was_late = 0.0  # by how much, then
+        self.gave_way = False  # whether the newest message lies off the stream's rhythm
 
     @property
     def continuous(self) -> bool:
@@ -57,6 +59,7 @@ class Timeline:
         while reading - readings[0] > _PERIOD_WINDOW and len(readings) > 2:
             readings.popleft()
         self._stamped = stamped
+        self.gave_way = not self.continuous
         if self.continuous:
             self._instant = self._follow(arrival, interval if stamped else self.period)
         else:
@@ -65,11 +68,12 @@ class Timeline:
 
     def _follow(self, arrival: float, step: float) -> float:
         lateness = arrival - (self._instant + step)
+        self.gave_way = abs(lateness) > self._jitter
         if lateness <= self._jitter:
             self._late_since = None
-        elif self._late_since is None:
+        elif self._late_since is None or lateness < self._was_late - self._cycle:
             # Messages held up by a stall come in a burst, and belong where they would have been.
-            self._late_since = arrival
+            self._late_since, self._was_late = arrival, lateness
         elif arrival - self._late_since > DELAY_CYCLES * self._cycle:
             # No burst has made up for it: the controller paused or slowed, and the old rhythm is void.
             self._late_since = None
@@ -98,6 +102,22 @@ class InputBuffer:
         self._carried: dict[str, Value] = {}
         self._last_due = -math.inf
         self._last_pop = -math.inf
+        self._sent: dict[str, Value] = {}  # the newest of each setpoint
+        self._changed: Set[str] = frozenset()  # by the newest message
+        self._doubtful: set[str] = set()  # setpoints whose samples up to `_doubtful_until` may be out of place
+        self._doubtful_until = -math.inf
+        self.moving: Set[str] = frozenset()  # setpoints that both of the two newest messages changed
+        self.has_streamed = False  # whether any ever was
+        self.starved = False  # whether those have run out of samples
+        self.uneven: Set[str] = frozenset()  # setpoints that the latest `pop` may have jerked, against the sender's will
+
+    @property
+    def pending(self) -> bool:
+        return bool(self._path or self._switches or self._carried)
+
+    def runs_dry(self, now: float) -> bool:
+        """Whether setpoints that are on the move lack a sample for the plant cycle at `now`."""
+        return bool(self.moving) and now > self._last_due
 
     def push(self, arrival: float, changes: Mapping[str, Value], stamp: float | None = None) -> None:
         """Take one message. An empty one counts too: it says that the setpoints stand still."""
@@ -108,13 +128,31 @@ class InputBuffer:
         self._last_due = due
         if path := {name: value for name, value in changes.items() if name in self._setpoints}:
             self._path.append(_Sample(start, due, path))
-        if switches := {name: value for name, value in changes.items() if name not in self._setpoints}:
+        if len(path) < len(changes):
+            switches = {name: value for name, value in changes.items() if name not in path}
             self._switches.append(_Sample(start, due, switches))
+        self._note_motion(path, due)
+
+    def _note_motion(self, path: Mapping[str, Value], due: float) -> None:
+        sent, timeline = self._sent, self._timeline
+        changed = {name for name, value in path.items() if sent.get(name) != value}
+        sent |= path
+        # A path that a gap has cut is still one; two lone steps are not.
+        moving = changed & (self._changed if timeline.continuous else self.moving)
+        if (timeline.gave_way or self.starved) and (moving or self.moving):
+            self._doubtful.update(moving, self.moving)
+            self._doubtful_until = due
+        self._changed, self.moving, self.starved = changed, moving, False
+        self.has_streamed = self.has_streamed or bool(moving)
 
     def pop(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:
         """The changes for the plant cycle at `now`, given the inputs' present values."""
         changes = self._pop_switches(now, values) | self._pop_path(now, values)
-        self._last_pop = now
+        if self._last_pop > self._doubtful_until:
+            self._doubtful = set()
+        runs_dry, skipped = self.runs_dry(now), now - self._last_pop > 1.5 * self._cycle
+        self.uneven = self._doubtful | self.moving if skipped or runs_dry > self.starved else self._doubtful
+        self._last_pop, self.starved = now, runs_dry
         return changes
 
     def _pop_path(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:

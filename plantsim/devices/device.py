@@ -87,6 +87,9 @@ class Device:
     def halt(self) -> None:
         """The controller has gone."""
 
+    def ease(self) -> None:
+        """Its next setpoints may not continue the path that it is on."""
+
     def wake(self) -> None:
         if not self._active:
             self._active = True

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from cnc_bridge.plant import Event
+from cnc_bridge.timing import Timing
 from plantsim.devices.use import UnitUse
 from plantsim.geometry.transform import Vector
 from plantsim.machining.inspection import PieceReport
@@ -45,6 +46,7 @@ class Result:
     seed: int = 0
     cycle_time_s: float = 0.0
     use: tuple[UnitUse, ...] = ()
+    realtime: Timing | None = None  # if the plant has run on its own clock
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **plain(self)}

@@ -4,6 +4,7 @@ from math import inf
 from typing import ClassVar
 
 from plantsim.devices.device import MAX_WIRE_NUMBER, Device, Rig, mean_force
+from plantsim.devices.drives.approach import Approach
 from plantsim.devices.drives.axis_settings import DEFAULTS, AxisSettings
 from plantsim.devices.drives.follower import Follower
 from plantsim.devices.drives.homing import Homing, HomingError
@@ -22,7 +23,8 @@ class Axis(Device):
     error. Without `stop_on_alarm`, a setpoint beyond a limit takes the axis to the limit.
 
     When the controller goes, the axis brakes and rewrites `setpoint` to where it will stop. Any other setpoint, the old
-    one included, moves it again.
+    one included, moves it again. Where a realtime controller [resumes](realtime.md#resuming), or `setpoint` is forced
+    or released, it goes there on the ramp of a profile move.
 
     **Ready.** An axis that is not `ready` brakes and holds, as with a holding brake. A safety device stops it with
     `quick_stop` and sets `fault`, without an alarm; only a `reset` after that device's own makes it ready again. A
@@ -78,6 +80,8 @@ class Axis(Device):
         self._homing = Homing(self, joint, follower, settings, self._acceleration) if homes else None
         self._halted_setpoint: float | None = None
         self._stale_setpoint: float | None = None  # that of a safety stop, to which interpolation would be a jump
+        self._approach: Approach | None = None
+        self._setpoint.on_jump = self.ease
         self._last_command = follower.command
         self._lagging = self._beyond = False
         self.stepping = True
@@ -146,7 +150,11 @@ class Axis(Device):
         if not state.ready:
             follower.brake()
         elif self._profile_mode.value:
+            self._approach = None
             follower.move(target, self._speed.value, self._acceleration)
+        elif approach := self._approach:
+            approach.follow(target)
+            self._approach = None if approach.done else approach
         else:
             follower.interpolate(target)
 
@@ -196,7 +204,8 @@ class Axis(Device):
         self._force.set(mean_force(joint, self.rig.steps_per_cycle))
         self._lag.set(lag)
         homing = self._homing is not None and self._homing.running
-        arrived = command == follower.target and not homing
+        approaching = self._approach is not None and self._approach.apart and follower.stop_at is None
+        arrived = command == follower.target and not (homing or approaching)
         self._in_position.set(arrived and abs(self._setpoint.value - position) <= self._window)
         catching_up = size > self._window and abs(joint.velocity) > _STALLED
         busy, self._last_command = command != self._last_command or catching_up or homing, command
@@ -224,6 +233,14 @@ class Axis(Device):
             follower.plan_stop(deceleration, anew=bool(self._joint.velocity) and follower.command != follower.stop_at)
             self._state.lock()
         super().inhibit(by, on)
+
+    def ease(self) -> None:
+        """If the setpoint now jumps, or stops or starts abruptly, go after it on a ramp."""
+        if self._approach:
+            self._approach.renew()
+        else:
+            _, speed, acceleration = self.envelope
+            self._approach = Approach(self._follower, self.rig.cycle, speed, acceleration)
 
     def halt(self) -> None:
         if self._homing:

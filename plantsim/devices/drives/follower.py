@@ -32,7 +32,7 @@ class Follower:
         """Be there at the end of the cycle."""
         interpolator, self.target, self.stop_at = self.interpolator, target, None
         if self.profile:
-            interpolator.restart(self.command, self.profile.velocity * self._rig.cycle)
+            interpolator.restart(self.command, self.pace)
             self.profile = None
         if target == interpolator.position:
             interpolator.restart(target)
@@ -42,6 +42,11 @@ class Follower:
                 self.command, self._path = target, [target] * len(self._path)
         else:
             self._path = interpolator.path_to(target)[::-1]
+
+    @property
+    def pace(self) -> float:
+        """How far the command would go in the next cycle, at its present speed."""
+        return self.profile.velocity * self._rig.cycle if self.profile else self.interpolator.move
 
     def move(self, target: float, speed: float, acceleration: float) -> None:
         self.target, self.stop_at = target, None

@@ -62,6 +62,11 @@ class Interpolator:
         self._move = self._slope = move  # per cycle
 
     @property
+    def move(self) -> float:
+        """In the latest cycle."""
+        return self._move
+
+    @property
     def moving(self) -> bool:
         return self._move != 0
 
