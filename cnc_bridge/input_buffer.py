@@ -109,7 +109,9 @@ class InputBuffer:
         self.moving: Set[str] = frozenset()  # setpoints that both of the two newest messages changed
         self.has_streamed = False  # whether any ever was
         self.starved = False  # whether those have run out of samples
-        self.uneven: Set[str] = frozenset()  # setpoints that the latest `pop` may have jerked, against the sender's will
+        self.uneven: Set[str] = (
+            frozenset()
+        )  # setpoints that the latest `pop` may have jerked, against the sender's will
 
     @property
     def pending(self) -> bool:

@@ -17,7 +17,7 @@ from plantsim.engines.engine import Mode
 from plantsim.live.gallery import Gallery
 from plantsim.results.result import Result
 from plantsim.scene.model import Scene
-from plantsim.session import MAX_WARNINGS, Session, Warn, _verdict
+from plantsim.session import MAX_WARNINGS, Session, Warn, verdict
 from plantsim.work_order import FilePath
 
 _WAITING = "Waiting for a controller"
@@ -130,7 +130,7 @@ def serve_controllers(
             session.order = session.order.without_slots()
         result = session.finish()
         for process in processes:
-            process.dismiss(Verdict(result.ok, _verdict(result), result.as_json()))
+            process.dismiss(Verdict(result.ok, verdict(result), result.as_json()))
         return result
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from cnc_bridge import Event
 from cnc_bridge.errors import InputError
+from cnc_bridge.timing import Timing
 from plantsim.engines.engine import Mode
 from plantsim.results.folder import RESULT_NAME, prepare_folder, write_folder
 from plantsim.results.result import Result, Trace, inspect
@@ -44,6 +45,7 @@ class Session:
         self._out = None if out is None else Path(out)
         self.recording: Path | None = None
         self.recorder: Recorder | None = None
+        self.timing: Timing | None = None  # of the plant's own clock, if that has run
         self._feed: Feed | None = None
         scene = scene if isinstance(scene, Scene) else load_scene(scene)
         self.order = read_work_order(scene, [job] if isinstance(job, str | PathLike) else job, stock)
@@ -87,7 +89,7 @@ class Session:
     def alarm(self, event: Event) -> None:
         """One that is not the plant's own. The plant must be between two cycles."""
         self._alarms.append(event)
-        self._announce(event)
+        self.announce(event)
 
     def warn(self, warning: str) -> None:
         self.warnings.append(warning)
@@ -106,17 +108,23 @@ class Session:
             self._count_sorted(self.order.sorter.batch)
         if self.recorder and self.recorder.gaps:
             self.warn(f"the recording has {self.recorder.gaps} gaps, where the disk did not keep up with real time")
+        for warning in self.simulation.force_warnings:
+            self.warn(warning)
+        if self.timing and self.timing.overruns:
+            self.warn(f"the plant did not keep real time: {self.timing.summary}")
         result = inspect(self.simulation, self.order, self._trace, self._alarms)
-        result = replace(result, wall_s=time.perf_counter() - (self._started or 0.0), warnings=tuple(self.warnings))
+        wall_s = time.perf_counter() - (self._started or 0.0)
+        result = replace(result, wall_s=wall_s, warnings=tuple(self.warnings), realtime=self.timing)
         for event in result.alarms:
             if event.kind == "mass_balance":
-                self._announce(event)
+                self.announce(event)
         result = self._write(result)
         if self._feed:
-            self._feed.end(f"The run has ended: {_verdict(result)}")
+            self._feed.end(f"The run has ended: {verdict(result)}")
         return result
 
-    def _announce(self, event: Event) -> None:
+    def announce(self, event: Event) -> None:
+        """To the recording and the viewers."""
         for listener in (self.recorder, self._feed):
             if listener:
                 listener.note(event)
@@ -167,7 +175,7 @@ class Session:
             self.alarm(Event(simulation.time, "unsorted", message, left[:100]))
 
 
-def _verdict(result: Result) -> str:
+def verdict(result: Result) -> str:
     counts = (
         (len(result.alarms), "alarm"),
         (sum(not piece.ok for piece in result.pieces), "wrong piece"),

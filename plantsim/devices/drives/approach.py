@@ -27,7 +27,7 @@ class Approach:
     def follow(self, target: float) -> None:
         follower = self._follower
         gap, pace, drift = target - follower.command, follower.pace, target - self._target
-        self._target = target
+        self._target, was_apart = target, self.apart
         if self.apart:
             self.apart = max(abs(gap - pace), abs(gap - drift)) > self._ramp
             self.done = not (self.apart or drift)
@@ -37,14 +37,17 @@ class Approach:
             self.apart = abs(gap - pace) > _MARGIN * most
             self._calm = 0 if self.apart else self._calm + (abs(drift) > _STANDING)
             self.done = self._calm >= _CALM_CYCLES
-        follower.interpolate(self._next(gap, pace, drift) if self.apart else target)
+            if self.apart:
+                follower.go_on_from_joint(2 * self._brake)
+        follower.interpolate(self._next(target, drift) if self.apart else target, planned=self.apart or was_apart)
 
-    def _next(self, gap: float, pace: float, drift: float) -> float:
+    def _next(self, target: float, drift: float) -> float:
         """As fast as still lets it stop where the setpoint would, if that began to brake now."""
         ramp, follower = self._ramp, self._follower
-        room = gap + copysign(max(drift * drift / (2 * ramp) - abs(drift) / 2, 0.0), drift)
+        pace = follower.pace
+        room = target - follower.command + copysign(max(drift * drift / (2 * ramp) - abs(drift) / 2, 0.0), drift)
         stoppable = min(sqrt(2 * ramp * abs(room) + ramp * ramp / 4) - ramp / 2, abs(room))
         wanted = copysign(min(stoppable, max(self._speed, _MARGIN * abs(drift)), self._top_speed), room)
         slowing = max(min(self._brake, abs(pace)), ramp)
-        down, up = (slowing, ramp) if pace > 0 else (ramp, slowing)
+        down, up = (slowing, ramp) if pace > 0 else (ramp, slowing) if pace else (ramp / 2, ramp / 2)
         return follower.within_limits(follower.command + min(max(wanted, pace - down), pace + up))

@@ -245,6 +245,8 @@ class Axis(Device):
     def halt(self) -> None:
         if self._homing:
             self._homing.abort()
+        if not self._setpoint.overridden:
+            self._approach = None
         self._halted_setpoint = self._follower.plan_stop(self._follower.braking) + self._offset
         self._setpoint.put(self._halted_setpoint)
         self.wake()

@@ -28,15 +28,15 @@ class Follower:
         self._correcting = False
         rig.engine.servo(joint, joint.position, 0.0)
 
-    def interpolate(self, target: float) -> None:
-        """Be there at the end of the cycle."""
+    def interpolate(self, target: float, planned: bool = False) -> None:
+        """Be there at the end of the cycle. A point that the drive has `planned` itself is never a step."""
         interpolator, self.target, self.stop_at = self.interpolator, target, None
         if self.profile:
             interpolator.restart(self.command, self.pace)
             self.profile = None
         if target == interpolator.position:
             interpolator.restart(target)
-        elif interpolator.is_step(target):
+        elif not planned and interpolator.is_step(target):
             self._path = interpolator.step_to(target)[::-1]
             if self._rig.engine.has_forces:  # running after it would overshoot, so the position loop takes it alone
                 self.command, self._path = target, [target] * len(self._path)
@@ -47,6 +47,12 @@ class Follower:
     def pace(self) -> float:
         """How far the command would go in the next cycle, at its present speed."""
         return self.profile.velocity * self._rig.cycle if self.profile else self.interpolator.move
+
+    def go_on_from_joint(self, tolerance: float) -> None:
+        """After a step, the command's pace says nothing of how the joint moves."""
+        if abs((pace := self._joint.velocity * self._rig.cycle) - self.pace) > tolerance:
+            self.command, self.profile = self.within_limits(self._joint.position), None
+            self.interpolator.restart(self.command, pace)
 
     def move(self, target: float, speed: float, acceleration: float) -> None:
         self.target, self.stop_at = target, None

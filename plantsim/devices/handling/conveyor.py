@@ -86,5 +86,5 @@ class Conveyor(Device):
     def halt(self) -> None:
         if self._driven:
             self._run.put(False)
-            self._told_to_run = False
+            self._told_to_run = bool(self._run.value)  # a forced one is no fresh command
             self.wake()
