@@ -16,7 +16,7 @@ from plantsim.engines.engine import Mode, UnstableError
 from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Transform, Vector, vector
 from plantsim.scene.model import Scene
-from plantsim.snapshots.actions import Force, Intervention, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.actions import Ease, Force, Intervention, OutsideAlarm, PartialHalt, Release
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
 _DRIVING = ("setpoint", "run", "on")  # a device with such an input is halted with the party that has it
@@ -250,6 +250,14 @@ class Simulation:
                 device.halt()
         if spared:
             self._tell(PartialHalt(tuple(sorted(spare))))
+
+    def ease(self, setpoints: Collection[str]) -> None:
+        """The next values of these may not continue their paths, and their axes are to go after them on a ramp."""
+        names = tuple(sorted(setpoints))
+        for name in names:
+            if device := self.rig.devices.get(name.rpartition(".")[0]):
+                device.ease()
+        self._tell(Ease(names))
 
     def _spared(self, spare: Collection[str]) -> set[str]:
         inputs, kept = self.rig.board.inputs, set(spare)

@@ -1,13 +1,13 @@
-"""Forces, releases, partial halts and alarms from outside, as messages."""
+"""Forces, releases, partial halts, eased setpoints and alarms from outside, as messages."""
 
 from dataclasses import asdict
 
 from plantsim.recording.format import parse, text
 from plantsim.recording.state import checked_values
-from plantsim.snapshots.actions import Force, Intervention, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.actions import Ease, Force, Intervention, OutsideAlarm, PartialHalt, Release
 from plantsim.snapshots.codec import Fields
 
-_ACTIONS = {Force: "force", Release: "release", PartialHalt: "halt", OutsideAlarm: "alarm"}
+_ACTIONS = {Force: "force", Release: "release", PartialHalt: "halt", OutsideAlarm: "alarm", Ease: "ease"}
 
 
 def encode_intervention(intervention: Intervention) -> bytes:
@@ -27,4 +27,6 @@ def decode_intervention(data: bytes) -> Intervention | None:
             return PartialHalt(fields.texts("spare"))
         case "alarm":
             return OutsideAlarm(fields.text("kind"), fields.text("message"))
+        case "ease":
+            return Ease(fields.texts("inputs"))
     return None

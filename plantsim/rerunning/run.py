@@ -16,7 +16,7 @@ from plantsim.recording.reader import Action, Recording, open_recording
 from plantsim.rerunning.differences import Differences
 from plantsim.rerunning.outcome import Difference, Kind, Rerun
 from plantsim.simulation import Simulation
-from plantsim.snapshots.actions import Force, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.actions import Ease, Force, OutsideAlarm, PartialHalt, Release
 from plantsim.snapshots.codec import DecodeError
 from plantsim.snapshots.layout import Layout
 
@@ -139,6 +139,8 @@ def _act(simulation: Simulation, actions: Iterable[Action]) -> Mapping[str, Valu
                 simulation.halt(spare)
             case OutsideAlarm(kind, message):
                 simulation.alarm(kind, message)
+            case Ease(setpoints):
+                simulation.ease(setpoints)
             case _:
                 inputs = action
     return inputs

@@ -27,4 +27,9 @@ class OutsideAlarm:
     message: str
 
 
-Intervention = Force | Release | PartialHalt | OutsideAlarm
+@dataclass(frozen=True)
+class Ease:
+    inputs: tuple[str, ...]  # setpoints
+
+
+Intervention = Force | Release | PartialHalt | OutsideAlarm | Ease
