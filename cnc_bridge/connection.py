@@ -3,8 +3,10 @@
 import asyncio
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from typing import cast
 
+from cnc_bridge.access import is_loopback
 from cnc_bridge.protocol import MAX_REQUEST_BYTES, MAX_WATCHER_BYTES, BridgeError, FrameReader, FrameWriter, Message
 
 _RECEIVE_BYTES = 1 << 16
@@ -15,6 +17,8 @@ _LINGER = 1.0  # s for the peer to read a last error
 _HELLO_TRIES = 25
 _HELLO_INTERVAL = 0.01  # s
 _WATCHER_INTERVAL = 0.01  # s from one request of a watcher to the next, so that none can keep the plant busy
+# A machine whose cable is pulled is given up after 5 + 5 x 2 s. One that is only in a debugger answers the probes.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 5, "TCP_KEEPALIVE": 5, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 5}
 
 
 class Connection(asyncio.BufferedProtocol):
@@ -38,11 +42,40 @@ class Connection(asyncio.BufferedProtocol):
         self._writable = True
         self._on_writable: Callable[[], None] | None = None
         self._throttled = False
-        self._waiting_hello: Message | None = None
+        self._postponed: Message | None = None  # a request to be tried again
+        self._held: Callable[[], Message] | None = None  # makes the answer that is owed
+        self._heard = self._loop.time()
         self._hello_tries = 0
         self._timer: asyncio.Handle | None = None
+        self.host = ""  # the client's address
+        self.is_local = False  # whether that is on this machine
         self.ended = False  # no more requests are answered, though the socket may linger
         self.closed: asyncio.Future[None] = self._loop.create_future()
+
+    @property
+    def silence(self) -> float:
+        """Seconds since the last answer. A client that does not read gets none, and one that waits for one is heard."""
+        return 0.0 if self._held else self._loop.time() - self._heard
+
+    def hold(self, answer: Callable[[], Message]) -> None:
+        """Owe the present request its answer, until `stop_holding` or the next request."""
+        self._held = answer
+
+    def stop_holding(self) -> None:
+        answer, self._held = self._held, None
+        if answer is not None and not self.ended:
+            try:
+                self._send(answer())
+            except BaseException as error:
+                self._on_failure(error)
+
+    def put_off(self, request: Message) -> None:
+        """Read no further, and bring the present request again at `resume`."""
+        self._postponed = request
+
+    def resume(self) -> None:
+        if not self.ended:
+            self._serve()
 
     def demote(self, answer: Callable[[Message], Message | None]) -> None:
         """From now on `answer` gets the requests, which must be small and are read slowly."""
@@ -78,7 +111,10 @@ class Connection(asyncio.BufferedProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        own, other = ((transport.get_extra_info(end) or ("",))[0] for end in ("sockname", "peername"))
+        self.host, self.is_local = other, bool(other) and (other == own or is_loopback(other))
+        with suppress(OSError):  # the client may have gone already
+            _tune(transport.get_extra_info("socket"))
         self._on_open(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -96,6 +132,7 @@ class Connection(asyncio.BufferedProtocol):
     def eof_received(self) -> None:
         if self.ended:
             return
+        self.stop_holding()
         if pending := self._reader.pending:
             self.hang_up(BridgeError("truncated_frame", f"the connection ended {pending} bytes into a frame"))
         else:
@@ -112,6 +149,11 @@ class Connection(asyncio.BufferedProtocol):
             then()
         if not self.ended and self._timer is None:
             self._timer = self._loop.call_soon(self._serve)
+
+    def _send(self, reply: Message) -> None:
+        self._transport.write(self._writer.frame(reply))
+        if reply["type"] != "error":  # a client that sends only rubbish is as good as silent
+            self._heard = self._loop.time()
 
     def _end(self) -> None:
         if self._timer is not None:
@@ -136,9 +178,11 @@ class Connection(asyncio.BufferedProtocol):
         """Return True when every whole frame has been answered."""
         turn_ends = self._loop.time() + _TURN
         while self._writable and not self._transport.is_closing():
+            request, self._postponed = self._postponed, None
             try:
-                request = self._reader.read() if self._waiting_hello is None else self._waiting_hello
+                request = self._reader.read() if request is None else request
             except BridgeError as error:
+                self.stop_holding()
                 if error.code == "frame_too_large":
                     self.hang_up(error)
                     return False
@@ -146,15 +190,19 @@ class Connection(asyncio.BufferedProtocol):
             else:
                 if request is None:
                     return True
-                reply = self._answer(request)
+                if self._held:
+                    self.stop_holding()
+                reply = None if self.ended else self._answer(request)
+                if self.ended or self._postponed is not None:
+                    return False
                 if reply and reply.get("code") == "busy" and self._hello_tries < _HELLO_TRIES:
-                    self._waiting_hello = request
+                    self.put_off(request)
                     self._hello_tries += 1
                     self._timer = self._loop.call_later(_HELLO_INTERVAL, self._serve)
                     return False
-                self._waiting_hello, self._hello_tries = None, 0
+                self._hello_tries = 0
             if reply:
-                self._transport.write(self._writer.frame(reply))
+                self._send(reply)
             if self._throttled:
                 self._timer = self._loop.call_later(_WATCHER_INTERVAL, self._serve)
                 return False
@@ -164,3 +212,11 @@ class Connection(asyncio.BufferedProtocol):
                 self._timer = self._loop.call_soon(self._serve)
                 return False
         return False
+
+
+def _tune(connection: socket.socket) -> None:
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEP_ALIVE.items():
+        if hasattr(socket, name):  # each system has its own few
+            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)

@@ -1,8 +1,9 @@
 """A controller's view of a plant, whatever carries the frames."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 from cnc_bridge.plant import Event, SignalInfo, Value
@@ -16,6 +17,7 @@ class Welcome:
     inputs: tuple[SignalInfo, ...]  # each signal once, as `device.signal`
     outputs: tuple[SignalInfo, ...]
     aliases: Mapping[str, str]  # alias to `device.signal`
+    owners: Mapping[str, str] = field(default_factory=dict)  # of the inputs that had one at the time
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class State:
     time: float  # simulated seconds
     values: dict[str, Value]
     events: tuple[Event, ...]
+    forced: Mapping[str, Value] = field(default_factory=dict)  # by `device.signal`
+    overruns: int = 0  # of the realtime clock, since the server started
 
 
 class Link(Protocol):
@@ -40,15 +44,14 @@ class Link(Protocol):
 class FramedLink(ABC):
     """The controller's half of the conversation. A subclass carries a frame to the plant and its answer back."""
 
-    def __init__(self, clock: Clock, subscribe: Iterable[str] | None) -> None:
+    def __init__(self, clock: Clock, subscribe: Iterable[str] | None, more: Message | None = None) -> None:
         self._writer = FrameWriter()
         self._seq = 0
-        hello: Message = {"type": "hello", "version": VERSION, "clock": clock}
+        hello: Message = {"type": "hello", "version": VERSION, "clock": clock, **(more or {})}
         try:
             if subscribe is not None:
-                # A lone string is left whole for the plant to refuse, not split into letters.
-                hello["subscribe"] = subscribe if isinstance(subscribe, str) else list(subscribe)
-            self.welcome = _read_welcome(self._ask(hello))
+                hello["subscribe"] = names_of(subscribe)
+            self.welcome = read_welcome(self._ask(hello))
         except BaseException:
             self.close()
             raise
@@ -80,26 +83,48 @@ class FramedLink(ABC):
     def _exchange(self, frame: bytes) -> Message: ...
 
     def _ask(self, request: Message) -> Message:
-        try:
-            frame = self._writer.frame(request)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise BridgeError("bad_value", f"cannot send the {request['type']}: {error}") from None
-        reply = self._exchange(frame)
-        if reply.get("type") == "error":
-            raise BridgeError(reply.get("code", "bad_reply"), str(reply.get("message")))
-        return reply
+        return accepted(self._exchange(frame_of(self._writer, request)))
 
 
-def _read_welcome(reply: Message) -> Welcome:
+def names_of(names: Iterable[str] | None) -> object:
+    """A lone string is left whole for the plant to refuse, not split into letters."""
+    return names if names is None or isinstance(names, str) else list(names)
+
+
+def frame_of(writer: FrameWriter, request: Message) -> bytes:
+    try:
+        return writer.frame(request)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise BridgeError("bad_value", f"cannot send the {request['type']}: {error}") from None
+
+
+def accepted(reply: Message) -> Message:
+    if reply.get("type") == "error":
+        raise BridgeError(reply.get("code", "bad_reply"), str(reply.get("message")))
+    return reply
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        raise BridgeError("bad_reply", f"the plant's answer is no valid {what}: {error!r}") from None
+
+
+def read_events(reply: Message) -> tuple[Event, ...]:
+    return tuple(Event(item["time"], item["kind"], item["message"], tuple(item["nodes"])) for item in reply["events"])
+
+
+def read_welcome(reply: Message) -> Welcome:
     def signals(entries: list[Message]) -> tuple[SignalInfo, ...]:
         return tuple(_read_signal(entry) for entry in entries if "alias_of" not in entry)
 
-    try:
+    with reading("welcome"):
         inputs, outputs = reply["inputs"], reply["outputs"]
         aliases = {entry["name"]: entry["alias_of"] for entry in (*inputs, *outputs) if "alias_of" in entry}
-        return Welcome(reply["version"], reply["cycle"], signals(inputs), signals(outputs), aliases)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise BridgeError("bad_reply", f"the plant's answer is no valid welcome: {error!r}") from None
+        owners = reply.get("owners", {})
+        return Welcome(reply["version"], reply["cycle"], signals(inputs), signals(outputs), aliases, owners)
 
 
 def _read_signal(entry: Message) -> SignalInfo:
@@ -108,8 +133,6 @@ def _read_signal(entry: Message) -> SignalInfo:
 
 
 def _read_state(reply: Message) -> State:
-    try:
-        events = [Event(item["time"], item["kind"], item["message"], tuple(item["nodes"])) for item in reply["events"]]
-        return State(reply["seq"], reply["time"], reply["values"], tuple(events))
-    except (KeyError, TypeError, AttributeError) as error:
-        raise BridgeError("bad_reply", f"the plant's answer is no valid state: {error!r}") from None
+    with reading("state"):
+        notices = reply.get("forced", {}), reply.get("overruns", 0)
+        return State(reply["seq"], reply["time"], reply["values"], read_events(reply), *notices)

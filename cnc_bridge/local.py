@@ -8,12 +8,11 @@ from cnc_bridge.protocol import (
     MAX_REPLY_BYTES,
     MAX_REQUEST_BYTES,
     BridgeError,
-    Clock,
     FrameReader,
     FrameWriter,
     Message,
 )
-from cnc_bridge.session import Lockstep, Pace, Session
+from cnc_bridge.session import Hello, Lockstep, Pace, Session
 from cnc_bridge.signals import SignalTable
 
 
@@ -39,7 +38,7 @@ class LocalLink(FramedLink):
             self._in_control = False
             self._plant.halt()
 
-    def _take_control(self, clock: Clock) -> Pace:
+    def _take_control(self, hello: Hello) -> Pace:
         self._in_control = True
         return Lockstep(self._plant)
 

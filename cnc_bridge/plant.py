@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 Value = bool | int | float
 SignalType = Literal["bool", "int", "float"]
@@ -24,6 +24,9 @@ class Event:
     kind: str
     message: str
     nodes: tuple[str, ...] = ()
+
+    def as_message(self) -> dict[str, Any]:
+        return {"time": self.time, "kind": self.kind, "message": self.message, "nodes": self.nodes}
 
 
 class Plant(Protocol):
@@ -53,7 +56,22 @@ class Plant(Protocol):
         """Set inputs that have been checked already, simulate one cycle, and return its events."""
 
     def halt(self) -> None:
-        """Tell the drives to stop, because the controller has gone. This takes no time and may rewrite inputs."""
+        """Tell the drives to stop, because the controller has gone. This takes no time and may rewrite inputs.
+
+        If it takes the keyword `spare`, that is a set of inputs whose drives go on, as they are another party's.
+        """
 
     def reset(self) -> None:
         """Go back to the start."""
+
+
+@runtime_checkable
+class Forcible(Protocol):
+    """A plant whose signals can be held by hand. Names are `device.signal`, and values have been checked."""
+
+    @property
+    def forced(self) -> Mapping[str, Value]: ...
+
+    def force(self, name: str, value: Value) -> None: ...
+
+    def release(self, name: str) -> None: ...

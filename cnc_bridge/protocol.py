@@ -10,6 +10,7 @@ MAX_REQUEST_BYTES = 1 << 20
 MAX_WATCHER_BYTES = 1 << 12  # of a watcher's request
 MAX_REPLY_BYTES = 64 << 20
 MAX_ITEMS = 1 << 16  # in one array or map: msgpack reserves room for the count that a header claims
+MAX_WAIT = 5.0  # s that the answer to a poll is held at most
 HEADER_BYTES = 4
 
 Clock = Literal["lockstep", "realtime"]
@@ -24,12 +25,19 @@ ErrorCode = Literal[
     "bad_version",
     "hello_required",
     "repeated_hello",
+    "join_required",
+    "denied",
     "busy",
+    "displaced",
+    "not_owner",
+    "backlog",
+    "not_supported",
     "unknown_signal",
     "read_only",
     "bad_value",
     "out_of_range",
     "too_many_connections",
+    "too_many_peers",
     "too_many_watchers",
     "watching_only",
     "plant_failed",

@@ -1,27 +1,32 @@
-"""The TCP server that hands a plant to one controller at a time."""
+"""The TCP server that hands a plant to one controller at a time, and to its peers and watchers."""
 
 import asyncio
-import errno
-import os
-import socket
+import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Self
 
-from cnc_bridge.connection import Connection
-from cnc_bridge.errors import InputError
+from cnc_bridge.access import Access, require_protection
+from cnc_bridge.control import Callbacks, Control
+from cnc_bridge.gate import Gate
+from cnc_bridge.listening import listen
 from cnc_bridge.plant import Plant
-from cnc_bridge.protocol import DEFAULT_PORT, BridgeError, Clock, Message
-from cnc_bridge.realtime import Realtime
-from cnc_bridge.session import Lockstep, Pace, Session
-from cnc_bridge.signals import SignalTable
+from cnc_bridge.protocol import DEFAULT_PORT, BridgeError, Clock
+from cnc_bridge.reception import MAX_CONNECTIONS, Reception
+from cnc_bridge.shared import SharedPlant
 from cnc_bridge.watching import Audience, Watched
 
-MAX_CONNECTIONS = 32
+__all__ = ["MAX_CONNECTIONS", "Server", "ServerThread"]
+
+_REMEDY = "give a token with --token-file, or the allowed clients with --allow, or waive this with --insecure"
 
 
 class Server:
-    """The plant and the callbacks are called on the event loop only. If one of them raises, the server stops."""
+    """The plant and the callbacks are called on the event loop only. If one of them raises, the server stops.
+
+    `on_connect` and `on_disconnect` tell of controllers, and `on_clock` whether the plant's own clock now runs.
+    `owners` reserves inputs, by patterns, for the parties that it names.
+    """
 
     def __init__(
         self,
@@ -31,36 +36,41 @@ class Server:
         on_connect: Callable[[Clock], None] | None = None,
         on_disconnect: Callable[[], None] | None = None,
         watchers: Watched | None = None,
+        *,
+        access: Access | None = None,
+        owners: Mapping[str, Iterable[str]] | None = None,
+        on_clock: Callable[[bool], None] | None = None,
     ) -> None:
         self.address = (host, port)
+        self.key = secrets.token_urlsafe(32)  # a token that always gets in from this machine
+        self._access = access or Access()
         self._watched = watchers
-        self._audience: Audience | None = None
-        self._plant = plant
-        self._on_connect = on_connect
-        self._on_disconnect = on_disconnect
-        self._signals = SignalTable(plant.inputs, plant.outputs, plant.aliases)
-        self._realtime = Realtime(plant, lambda: self._loop.time())
-        self._next_tick: asyncio.TimerHandle | None = None
+        shared = SharedPlant(plant, owners or {})
+        self._control = Control(shared, Callbacks(on_connect, on_disconnect, on_clock), self._fail)
+        self._reception = Reception(shared, self._control, Gate(self._access, self.key), self._fail)
         self._listener: asyncio.Server | None = None
-        self._connections: list[Connection] = []  # oldest first
-        self._controller: Connection | None = None
         self._failure: BaseException | None = None
-        self._retired = False
         self._stopped = asyncio.Event()
+
+    @property
+    def local_address(self) -> tuple[str, int]:
+        """Where a process on this machine reaches the server."""
+        host, port = self.address
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port
 
     @property
     def overruns(self) -> int:
         """Realtime cycles that ended after the next one was due, or were skipped."""
-        return self._realtime.overruns
+        return self._control.overruns
 
     async def start(self) -> None:
         """Listen, and set `address` to what was bound."""
-        self._loop = asyncio.get_running_loop()
-        listening = _listen(*self.address)
+        protected = self._access.protected
+        listening = listen(*self.address, lambda host: require_protection(host, protected, "the plant", _REMEDY))
         self.address = listening.getsockname()[:2]
         if self._watched is not None:
-            self._audience = Audience(self._watched, self._fail)
-        self._listener = await self._loop.create_server(self._new_connection, sock=listening)
+            self._reception.audience = Audience(self._watched, self._fail)
+        self._listener = await asyncio.get_running_loop().create_server(self._reception.new_connection, sock=listening)
 
     async def wait(self) -> None:
         """Return when the server has stopped serving. `close` must still be called."""
@@ -73,12 +83,8 @@ class Server:
 
     def retire(self) -> bool:
         """Let go of the plant as `stop` does, and keep only the watchers. Says whether all went well."""
-        self._retired = True
-        self._stop_clock()
-        for connection in self._not_watching():
-            connection.abort()
-        if self._audience is not None:
-            self._audience.freeze()
+        self._control.retire()
+        self._reception.retire()
         return self._failure is None
 
     async def close(self) -> None:
@@ -91,94 +97,18 @@ class Server:
             for _ in range(3):
                 await asyncio.sleep(0)
             listener.close()
-        if self._audience is not None:
-            await self._audience.dismiss()
-        while self._connections:
-            await asyncio.wait([connection.closed for connection in self._connections])
+        if self._reception.audience is not None:
+            await self._reception.audience.dismiss()
+        while connections := self._reception.connections:
+            await asyncio.wait([connection.closed for connection in connections])
         if self._failure is not None:
             raise self._failure
-
-    def _new_connection(self) -> Connection:
-        session = Session(self._plant, self._signals, lambda clock: self._take_control(connection, clock))
-
-        def answer(request: Message) -> Message | None:
-            if request.get("type") != "watch" or self._audience is None:
-                return session.answer(request)
-            if connection is self._controller:
-                return BridgeError("repeated_hello", "a controller needs a second connection to watch").as_message()
-            return self._audience.admit(connection, request)
-
-        connection: Connection = Connection(answer, self._admit, self._release, self._fail)
-        return connection
-
-    def _not_watching(self) -> list[Connection]:
-        return [each for each in self._connections if not each.ended and each not in (self._audience or ())]
-
-    def _admit(self, connection: Connection) -> None:
-        self._connections.append(connection)
-        connection.closed.add_done_callback(lambda _: self._connections.remove(connection))
-        if self._retired:
-            connection.abort()
-            return
-        # The oldest gives way, so that silent connections cannot lock a controller out.
-        waiting = [other for other in self._not_watching() if other is not self._controller]
-        if len(waiting) > MAX_CONNECTIONS:
-            message = f"over {MAX_CONNECTIONS} connections have not said hello, and this is the oldest"
-            waiting[0].hang_up(BridgeError("too_many_connections", message))
-
-    def _take_control(self, connection: Connection, clock: Clock) -> Pace | None:
-        if self._controller is not None:
-            return None
-        self._controller = connection
-        if self._on_connect is not None:
-            self._on_connect(clock)
-        if clock == "lockstep":
-            self._stop_clock()
-            return Lockstep(self._plant)
-        self._realtime.forget()
-        if self._next_tick is None:
-            self._realtime.start()
-            self._next_tick = self._loop.call_at(self._realtime.deadline, self._tick)
-        return self._realtime
-
-    def _release(self, connection: Connection) -> None:
-        """A running clock is left to run, so that the axes come to rest."""
-        if connection is not self._controller:
-            return
-        self._controller = None
-        try:
-            if self._failure is None:
-                self._realtime.forget()
-                self._plant.halt()
-            if self._on_disconnect is not None:
-                self._on_disconnect()
-        except BaseException as error:
-            self._fail(error)
-
-    def _tick(self) -> None:
-        try:
-            # A reset moves the deadline under the timer that is already set.
-            if self._next_tick is not None and self._next_tick.when() >= self._realtime.deadline:
-                self._realtime.tick()
-        except BaseException as error:
-            self._fail(error)
-        else:
-            self._next_tick = self._loop.call_at(self._realtime.deadline, self._tick)
-
-    def _stop_clock(self) -> None:
-        if self._next_tick is not None:
-            self._next_tick.cancel()
-            self._next_tick = None
 
     def _fail(self, error: BaseException) -> None:
         if self._failure is None:
             self._failure = error
         cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
-        last_word = BridgeError("plant_failed", f"the plant has failed: {cause}")
-        if self._audience is not None:
-            self._audience.fail(last_word)
-        if self._controller is not None:
-            self._controller.hang_up(last_word)
+        self._reception.tell_of_failure(BridgeError("plant_failed", f"the plant has failed: {cause}"))
         self.stop()
 
 
@@ -193,14 +123,25 @@ class ServerThread:
         on_connect: Callable[[Clock], None] | None = None,
         on_disconnect: Callable[[], None] | None = None,
         watchers: Watched | None = None,
+        *,
+        access: Access | None = None,
+        owners: Mapping[str, Iterable[str]] | None = None,
+        on_clock: Callable[[bool], None] | None = None,
     ) -> None:
-        self._server = Server(plant, host, port, on_connect, on_disconnect, watchers)
+        self._server = Server(
+            plant, host, port, on_connect, on_disconnect, watchers, access=access, owners=owners, on_clock=on_clock
+        )
+        self.key = self._server.key
         self._thread = threading.Thread(target=self._run, name="bridge", daemon=True)
         self._ended = threading.Event()
 
     @property
     def address(self) -> tuple[str, int]:
         return self._server.address
+
+    @property
+    def local_address(self) -> tuple[str, int]:
+        return self._server.local_address
 
     @property
     def overruns(self) -> int:
@@ -265,24 +206,3 @@ class ServerThread:
         self._started.set()
         await self._server.wait()
         await self._server.close()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    """Bind one address, IPv4 if the host has one: with port 0, several would each get a different port."""
-    refusal = f"cannot listen on {host}:{port}"
-    if not 0 <= port <= 0xFFFF:
-        raise InputError(f"{refusal}: a port is from 0 to 65535")
-    try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-    except (OSError, ValueError):
-        raise InputError(f"{refusal}: {host!r} is no known host name or address") from None
-    family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-    try:
-        return socket.create_server(address, family=family)
-    except OSError as error:
-        reasons = {
-            errno.EADDRINUSE: "the port is in use; choose another, or 0 for any free one",
-            errno.EADDRNOTAVAIL: "that is not an address of this machine",
-        }
-        code = error.errno or 0
-        raise InputError(f"{refusal}: {reasons.get(code) or os.strerror(code)}") from None

@@ -1,16 +1,37 @@
-"""The plant's half of one conversation: a message in, its answer out, with no sockets."""
+"""The plant's half of the conversation with a controller: a message in, its answer out, with no sockets."""
 
-import math
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Protocol, get_args
 
-from cnc_bridge.errors import unknown_name
+from cnc_bridge import fields
+from cnc_bridge.ownership import CONTROLLER, check_name
 from cnc_bridge.plant import Event, Plant, Value
-from cnc_bridge.protocol import VERSION, BridgeError, Clock, FrameWriter, Message
+from cnc_bridge.protocol import VERSION, BridgeError, Clock, Message
 from cnc_bridge.signals import SignalTable
 
-_REQUESTS = ("hello", "cycle", "reset")
+CONTROLLER_REQUESTS = ("hello", "cycle", "reset")
+
+
+@dataclass(frozen=True)
+class Hello:
+    clock: Clock
+    name: str
+    inputs: Sequence[str]  # declared as its own
+    patience: float | None  # s
+
+
+class Sharing(Protocol):
+    """What a controller meets where others have the plant too."""
+
+    def claim(self, names: Collection[str]) -> None:
+        """Make these inputs the controller's, or refuse them all."""
+
+    def owners(self) -> Mapping[str, str]: ...
+
+    def notices(self) -> Message:
+        """Further keys for a state."""
 
 
 class Pace(Protocol):
@@ -34,90 +55,79 @@ class Lockstep:
 
 
 class Session:
-    """`take_control` is called for a valid hello, and returns None while another controller has the plant."""
+    """Answers `CONTROLLER_REQUESTS`. `take_control` is called for a valid hello, and may return its refusal."""
 
-    def __init__(self, plant: Plant, signals: SignalTable, take_control: Callable[[Clock], Pace | None]) -> None:
+    def __init__(
+        self,
+        plant: Plant,
+        signals: SignalTable,
+        take_control: Callable[[Hello], Pace | BridgeError],
+        sharing: Sharing | None = None,
+    ) -> None:
         self._plant = plant
         self._signals = signals
         self._take_control = take_control
+        self._sharing = sharing
         self._pace: Pace | None = None
         self._subscription: dict[str, str] = {}
 
     def answer(self, request: Message) -> Message:
         """A refusal is answered with an `error`. Whatever the plant raises passes through."""
-        seq = request.get("seq")
-        if isinstance(seq, list | dict) and not _can_echo(seq):
-            return BridgeError("bad_message", "'seq' is nested too deeply to be echoed").as_message()
+        if refusal := fields.unechoable_seq(request):
+            return refusal
         try:
             act = self._check(request)
-        except BridgeError as refusal:
-            return refusal.as_message() | ({} if seq is None else {"seq": seq})
+        except BridgeError as error:
+            return fields.refusal_of(request, error)
         return act()
 
     def _check(self, request: Message) -> Callable[[], Message]:
         """Check all of a request before anything is done, and return what carries it out."""
-        kind, seq, pace = request.get("type"), request.get("seq"), self._pace
-        if not isinstance(kind, str):
-            raise BridgeError("bad_message", f"a message needs a 'type', one of: {', '.join(_REQUESTS)}")
-        if kind not in _REQUESTS:
-            raise BridgeError("unknown_type", unknown_name("message type", kind, _REQUESTS))
+        kind, seq, pace = request["type"], request.get("seq"), self._pace
         if kind == "hello":
             if pace is not None:
                 raise BridgeError("repeated_hello", "this connection has said hello already")
-            clock = _check_hello(request)
+            hello = self._check_hello(request)
             subscription = self._signals.subscription(request.get("subscribe"))
-            return lambda: self._welcome(clock, subscription)
+            return lambda: self._welcome(request, hello, subscription)
         if pace is None:
             raise BridgeError("hello_required", f"say hello before the first {kind}")
         if kind == "reset":
             return lambda: self._state(seq, pace.reset())
-        changes, stamp = request.get("set"), request.get("time")
-        if changes is not None and not isinstance(changes, dict):
-            raise BridgeError("bad_message", f"'set' must be a map of names to values, not {reprlib.repr(changes)}")
-        if stamp is not None and not (type(stamp) in (int, float) and math.isfinite(stamp)):
-            raise BridgeError("bad_message", f"'time' must be a finite number of seconds, not {reprlib.repr(stamp)}")
-        checked = self._signals.check_inputs(changes or {})
+        changes, stamp = fields.changes(request), fields.seconds(request, "time")
+        checked = self._signals.check_inputs(changes)
+        if self._sharing is not None:
+            self._sharing.claim(checked)  # last, because nothing may be refused after it
         return lambda: self._state(seq, pace.cycle(checked, stamp))
 
-    def _welcome(self, clock: Clock, subscription: dict[str, str]) -> Message:
-        self._pace = self._take_control(clock)
-        if self._pace is None:
-            return BridgeError("busy", "another controller is connected; the plant takes one at a time").as_message()
-        self._subscription = subscription
-        return {"type": "welcome", "version": VERSION, "cycle": self._plant.cycle, **self._signals.describe()}
+    def _check_hello(self, request: Message) -> Hello:
+        fields.check_version(request)
+        clock: Clock = request.get("clock")  # type: ignore[assignment]
+        if clock not in get_args(Clock):
+            raise BridgeError("bad_message", f"'clock' must be 'lockstep' or 'realtime', not {reprlib.repr(clock)}")
+        name = CONTROLLER if request.get("name") is None else check_name(request["name"])
+        inputs = self._signals.matching_inputs(request.get("inputs"))
+        return Hello(clock, name, inputs, fields.seconds(request, "patience", 0.0))
+
+    def _welcome(self, request: Message, hello: Hello, subscription: dict[str, str]) -> Message:
+        pace = self._take_control(hello)
+        if isinstance(pace, BridgeError):
+            return fields.refusal_of(request, pace)
+        self._pace, self._subscription = pace, subscription
+        return welcome(self._plant, self._signals, self._sharing.owners() if self._sharing else {})
 
     def _state(self, seq: object, events: Sequence[Event]) -> Message:
         values = self._plant.values
-        return {
+        state = {
             "type": "state",
             "seq": seq,
             "time": self._plant.time,
             "values": {asked: values[name] for asked, name in self._subscription.items()},
-            "events": [
-                {"time": event.time, "kind": event.kind, "message": event.message, "nodes": event.nodes}
-                for event in events
-            ],
+            "events": [event.as_message() for event in events],
         }
+        return state | self._sharing.notices() if self._sharing else state
 
 
-def check_version(request: Message) -> None:
-    version = request.get("version")
-    if type(version) is not int or version != VERSION:
-        raise BridgeError("bad_version", f"this plant speaks protocol version {VERSION}, not {reprlib.repr(version)}")
-
-
-def _check_hello(request: Message) -> Clock:
-    check_version(request)
-    clock: Clock = request.get("clock")  # type: ignore[assignment]
-    if clock not in get_args(Clock):
-        raise BridgeError("bad_message", f"'clock' must be 'lockstep' or 'realtime', not {reprlib.repr(clock)}")
-    return clock
-
-
-def _can_echo(seq: object) -> bool:
-    """Some msgpack versions read deeper nesting than they write."""
-    try:
-        FrameWriter().frame({"seq": seq})
-    except (ValueError, RecursionError):
-        return False
-    return True
+def welcome(plant: Plant, signals: SignalTable, owners: Mapping[str, str]) -> Message:
+    message = {"type": "welcome", "version": VERSION, "cycle": plant.cycle, **signals.describe()}
+    return message | {"owners": owners} if owners else message

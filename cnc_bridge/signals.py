@@ -1,6 +1,8 @@
 """A plant's signal names, and the checks that everything set from outside goes through."""
 
+import fnmatch
 import math
+import re
 import reprlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +12,8 @@ from cnc_bridge.errors import unknown_name
 from cnc_bridge.plant import SignalInfo, Value
 from cnc_bridge.protocol import BridgeError, Message, plain_number
 
+MAX_PATTERNS = 256  # with wildcards; plain names are not counted
+_MAX_PATTERN_LENGTH = 200
 _EXPECTED = {"bool": "true, false, 0 or 1", "int": "a whole number", "float": "a finite number"}
 
 
@@ -22,17 +26,40 @@ class SignalTable:
 
     def check_inputs(self, changes: Mapping[str, object]) -> dict[str, Value]:
         """Return the changes by `device.signal`, each as its signal's own type, or refuse them all."""
+        return self._check(changes, self._inputs, "input")
+
+    def check_any(self, changes: Mapping[str, object]) -> dict[str, Value]:
+        """The same for inputs and outputs alike."""
+        return self._check(changes, self._inputs | self._outputs, "signal")
+
+    def _check(self, changes: Mapping[str, object], known: Mapping[str, SignalInfo], what: str) -> dict[str, Value]:
         checked: dict[str, Value] = {}
         for name, given in changes.items():
-            signal = self._inputs.get(name)
+            signal = known.get(name)
             if signal is None:
                 if name in self._outputs:
                     raise BridgeError("read_only", f"{name!r} is an output of the plant and cannot be set")
-                raise _unknown("input", name, self._inputs)
+                raise _unknown(what, name, known)
             value = _check_value(name, signal, given)
             if checked.setdefault(signal.name, value) != value:
                 raise BridgeError("bad_value", f"{signal.name!r} is given two different values under two of its names")
         return checked
+
+    def matching_inputs(self, patterns: object) -> list[str]:
+        """The inputs, by `device.signal`, that have a name like one of the shell patterns. Each must match some."""
+        given = dict.fromkeys(_names([] if patterns is None else patterns, "inputs"))
+        found = {self._inputs[name].name for name in given if name in self._inputs}
+        wild = [pattern for pattern in given if pattern not in self._inputs]
+        if len(wild) > MAX_PATTERNS or any(len(pattern) > _MAX_PATTERN_LENGTH for pattern in wild):
+            raise BridgeError(
+                "bad_message", f"'inputs' takes {MAX_PATTERNS} patterns of {_MAX_PATTERN_LENGTH} characters at most"
+            )
+        for pattern in wild:
+            matches = list(filter(re.compile(fnmatch.translate(pattern)).match, self._inputs))
+            if not matches:
+                self.check_inputs({pattern: None})  # words the refusal
+            found.update(self._inputs[name].name for name in matches)
+        return [name for name in self._inputs if name in found]
 
     def resolve(self, name: str) -> SignalInfo:
         """The input or output that has this name or alias."""
@@ -41,13 +68,11 @@ class SignalTable:
             raise _unknown("signal", name, self._inputs | self._outputs)
         return signal
 
-    def subscription(self, names: object) -> dict[str, str]:
+    def subscription(self, names: object, key: str = "subscribe") -> dict[str, str]:
         """Map each name that a controller asks for to its `device.signal`. None asks for all outputs."""
         if names is None:
             names = list(self._outputs)
-        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            raise BridgeError("bad_message", f"'subscribe' must be a list of names, not {reprlib.repr(names)}")
-        return {name: self.resolve(name).name for name in names}
+        return {name: self.resolve(name).name for name in _names(names, key)}
 
     def describe(self) -> Message:
         """The `inputs` and `outputs` of a welcome."""
@@ -55,6 +80,12 @@ class SignalTable:
             "inputs": [_describe(name, signal) for name, signal in self._inputs.items()],
             "outputs": [_describe(name, signal) for name, signal in self._outputs.items()],
         }
+
+
+def _names(given: object, key: str) -> list[str]:
+    if not isinstance(given, list) or not all(isinstance(name, str) for name in given):
+        raise BridgeError("bad_message", f"{key!r} must be a list of names, not {reprlib.repr(given)}")
+    return given
 
 
 def _by_every_name(signals: Sequence[SignalInfo], aliases: Mapping[str, str]) -> dict[str, SignalInfo]:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Protocol
 
 from cnc_bridge.connection import Connection
+from cnc_bridge.fields import check_version
 from cnc_bridge.protocol import BridgeError, Message
-from cnc_bridge.session import check_version
 
 MAX_WATCHERS = 8
 GIVES_WAY_AFTER = 30.0  # s without a request, when its place is needed

@@ -1,0 +1,146 @@
+"""The controller's seat, and the clock that the plant runs on."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from cnc_bridge.connection import Connection
+from cnc_bridge.protocol import BridgeError, Clock, Message
+from cnc_bridge.realtime import Realtime
+from cnc_bridge.session import Hello, Lockstep, Pace
+from cnc_bridge.shared import SharedPlant
+
+PATIENCE = 5.0  # s of silence after which a party gives way to one that wants its place
+
+
+@dataclass(frozen=True)
+class Callbacks:
+    on_connect: Callable[[Clock], None] | None = None
+    on_disconnect: Callable[[], None] | None = None
+    on_clock: Callable[[bool], None] | None = None
+
+
+class Control:
+    """Once started, the plant's own clock runs until a lockstep controller comes, so that the axes come to rest."""
+
+    def __init__(self, plant: SharedPlant, callbacks: Callbacks, fail: Callable[[BaseException], None]) -> None:
+        self._plant, self._callbacks, self._fail = plant, callbacks, fail
+        self._realtime = Realtime(plant, lambda: self._loop.time())
+        self._next_tick: asyncio.TimerHandle | None = None
+        self._hello: Hello | None = None
+        self._clock_wanted = False
+        self._retired = False
+        self.connection: Connection | None = None
+
+    @property
+    def overruns(self) -> int:
+        return self._realtime.overruns
+
+    @property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        return asyncio.get_running_loop()
+
+    def status(self) -> Message:
+        """The keys that a report and a pong share."""
+        plant, hello = self._plant, self._hello
+        return {
+            "running": self._next_tick is not None,
+            "controller": hello and hello.name,
+            "clock": hello and hello.clock,
+            "peers": [party.name for party in plant.inboxes],
+            "owners": plant.ownership.owners,
+            "forced": dict(plant.forced),
+            "overruns": self.overruns,
+            "resets": plant.resets,
+        }
+
+    def notices(self) -> Message:
+        """The keys that a welcome and a state have only while there is something to say."""
+        notices: Message = {}
+        if forced := self._plant.forced:
+            notices["forced"] = dict(forced)
+        if self._hello and self._hello.clock == "realtime":
+            notices["overruns"] = self.overruns
+        return notices
+
+    def owners(self) -> dict[str, str]:
+        return self._plant.ownership.owners
+
+    def claim(self, names: Collection[str]) -> None:
+        assert self._plant.controller is not None
+        self._plant.ownership.claim(self._plant.controller, names)
+
+    def take(self, connection: Connection, hello: Hello) -> Pace | BridgeError:
+        """A refusal is returned, so that it cannot be mistaken for what the plant or a callback raises."""
+        plant = self._plant
+        if any(party.name == hello.name for party in plant.inboxes):
+            return BridgeError("busy", f"a peer has the name {hello.name!r} already")
+        try:
+            plant.ownership.check_entry(hello.name, hello.inputs, plant.controller)
+        except BridgeError as refusal:
+            return refusal
+        if self.connection is not None and self._hello is not None:
+            patience = PATIENCE if self._hello.patience is None else self._hello.patience
+            if self.connection.silence < patience:
+                return BridgeError("busy", "another controller is connected; the plant takes one at a time")
+            self.connection.hang_up(
+                BridgeError("displaced", f"another controller took the plant after {patience:g} s of silence")
+            )
+        plant.controller = plant.ownership.enter(hello.name, hello.inputs, controls=True)
+        self.connection, self._hello = connection, hello
+        if self._callbacks.on_connect is not None:
+            self._callbacks.on_connect(hello.clock)
+        self._realtime.forget()
+        self._run_clock(hello.clock == "realtime")
+        plant.tell()
+        return Lockstep(plant) if hello.clock == "lockstep" else self._realtime
+
+    def vacate(self, plant_works: bool) -> None:
+        plant, self.connection, self._hello = self._plant, None, None
+        if plant_works:
+            self._realtime.forget()
+            plant.halt()
+        if plant.controller is not None:
+            plant.ownership.release(plant.controller)
+            plant.controller = None
+        if self._callbacks.on_disconnect is not None:
+            self._callbacks.on_disconnect()
+        if plant_works:
+            self.want_clock(self._clock_wanted)
+
+    def want_clock(self, wanted: bool) -> None:
+        """Whether any peer asks for it."""
+        self._clock_wanted = wanted
+        if wanted and self._hello is None:
+            self._run_clock(True)
+        self._plant.tell()
+
+    def retire(self) -> None:
+        self._retired = True
+        self._cancel_tick()
+
+    def _run_clock(self, run: bool) -> None:
+        if self._retired or run == (self._next_tick is not None):
+            return
+        if self._callbacks.on_clock is not None:
+            self._callbacks.on_clock(run)
+        if run:
+            self._realtime.start()
+            self._next_tick = self._loop.call_at(self._realtime.deadline, self._tick)
+        else:
+            self._cancel_tick()
+
+    def _cancel_tick(self) -> None:
+        if self._next_tick is not None:
+            self._next_tick.cancel()
+            self._next_tick = None
+
+    def _tick(self) -> None:
+        try:
+            # A reset moves the deadline under the timer that is already set.
+            if self._next_tick is not None and self._next_tick.when() >= self._realtime.deadline:
+                self._realtime.tick()
+        except BaseException as error:
+            self._fail(error)
+        else:
+            self._next_tick = self._loop.call_at(self._realtime.deadline, self._tick)
