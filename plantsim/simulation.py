@@ -171,6 +171,11 @@ class Simulation:
         return self._aliases
 
     @property
+    def meanings(self) -> Mapping[str, str]:
+        """What each signal stands for, by `device.signal`, as in the device reference. It may be empty."""
+        return {name: about for name, (_, about) in self.rig.board.about.items()}
+
+    @property
     def values(self) -> Mapping[str, Value]:
         """The present value of every input and output, by `device.signal`."""
         return self.rig.board.values

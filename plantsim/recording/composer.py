@@ -77,6 +77,8 @@ class Composer:
         """At the time of the latest cycle."""
         if channel is Channel.ALARMS:
             self._flags |= Flag.ALARMS
+        elif channel is Channel.INTERVENTIONS:
+            self._flags |= Flag.INTERVENTIONS
         self._add([Message(channel, self._time, data)])
 
     def end(self) -> None:

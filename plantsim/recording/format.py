@@ -52,6 +52,7 @@ class Flag(IntFlag):
 
     KEY = 1
     ALARMS = 2
+    INTERVENTIONS = 4
 
 
 class Channel(IntEnum):

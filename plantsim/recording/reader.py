@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,13 +16,14 @@ from plantsim.recording.forms import FormReader
 from plantsim.recording.interventions import decode_intervention
 from plantsim.recording.state import State, checked_values
 from plantsim.recording.store import Store
-from plantsim.snapshots.actions import Intervention
+from plantsim.snapshots.actions import Force, Intervention
 from plantsim.snapshots.codec import DecodeError, Fields
 from plantsim.snapshots.snapshot import Snapshot
 from plantsim.snapshots.source import Alarm
 
 Action = Mapping[str, Value] | Literal["halt", "reset"] | Intervention
 
+_NAMED = 5  # forced signals in the notice
 _ACTING = frozenset((Channel.CONTROLLER, Channel.INTERVENTIONS))
 
 
@@ -53,6 +55,8 @@ class Recording:
         self.release = self.store.scan.release  # of the plantsim that wrote it
         self._forms = FormReader(self.store.shapes)
         self.growing = self.store.scan.growing
+        self.forced: dict[str, None] = {}  # the signals that were forced at any time
+        self._searched = 0  # blocks
         try:
             self.refresh()  # its run may have ended during the first scan
         except BaseException:
@@ -64,6 +68,13 @@ class Recording:
         held = self.store.scan.growing
         self.store.refresh()
         self.growing = held and not self.complete
+        store = self.store
+        for block in range(self._searched, len(store.flags)):
+            if store.flags[block] & Flag.INTERVENTIONS:
+                with store.reading(block):
+                    actions = decode_actions(store.messages(block, Channel.INTERVENTIONS))
+                    self.forced |= {each.signal: None for each in actions if isinstance(each, Force)}
+        self._searched = len(store.flags)
 
     @property
     def complete(self) -> bool:
@@ -95,6 +106,9 @@ class Recording:
             start, end = (f"{self.store.pace.seconds(cycle):.10g}" for cycle in self.store.gaps[0])
             many = "a gap," if count == 1 else f"{count} gaps, the first"
             notes.append(f"{'it' if notes else 'the recording'} has {many} from {start} to {end} s")
+        if self.forced:
+            more = f" and {len(self.forced) - _NAMED} more" if len(self.forced) > _NAMED else ""
+            notes.append(f"signals were forced in this run: {', '.join(islice(self.forced, _NAMED))}{more}")
         return "; ".join(notes)
 
     @property

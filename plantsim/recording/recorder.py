@@ -19,7 +19,7 @@ from plantsim.recording.outbox import Outbox
 from plantsim.recording.topics import device_topics, plant_topics
 from plantsim.recording.writer import Writer
 from plantsim.simulation import Simulation
-from plantsim.snapshots.actions import Intervention
+from plantsim.snapshots.actions import Force, Intervention
 from plantsim.snapshots.codec import encode_layout
 
 BLOCK_WALL = 0.6  # s; with the outbox's tick, this stays under a second
@@ -161,6 +161,8 @@ class Recorder:
         self.gaps += self._cycle > self._missed_from
         self._composer.skip_to(self._cycle)
         self._composer.cycle(self._cycle, self._latest, with_contacts)
+        for name in self._latest.unforced:  # the gap may have taken the message that began it
+            self._composer.add(Channel.INTERVENTIONS, encode_intervention(Force(name, self._latest.values[name])))
         for alarm in missed:
             self._composer.add(Channel.ALARMS, alarm)
 
