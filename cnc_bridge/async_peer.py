@@ -67,8 +67,8 @@ class AsyncPeer:
     async def run_clock(self, run: bool = True) -> None:
         await self._ask({"type": "clock", "run": run})
 
-    async def halt(self, release: bool = False) -> None:
-        await self._ask({"type": "halt", "release": release})
+    async def halt(self, release: bool = False, inputs: Iterable[str] | None = None) -> None:
+        await self._ask({"type": "halt", "release": release, "inputs": names_of(inputs)})
 
     async def force(self, values: Mapping[str, Value]) -> dict[str, Value]:
         return read_forced(await self._ask({"type": "force", "set": dict(values)}))

@@ -11,7 +11,8 @@ class Client(FramedLink):
     """Connects to a plant and says hello. `timeout` is the longest silence to wait through, in seconds.
 
     `inputs` are patterns for the inputs that are its own from the start, under its `name`. `patience` is how many
-    seconds it may itself be silent before it gives way to another controller.
+    seconds it may itself be silent before it gives way to another controller, and `watchdog` how many before
+    a realtime plant stops its drives (0 is never). The plant has a default for both.
     """
 
     def __init__(
@@ -26,8 +27,15 @@ class Client(FramedLink):
         name: str | None = None,
         inputs: Iterable[str] | None = None,
         patience: float | None = None,
+        watchdog: float | None = None,
     ) -> None:
-        optional = {"token": token, "name": name, "inputs": names_of(inputs), "patience": patience}
+        optional = {
+            "token": token,
+            "name": name,
+            "inputs": names_of(inputs),
+            "patience": patience,
+            "watchdog": watchdog,
+        }
         self._channel = Channel(host, port, timeout)
         super().__init__(clock, subscribe, {key: value for key, value in optional.items() if value is not None})
 

@@ -30,11 +30,13 @@ class Connection(asyncio.BufferedProtocol):
         on_open: Callable[["Connection"], None],
         on_end: Callable[["Connection"], None],
         on_failure: Callable[[BaseException], None],
+        on_refusal: Callable[["Connection", Message], None],
     ) -> None:
         self._answer = answer
         self._on_open = on_open
         self._on_end = on_end
         self._on_failure = on_failure
+        self._on_refusal = on_refusal
         self._loop = asyncio.get_running_loop()
         self._received = memoryview(bytearray(_RECEIVE_BYTES))
         self._reader = FrameReader(MAX_REQUEST_BYTES)
@@ -98,7 +100,7 @@ class Connection(asyncio.BufferedProtocol):
             return
         self._end()
         self._timer = self._loop.call_later(_LINGER, self._transport.abort)
-        self._transport.write(self._writer.frame(error.as_message()))
+        self._send(error.as_message())
         self._transport.resume_reading()
         try:
             self._transport.write_eof()
@@ -152,7 +154,9 @@ class Connection(asyncio.BufferedProtocol):
 
     def _send(self, reply: Message) -> None:
         self._transport.write(self._writer.frame(reply))
-        if reply["type"] != "error":  # a client that sends only rubbish is as good as silent
+        if reply["type"] == "error":
+            self._on_refusal(self, reply)
+        else:  # a client that sends only rubbish is as good as silent
             self._heard = self._loop.time()
 
     def _end(self) -> None:

@@ -1,6 +1,7 @@
 """The controller's seat, and the clock that the plant runs on."""
 
 import asyncio
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
@@ -9,8 +10,11 @@ from cnc_bridge.protocol import BridgeError, Clock, Message
 from cnc_bridge.realtime import Realtime
 from cnc_bridge.session import Hello, Lockstep, Pace
 from cnc_bridge.shared import SharedPlant
+from cnc_bridge.timing import Timing
+from cnc_bridge.watchdog import Notice
 
 PATIENCE = 5.0  # s of silence after which a party gives way to one that wants its place
+_EARLY = 0.001  # s; the loop's timers are late by up to this, which is a tenth of a usual cycle
 
 
 @dataclass(frozen=True)
@@ -18,14 +22,19 @@ class Callbacks:
     on_connect: Callable[[Clock], None] | None = None
     on_disconnect: Callable[[], None] | None = None
     on_clock: Callable[[bool], None] | None = None
+    on_watchdog: Callable[[Notice], None] | None = None
+    on_notice: Callable[[str], None] | None = None
 
 
 class Control:
     """Once started, the plant's own clock runs until a lockstep controller comes, so that the axes come to rest."""
 
-    def __init__(self, plant: SharedPlant, callbacks: Callbacks, fail: Callable[[BaseException], None]) -> None:
+    def __init__(
+        self, plant: SharedPlant, watchdog: float, callbacks: Callbacks, fail: Callable[[BaseException], None]
+    ) -> None:
         self._plant, self._callbacks, self._fail = plant, callbacks, fail
-        self._realtime = Realtime(plant, lambda: self._loop.time())
+        self._realtime = Realtime(plant, lambda: self._loop.time(), self._tell_of_watchdog)
+        self._usual_watchdog = self._watchdog = watchdog
         self._next_tick: asyncio.TimerHandle | None = None
         self._hello: Hello | None = None
         self._clock_wanted = False
@@ -33,8 +42,8 @@ class Control:
         self.connection: Connection | None = None
 
     @property
-    def overruns(self) -> int:
-        return self._realtime.overruns
+    def timing(self) -> Timing:
+        return self._realtime.timing
 
     @property
     def _loop(self) -> asyncio.AbstractEventLoop:
@@ -50,21 +59,32 @@ class Control:
             "peers": [party.name for party in plant.inboxes],
             "owners": plant.ownership.owners,
             "forced": dict(plant.forced),
-            "overruns": self.overruns,
+            "overruns": self.timing.overruns,
             "resets": plant.resets,
         }
 
     def notices(self) -> Message:
-        """The keys that a welcome and a state have only while there is something to say."""
+        """The keys that a state has only while there is something to say."""
         notices: Message = {}
         if forced := self._plant.forced:
             notices["forced"] = dict(forced)
         if self._hello and self._hello.clock == "realtime":
-            notices["overruns"] = self.overruns
+            notices["overruns"] = self.timing.overruns
         return notices
 
-    def owners(self) -> dict[str, str]:
-        return self._plant.ownership.owners
+    def terms(self) -> Message:
+        """The same for a welcome."""
+        terms: Message = {}
+        if owners := self._plant.ownership.owners:
+            terms["owners"] = owners
+        if self._hello and self._hello.clock == "realtime":
+            terms["watchdog"] = self._watchdog
+        return terms
+
+    def notify(self, text: str) -> None:
+        """Tell the server's user."""
+        if self._callbacks.on_notice is not None:
+            self._callbacks.on_notice(text)
 
     def claim(self, names: Collection[str]) -> None:
         assert self._plant.controller is not None
@@ -90,7 +110,8 @@ class Control:
         self.connection, self._hello = connection, hello
         if self._callbacks.on_connect is not None:
             self._callbacks.on_connect(hello.clock)
-        self._realtime.forget()
+        self._watchdog = self._usual_watchdog if hello.watchdog is None else hello.watchdog
+        self._realtime.welcome(self._watchdog if hello.clock == "realtime" else 0.0)
         self._run_clock(hello.clock == "realtime")
         plant.tell()
         return Lockstep(plant) if hello.clock == "lockstep" else self._realtime
@@ -126,7 +147,7 @@ class Control:
             self._callbacks.on_clock(run)
         if run:
             self._realtime.start()
-            self._next_tick = self._loop.call_at(self._realtime.deadline, self._tick)
+            self._set_timer()
         else:
             self._cancel_tick()
 
@@ -135,12 +156,23 @@ class Control:
             self._next_tick.cancel()
             self._next_tick = None
 
-    def _tick(self) -> None:
+    def _set_timer(self) -> None:
+        deadline = self._realtime.deadline
+        self._next_tick = self._loop.call_at(deadline - _EARLY, self._tick, deadline)
+
+    def _tick(self, deadline: float) -> None:
         try:
-            # A reset moves the deadline under the timer that is already set.
-            if self._next_tick is not None and self._next_tick.when() >= self._realtime.deadline:
+            if deadline >= self._realtime.deadline:  # a reset moves the deadline under the timer that is already set
+                if (early := deadline - self._loop.time()) > 0:
+                    time.sleep(early)
                 self._realtime.tick()
         except BaseException as error:
             self._fail(error)
         else:
-            self._next_tick = self._loop.call_at(self._realtime.deadline, self._tick)
+            self._set_timer()
+
+    def _tell_of_watchdog(self, notice: Notice) -> None:
+        if not (notice.alarm and self._plant.alarm):  # an alarm comes to the peers with the cycle's events
+            self._plant.announce(notice.event)
+        if self._callbacks.on_watchdog is not None:
+            self._callbacks.on_watchdog(notice)

@@ -1,7 +1,7 @@
 """A peer's accepted writes, until the plant's cycles take them."""
 
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from cnc_bridge.plant import Value
@@ -25,7 +25,7 @@ class Inbox:
         self._setpoints = setpoints  # samples of a path, which have no pulses
         self.batches: deque[Batch] = deque()
 
-    def put(self, changes: Mapping[str, Value], present: Mapping[str, Value]) -> None:
+    def put(self, changes: Mapping[str, Value], present: Callable[[str], Value]) -> None:
         if not changes:
             return
         if not self.batches or self.batches[-1].then_stop or self._ends_a_pulse(changes, present):
@@ -36,13 +36,13 @@ class Inbox:
             self.batches.append(Batch())
         self.batches[-1].changes.update(changes)
 
-    def _ends_a_pulse(self, changes: Mapping[str, Value], present: Mapping[str, Value]) -> bool:
+    def _ends_a_pulse(self, changes: Mapping[str, Value], present: Callable[[str], Value]) -> bool:
         *earlier, last = (batch.changes for batch in self.batches)
         for name, value in changes.items():
             if last.get(name, value) != value and name not in self._setpoints:
-                # A bit's present value proves nothing: it may be forced, or be rewritten by its device.
+                # A bit's present value proves nothing: its device may rewrite it.
                 if isinstance(value, bool):
                     return True
-                if value == next((each[name] for each in reversed(earlier) if name in each), present[name]):
+                if value == next((each[name] for each in reversed(earlier) if name in each), present(name)):
                     return True
         return False

@@ -44,17 +44,16 @@ class Member:
             changes = plant.signals.check_inputs(fields.changes(request))
             plant.write(self.party, changes)  # it only queues them, so all that it raises is a refusal
             return lambda: done
-        flag = fields.flag(request, "run", True) if kind == "clock" else fields.flag(request, "release", False)
+        if kind == "clock":
+            run = fields.flag(request, "run", True)
+            return _then(done, lambda: self.want_clock(run))
+        release, patterns = fields.flag(request, "release", False), request.get("inputs")
+        only = None if patterns is None else plant.signals.matching_inputs(patterns)
+        return _then(done, lambda: plant.halt_peer(self.party, release, only))
 
-        def act() -> Message:
-            if kind == "clock":
-                self.wants_clock = flag
-                self._peers.count_wishes()
-            else:
-                plant.halt_peer(self.party, release=flag)
-            return done
-
-        return act
+    def want_clock(self, wanted: bool) -> None:
+        self.wants_clock = wanted
+        self._peers.count_wishes()
 
     def hear(self, events: Sequence[Event]) -> None:
         self._journal.note(self._plant.time, self._plant.values)
@@ -76,6 +75,7 @@ class Member:
                 self._plant.halt_peer(self.party, release=False)
                 text = f"{self.party.name!r} has been silent for {limit:g} s, and what it owns is stopped"
                 self._plant.announce(Event(self._plant.time, "watchdog", text))
+                self._peers.control.notify(text)
             except BaseException as error:
                 self._peers.fail(error)
                 return
@@ -124,7 +124,7 @@ class Peers:
         asked = request.get("subscribe")
         everything = [signal.name for signal in (*plant.inputs, *plant.outputs)]
         subscription = plant.signals.subscription(everything if asked is None else asked)
-        clock, limit = fields.flag(request, "clock", False), fields.seconds(request, "watchdog", 0.01)
+        clock, limit = fields.flag(request, "clock", False), fields.seconds(request, "watchdog", 0.0)
         rival = self._rival(name)
         inputs = plant.signals.matching_inputs(request.get("inputs"))
         plant.ownership.check_entry(name, inputs, rival.party if rival else None, controls=False)
@@ -137,11 +137,10 @@ class Peers:
             journal.note(plant.time, plant.values)
             member = self.members[connection] = Member(self, connection, plant.add_peer(name, inputs), journal)
             plant.listeners.append(member.hear)
-            member.wants_clock = clock
-            self.count_wishes()
-            if limit is not None:
-                asyncio.get_running_loop().call_soon(member.guard, limit)  # once the welcome is out
-            return welcome(plant, plant.signals, plant.ownership.owners)
+            member.want_clock(clock)
+            if limit:
+                asyncio.get_running_loop().call_soon(member.guard, max(limit, plant.cycle))  # once the welcome is out
+            return welcome(plant, plant.describe()) | {"owners": plant.ownership.owners}
 
         return join
 
@@ -169,3 +168,11 @@ class Peers:
         if rival is not None and rival.connection.silence < PATIENCE:
             raise refusal
         return rival
+
+
+def _then(reply: Message, deed: Callable[[], None]) -> Act:
+    def act() -> Message:
+        deed()
+        return reply
+
+    return act

@@ -18,6 +18,7 @@ class Welcome:
     outputs: tuple[SignalInfo, ...]
     aliases: Mapping[str, str]  # alias to `device.signal`
     owners: Mapping[str, str] = field(default_factory=dict)  # of the inputs that had one at the time
+    watchdog: float = 0.0  # seconds that a realtime controller may be silent; 0 is for ever
 
 
 @dataclass(frozen=True)
@@ -123,13 +124,14 @@ def read_welcome(reply: Message) -> Welcome:
     with reading("welcome"):
         inputs, outputs = reply["inputs"], reply["outputs"]
         aliases = {entry["name"]: entry["alias_of"] for entry in (*inputs, *outputs) if "alias_of" in entry}
-        owners = reply.get("owners", {})
-        return Welcome(reply["version"], reply["cycle"], signals(inputs), signals(outputs), aliases, owners)
+        terms = reply.get("owners", {}), reply.get("watchdog", 0.0)
+        return Welcome(reply["version"], reply["cycle"], signals(inputs), signals(outputs), aliases, *terms)
 
 
 def _read_signal(entry: Message) -> SignalInfo:
     limits = entry.get("minimum"), entry.get("maximum")
-    return SignalInfo(entry["name"], entry["type"], entry["unit"], entry.get("setpoint", False), *limits)
+    setpoint, about = entry.get("setpoint", False), entry.get("about", "")
+    return SignalInfo(entry["name"], entry["type"], entry["unit"], setpoint, *limits, about)
 
 
 def _read_state(reply: Message) -> State:

@@ -1,6 +1,7 @@
 """Requests that need neither control nor a name: `ping`, `force` and `release`."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 
 from cnc_bridge import fields
 from cnc_bridge.control import Control
@@ -32,9 +33,11 @@ def check_operation(plant: SharedPlant, control: Control, request: Message) -> C
     def act() -> Message:
         for name, value in forcing.items():
             target.force(name, value)
+            control.notify(f"{name} is forced to {value}")
         for name in releasing:
             if name in target.forced:
                 target.release(name)
+                control.notify(f"{name} is released")
         plant.tell()
         return {"type": "forced", "seq": request.get("seq"), "forced": dict(target.forced)}
 
@@ -42,12 +45,13 @@ def check_operation(plant: SharedPlant, control: Control, request: Message) -> C
 
 
 def _check_ping(plant: SharedPlant, control: Control, request: Message) -> Callable[[], Message]:
-    described = plant.signals.describe() if fields.flag(request, "describe", False) else {}
+    described = plant.describe() if fields.flag(request, "describe", False) else {}
     asked = None if request.get("read") is None else plant.signals.subscription(request["read"], "read")
 
     def pong() -> Message:
         head = {"type": "pong", "seq": request.get("seq"), "version": VERSION, "cycle": plant.cycle, "time": plant.time}
         read = {} if asked is None else {"values": {each: plant.values[name] for each, name in asked.items()}}
-        return head | control.status() | described | read
+        more = {"timing": asdict(control.timing), "unforced": dict(plant.unforced)}
+        return head | more | control.status() | described | read
 
     return pong

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from cnc_bridge.link import read_welcome
+from cnc_bridge.link import names_of, read_welcome
 from cnc_bridge.operator import Operator
 from cnc_bridge.plant import Value
 from cnc_bridge.protocol import DEFAULT_PORT, MAX_WAIT
@@ -48,6 +48,6 @@ class Peer(Operator):
         """Ask for the plant's own clock, or no longer. A clock that runs stops only for a lockstep controller."""
         self._ask({"type": "clock", "run": run})
 
-    def halt(self, release: bool = False) -> None:
-        """Stop what this peer owns. `release` also gives up the inputs that it owns only by having written them."""
-        self._ask({"type": "halt", "release": release})
+    def halt(self, release: bool = False, inputs: Iterable[str] | None = None) -> None:
+        """Stop what this peer owns, or only these of its inputs. `release` also gives up those it has not declared."""
+        self._ask({"type": "halt", "release": release, "inputs": names_of(inputs)})

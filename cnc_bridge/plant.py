@@ -1,7 +1,7 @@
 """What the bridge needs of a plant, and the plain data that crosses it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, runtime_checkable
 
 Value = bool | int | float
@@ -16,6 +16,7 @@ class SignalInfo:
     setpoint: bool = False  # a sample of a continuous path, which realtime mode interpolates
     minimum: float | None = None
     maximum: float | None = None
+    about: str = field(default="", compare=False)  # its meaning, as peers and operators are told
 
 
 @dataclass(frozen=True)

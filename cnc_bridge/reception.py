@@ -6,7 +6,7 @@ from collections.abc import Callable
 from cnc_bridge import fields
 from cnc_bridge.connection import Connection
 from cnc_bridge.control import Control
-from cnc_bridge.errors import unknown_name
+from cnc_bridge.errors import printable, unknown_name
 from cnc_bridge.gate import Gate, origin_of
 from cnc_bridge.joining import PEER_REQUESTS, Act, Peers
 from cnc_bridge.operating import OPERATOR_REQUESTS, check_operation
@@ -24,7 +24,7 @@ class Reception:
     def __init__(self, plant: SharedPlant, control: Control, gate: Gate, fail: Callable[[BaseException], None]) -> None:
         self._plant, self._control, self._gate, self._fail = plant, control, gate, fail
         self._peers = Peers(plant, control, fail)
-        self._retired = False
+        self.retired = False
         self._plant_works = True
         self.audience: Audience | None = None
         self.connections: list[Connection] = []  # oldest first
@@ -48,12 +48,12 @@ class Reception:
                 return fields.refusal_of(request, error)
             return act()
 
-        connection: Connection = Connection(answer, self._admit, self._release, self._fail)
+        connection: Connection = Connection(answer, self._admit, self._release, self._fail, self._tell_of_refusal)
         return connection
 
     def retire(self) -> None:
         """End all but the watchers. A peer that waits gets what has happened up to now."""
-        self._retired = True
+        self.retired = True
         for connection in list(self._peers.members):
             connection.stop_holding()
         for connection in self._not_watching():
@@ -93,13 +93,20 @@ class Reception:
             return lambda: audience.admit(connection, request)
         return self._peers.check_join(connection, request)
 
+    def _tell_of_refusal(self, connection: Connection, error: Message) -> None:
+        try:
+            if self._plant_works:
+                self._control.notify(printable(f"refused {connection.host} ({error['code']}): {error['message']}"))
+        except BaseException as failure:
+            self._fail(failure)
+
     def _not_watching(self) -> list[Connection]:
         return [each for each in self.connections if not each.ended and each not in (self.audience or ())]
 
     def _admit(self, connection: Connection) -> None:
         self.connections.append(connection)
         connection.closed.add_done_callback(lambda _: self.connections.remove(connection))
-        if self._retired:
+        if self.retired:
             connection.abort()
             return
         self._gate.greet(connection)

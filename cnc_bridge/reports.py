@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from cnc_bridge.link import names_of, read_events, reading
 from cnc_bridge.plant import Event, Value
 from cnc_bridge.protocol import VERSION, Clock, Message
+from cnc_bridge.timing import Timing
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Pong:
     cycle: float  # seconds
     time: float
     status: Status
+    timing: Timing
+    unforced: Mapping[str, Value]  # what each forced signal would be if it were released
 
 
 def join_request(
@@ -66,7 +69,8 @@ def read_report(reply: Message) -> Report:
 
 def read_pong(reply: Message) -> Pong:
     with reading("pong"):
-        return Pong(reply["version"], reply["cycle"], reply["time"], _read_status(reply))
+        timing = Timing(*(reply["timing"][field.name] for field in fields(Timing)))
+        return Pong(reply["version"], reply["cycle"], reply["time"], _read_status(reply), timing, reply["unforced"])
 
 
 def read_forced(reply: Message) -> dict[str, Value]:

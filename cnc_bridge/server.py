@@ -14,6 +14,8 @@ from cnc_bridge.plant import Plant
 from cnc_bridge.protocol import DEFAULT_PORT, BridgeError, Clock
 from cnc_bridge.reception import MAX_CONNECTIONS, Reception
 from cnc_bridge.shared import SharedPlant
+from cnc_bridge.timing import Timing
+from cnc_bridge.watchdog import DEFAULT_WATCHDOG, Notice
 from cnc_bridge.watching import Audience, Watched
 
 __all__ = ["MAX_CONNECTIONS", "Server", "ServerThread"]
@@ -25,7 +27,8 @@ class Server:
     """The plant and the callbacks are called on the event loop only. If one of them raises, the server stops.
 
     `on_connect` and `on_disconnect` tell of controllers, and `on_clock` whether the plant's own clock now runs.
-    `owners` reserves inputs, by patterns, for the parties that it names.
+    `on_notice` gets a line for the user at each refusal, force and release, as fast as clients cause them.
+    `owners` reserves inputs, by patterns, for the parties that it names. `watchdog` is for controllers that name none.
     """
 
     def __init__(
@@ -39,14 +42,18 @@ class Server:
         *,
         access: Access | None = None,
         owners: Mapping[str, Iterable[str]] | None = None,
+        watchdog: float = DEFAULT_WATCHDOG,
         on_clock: Callable[[bool], None] | None = None,
+        on_watchdog: Callable[[Notice], None] | None = None,
+        on_notice: Callable[[str], None] | None = None,
     ) -> None:
         self.address = (host, port)
         self.key = secrets.token_urlsafe(32)  # a token that always gets in from this machine
         self._access = access or Access()
         self._watched = watchers
         shared = SharedPlant(plant, owners or {})
-        self._control = Control(shared, Callbacks(on_connect, on_disconnect, on_clock), self._fail)
+        callbacks = Callbacks(on_connect, on_disconnect, on_clock, on_watchdog, on_notice)
+        self._control = Control(shared, watchdog, callbacks, self._fail)
         self._reception = Reception(shared, self._control, Gate(self._access, self.key), self._fail)
         self._listener: asyncio.Server | None = None
         self._failure: BaseException | None = None
@@ -61,7 +68,19 @@ class Server:
     @property
     def overruns(self) -> int:
         """Realtime cycles that ended after the next one was due, or were skipped."""
-        return self._control.overruns
+        return self.timing.overruns
+
+    @property
+    def timing(self) -> Timing:
+        return self._control.timing
+
+    def call(self, function: Callable[[], None]) -> None:
+        """Call a function that touches the plant, unless the server has let go of it."""
+        try:
+            if not self._reception.retired:
+                function()
+        except BaseException as error:
+            self._fail(error)
 
     async def start(self) -> None:
         """Listen, and set `address` to what was bound."""
@@ -126,10 +145,24 @@ class ServerThread:
         *,
         access: Access | None = None,
         owners: Mapping[str, Iterable[str]] | None = None,
+        watchdog: float = DEFAULT_WATCHDOG,
         on_clock: Callable[[bool], None] | None = None,
+        on_watchdog: Callable[[Notice], None] | None = None,
+        on_notice: Callable[[str], None] | None = None,
     ) -> None:
         self._server = Server(
-            plant, host, port, on_connect, on_disconnect, watchers, access=access, owners=owners, on_clock=on_clock
+            plant,
+            host,
+            port,
+            on_connect,
+            on_disconnect,
+            watchers,
+            access=access,
+            owners=owners,
+            watchdog=watchdog,
+            on_clock=on_clock,
+            on_watchdog=on_watchdog,
+            on_notice=on_notice,
         )
         self.key = self._server.key
         self._thread = threading.Thread(target=self._run, name="bridge", daemon=True)
@@ -146,6 +179,14 @@ class ServerThread:
     @property
     def overruns(self) -> int:
         return self._server.overruns
+
+    @property
+    def timing(self) -> Timing:
+        return self._server.timing
+
+    def call(self, function: Callable[[], None]) -> None:
+        """Have a function called on the plant's thread, between two cycles. This does not wait for it."""
+        self._loop.call_soon_threadsafe(self._server.call, function)
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait for the server to end by itself, and tell whether it has."""

@@ -10,6 +10,7 @@ from cnc_bridge.ownership import CONTROLLER, check_name
 from cnc_bridge.plant import Event, Plant, Value
 from cnc_bridge.protocol import VERSION, BridgeError, Clock, Message
 from cnc_bridge.signals import SignalTable
+from cnc_bridge.watchdog import check_watchdog
 
 CONTROLLER_REQUESTS = ("hello", "cycle", "reset")
 
@@ -20,6 +21,7 @@ class Hello:
     name: str
     inputs: Sequence[str]  # declared as its own
     patience: float | None  # s
+    watchdog: float | None  # s
 
 
 class Sharing(Protocol):
@@ -28,7 +30,8 @@ class Sharing(Protocol):
     def claim(self, names: Collection[str]) -> None:
         """Make these inputs the controller's, or refuse them all."""
 
-    def owners(self) -> Mapping[str, str]: ...
+    def terms(self) -> Message:
+        """Further keys for the welcome."""
 
     def notices(self) -> Message:
         """Further keys for a state."""
@@ -107,14 +110,15 @@ class Session:
             raise BridgeError("bad_message", f"'clock' must be 'lockstep' or 'realtime', not {reprlib.repr(clock)}")
         name = CONTROLLER if request.get("name") is None else check_name(request["name"])
         inputs = self._signals.matching_inputs(request.get("inputs"))
-        return Hello(clock, name, inputs, fields.seconds(request, "patience", 0.0))
+        watchdog = None if request.get("watchdog") is None else check_watchdog(request["watchdog"])
+        return Hello(clock, name, inputs, fields.seconds(request, "patience", 0.0), watchdog)
 
     def _welcome(self, request: Message, hello: Hello, subscription: dict[str, str]) -> Message:
         pace = self._take_control(hello)
         if isinstance(pace, BridgeError):
             return fields.refusal_of(request, pace)
         self._pace, self._subscription = pace, subscription
-        return welcome(self._plant, self._signals, self._sharing.owners() if self._sharing else {})
+        return welcome(self._plant, self._signals.describe()) | (self._sharing.terms() if self._sharing else {})
 
     def _state(self, seq: object, events: Sequence[Event]) -> Message:
         values = self._plant.values
@@ -128,6 +132,5 @@ class Session:
         return state | self._sharing.notices() if self._sharing else state
 
 
-def welcome(plant: Plant, signals: SignalTable, owners: Mapping[str, str]) -> Message:
-    message = {"type": "welcome", "version": VERSION, "cycle": plant.cycle, **signals.describe()}
-    return message | {"owners": owners} if owners else message
+def welcome(plant: Plant, signals: Message) -> Message:
+    return {"type": "welcome", "version": VERSION, "cycle": plant.cycle, **signals}

@@ -8,6 +8,7 @@ from typing import Any
 from cnc_bridge.inbox import Inbox
 from cnc_bridge.ownership import Ownership, Party
 from cnc_bridge.plant import Event, Plant, SignalInfo, Value
+from cnc_bridge.protocol import Message
 from cnc_bridge.signals import SignalTable
 
 _MAX_DEPARTED = 64  # peers whose last writes still wait for a cycle
@@ -56,6 +57,22 @@ class SharedPlant:
     def forced(self) -> Mapping[str, Value]:
         return getattr(self.plant, "forced", {})
 
+    @property
+    def unforced(self) -> Mapping[str, Value]:
+        return getattr(self.plant, "unforced", {})
+
+    @property
+    def ease(self) -> Callable[[Collection[str]], None] | None:
+        return getattr(self.plant, "ease", None)
+
+    @property
+    def alarm(self) -> Callable[[str, str], None] | None:
+        return getattr(self.plant, "alarm", None)
+
+    def describe(self) -> Message:
+        """The signals with their meanings, which a controller is spared: its buffer may be small."""
+        return self.signals.describe(getattr(self.plant, "meanings", None))
+
     def advance(self, changes: Mapping[str, Value]) -> Sequence[Event]:
         stopping: set[str] = set()
         if self._departed or self.inboxes:
@@ -99,18 +116,18 @@ class SharedPlant:
 
     def write(self, party: Party, changes: Mapping[str, Value]) -> None:
         unowned = self.ownership.check(party, changes)
-        self.inboxes[party].put(changes, self.plant.values)
+        self.inboxes[party].put(changes, lambda name: self.unforced.get(name, self.values[name]))
         if unowned:
             self.ownership.claim(party, unowned)
             self.tell()
 
-    def halt_peer(self, party: Party, release: bool) -> None:
+    def halt_peer(self, party: Party, release: bool, only: Collection[str] | None = None) -> None:
         """Its waiting writes were accepted, so they are still applied, and what they start is stopped again."""
-        owned = frozenset(party.inputs)
+        owned = frozenset(party.inputs if only is None else party.inputs.intersection(only))
         if batches := self.inboxes[party].batches:
             batches[-1].then_stop |= owned
         if release:
-            self.ownership.release(party, keep=party.declared)
+            self.ownership.release(party, keep=party.declared | (party.inputs - owned))
         self.stop(owned)
 
     def remove_peer(self, party: Party) -> None:

@@ -74,11 +74,12 @@ class SignalTable:
             names = list(self._outputs)
         return {name: self.resolve(name).name for name in _names(names, key)}
 
-    def describe(self) -> Message:
+    def describe(self, meanings: Mapping[str, str] | None = None) -> Message:
         """The `inputs` and `outputs` of a welcome."""
+        about = meanings or {}
         return {
-            "inputs": [_describe(name, signal) for name, signal in self._inputs.items()],
-            "outputs": [_describe(name, signal) for name, signal in self._outputs.items()],
+            key: [_describe(name, signal, about.get(signal.name)) for name, signal in signals.items()]
+            for key, signals in (("inputs", self._inputs), ("outputs", self._outputs))
         }
 
 
@@ -135,12 +136,13 @@ def _amount(limit: float, signal: SignalInfo) -> str:
     return f"{limit:.12g} {signal.unit}".rstrip()
 
 
-def _describe(name: str, signal: SignalInfo) -> Message:
+def _describe(name: str, signal: SignalInfo, about: str | None) -> Message:
     optional = {
         "setpoint": signal.setpoint or None,
         "minimum": signal.minimum,
         "maximum": signal.maximum,
         "alias_of": signal.name if name != signal.name else None,
+        "about": about or None,
     }
     entry: Message = {"name": name, "type": signal.type, "unit": signal.unit}
     return entry | {key: value for key, value in optional.items() if value is not None}
