@@ -95,6 +95,7 @@ class Viewing:
                 raise InputError("no pictures are drawn, as this is no whole recording of the run", session.recording)
             if recording.notice:
                 onlooker.warn(recording.notice)
+            replay.title = replay.layout.name  # the file may be a temporary one
             self._pictures.of_recording(replay, onlooker)
 
 

@@ -222,11 +222,10 @@ nodes:
       - {position: [4000, 3750, 0], rotation: [0, 0, -90], group: *panel}
       - {<<: *post, position: [4000, 2250, 0]}
       - {position: [2500, 3750, 0], group: *panel}
-      - position: [1500, 3750, 0]
-        group:
-          - *post
-          - mesh: bundled/fence-door.stl
-          - {span: [[90, 910], [-2, 2], [195, 1425]], color: *pane}
+      - {<<: *post, position: [1500, 3750, 0]}
+  - name: guard_door     # drawn while the device of this name is closed
+    position: [1500, 3750, -800]
+    visual: [mesh: bundled/fence-door.stl, {span: [[90, 910], [-2, 2], [195, 1425]], color: *pane}]
 
   - name: cabinets
     position: [0, 0, -800]

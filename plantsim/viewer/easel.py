@@ -5,8 +5,10 @@ from typing import Self
 
 from plantsim.snapshots.snapshot import Snapshot
 from plantsim.snapshots.source import Source
+from plantsim.viewer.marks.devices import SENSOR_LEGEND
 from plantsim.viewer.opening import opening
 from plantsim.viewer.options import ViewOptions
+from plantsim.viewer.stamp import with_legend
 from plantsim.viewer.video import Pixels
 
 
@@ -49,4 +51,7 @@ class Easel:
             snapshot = self._source.snapshot(self._contacts)
             self._renderer.draw(snapshot, self._camera, self._appearance, (0, 0, *size), self._quality)
         self.followed = self.followed or (follow is not None and self._renderer.stage.has(follow))
-        return snapshot, self._canvas.pixels()
+        pixels, legend = self._canvas.pixels(), self._renderer.legend()
+        if not self._desk and any(text not in SENSOR_LEGEND for _, text in legend):
+            pixels = with_legend(pixels, legend)
+        return snapshot, pixels

@@ -1,5 +1,6 @@
-"""The simulated time, in the lower right corner of a video's frames."""
+"""What is written on a picture that has no panels: the simulated time, and the legend."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -26,6 +27,20 @@ def stamped(pixels: Pixels, elapsed: float, speed: float, remark: str = "") -> P
     frame = pixels.copy()
     frame[-margin - plate.height : -margin, -margin - plate.width : -margin] = np.asarray(plate)
     return frame
+
+
+def with_legend(pixels: Pixels, legend: Sequence[tuple[str, str]]) -> Pixels:
+    """At the top left, a line for each colour and its meaning."""
+    size = max(_SMALLEST, len(pixels) // _LINES * 3 // 4)
+    font, margin, line = _font(size), size // 2, size * 3 // 2
+    picture = Image.fromarray(pixels)
+    pen = ImageDraw.Draw(picture)
+    for index, (color, meaning) in enumerate(legend):
+        text, top = printable(meaning), margin + index * line
+        pen.rectangle((margin, top, 2 * margin + line + font.getlength(text), top + line), _PLATE)
+        pen.rectangle((2 * margin, top + margin, line, top + line - margin), color)
+        pen.text((margin + line, top + line / 2), text, _INK, font, anchor="lm")
+    return np.array(picture)
 
 
 @cache

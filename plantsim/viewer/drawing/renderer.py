@@ -1,5 +1,6 @@
 """Pictures of a plant."""
 
+from dataclasses import replace
 from enum import Enum
 from math import inf
 from time import monotonic
@@ -18,6 +19,7 @@ from plantsim.viewer.drawing.refining import Refining, key_light
 from plantsim.viewer.drawing.shadows import Casters, floor_shade
 from plantsim.viewer.drawing.shot import Shot, Store
 from plantsim.viewer.marks.devices import DeviceMarks
+from plantsim.viewer.marks.doors import Doors
 from plantsim.viewer.marks.marks import Marks
 from plantsim.viewer.marks.overlays import mark_overlays, triad
 from plantsim.viewer.stage import Hit, Stage
@@ -46,6 +48,7 @@ class Renderer:
         self.settled = False  # whether another call with the same arguments would give the same picture
         self._store = Store(self.stage)
         self._devices = DeviceMarks(self.stage)
+        self._doors = Doors(layout)
         self._passes = Passes()
         self._quick: Target | None = None
         self._refining: Refining | None = None
@@ -107,11 +110,13 @@ class Renderer:
     def _compose(self, snapshot: Snapshot, camera: Camera, appearance: Appearance, quality: Quality) -> Shot:
         """The shot stays as it is, and its picture too, while only signals change that nothing shows."""
         stage = self.stage
-        self._camera, self._hidden = camera, frozenset(appearance.hidden)
         if camera.orthographic:
             self._reach = 2 * float(np.abs(stage.pieces.corners[:, :, :3] - camera.target).max(initial=1.0))
         to_clip, marks = camera.world_to_clip(self._reach), Marks()
         self._devices.add_to(marks, snapshot, appearance)
+        if leaves := self._doors.mark_open(marks, snapshot):
+            appearance = replace(appearance, hidden=appearance.hidden | leaves)
+        self._camera, self._hidden = camera, frozenset(appearance.hidden)
         mark_overlays(marks, stage, snapshot, camera, appearance)
         highlighted = appearance.selected, frozenset(appearance.marked)
         looks = self._hidden, highlighted, frozenset(appearance.overlays), snapshot.colliding

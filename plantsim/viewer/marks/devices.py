@@ -14,6 +14,7 @@ from plantsim.viewer.surfaces.surface import channels
 
 # Blue and orange stay apart in every kind of colour blindness. A tripped ray is also twice as thick.
 CLEAR, TRIPPED = "#0a84e8", "#ff8c00"
+SENSOR_LEGEND = {"sensor clear": CLEAR, "sensor tripped": TRIPPED}
 _TOOL_AT_REST, _TOOL_TURNING = "#aab0b8", "#e3c878"
 _LAMP = "#ffd23f"
 _EDGES = [(a, b) for a, b in combinations(product((0, 1), repeat=3), 2) if np.abs(np.subtract(a, b)).sum() == 1]
@@ -44,7 +45,7 @@ class DeviceMarks:
             marks.lines += made[2].lines
             marks.props += made[2].props
             if overlay:
-                marks.legend.update({"sensor clear": CLEAR, "sensor tripped": TRIPPED})
+                marks.legend.update(SENSOR_LEGEND)
 
 
 def _marks(marker: Marker, to_world: Transform, state: MarkerState, colliding: bool) -> Marks:

@@ -66,14 +66,19 @@ def _contacts(marks: Marks, contacts: Sequence[ContactPoint], camera: Camera, hi
     shown = [contact for contact in contacts if contact.part not in hidden and _in_picture(camera, contact.point)]
     largest = max((hypot(*contact.force) for contact in shown), default=0.0)
     newtons = _round_up(max(largest, 1e-3) / (_FORCE_PIXELS * camera.pixel_at(camera.target)))  # for each metre
-    scale = f"{newtons / 1e4:g} kN" if newtons >= 1e4 else f"{newtons / 10:g} N"
-    marks.legend[f"contact force: 100 mm is {scale}" if shown else "contact force: none in view"] = FORCE
+    scale = f"up to {_force(largest)}; 100 mm is {_force(newtons / 10)}" if largest else "0 N"
+    marks.legend[f"contact force: {scale if shown else 'none in view'}"] = FORCE
     for contact in shown:
         point, arrow = np.array(contact.point), np.array(contact.force) / newtons
         marks.on_top.append(stroke(point, point, FORCE, 6))
         if (pixel := camera.pixel_at(point)) > 0 and (pixels := hypot(*arrow) / pixel) > 3:
             neck = point + arrow * max(1 - 11 / pixels, 0.5)
             marks.on_top += (stroke(point, neck, FORCE, 2.2), stroke(neck, point + arrow, FORCE, 9, 0))
+
+
+def _force(newtons: float) -> str:
+    rounded = float(f"{newtons:.3g}")
+    return f"{rounded / 1e3:g} kN" if rounded >= 1e3 else f"{rounded:g} N"
 
 
 def _in_picture(camera: Camera, point: Vector) -> bool:

@@ -1,5 +1,6 @@
 """Pixels under EGL. No test opens an X window in this process, since pyglet settles on one platform."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -7,12 +8,17 @@ import pyglet
 import pytest
 from pytest import approx
 
+from plantsim import Simulation, load_scene
 from plantsim.geometry.convex import Box, Capsule, Cylinder
 from plantsim.geometry.transform import IDENTITY, pose, translation
+from plantsim.recording.reader import open_recording
+from plantsim.recording.recorder import Recorder
+from plantsim.recording.replay import Replay
 from plantsim.scene.model import Viewpoint, Visual
 from plantsim.snapshots.layout import GROUND, Marker, NodeInfo
 from plantsim.snapshots.snapshot import ContactPoint, Form, PartView
 from plantsim.viewer.display import Surface, opengl
+from plantsim.viewer.easel import Easel
 from plantsim.viewer.opening import opening
 from plantsim.viewer.options import ViewOptions
 
@@ -198,7 +204,7 @@ def test_overlays(studio):
     assert (view.around(RAM) > plain[100, 160] + 20)[0, :2].all()  # the lighter blue of what moves
     view.appearance.overlays = {"contacts"}
     view.draw(contacts=(ContactPoint("block", GROUND, (0.4, 0, 0), (0, 0, 800.0)),))
-    assert view.renderer.legend()[0][1] == "contact force: 100 mm is 100 N"
+    assert view.renderer.legend()[0][1] == "contact force: up to 800 N; 100 mm is 100 N"
     assert (view.hue((0.4, 0, 0.74), 1), view.hue((0.4, 0, 0.86), 1)) == ("rb", "")
 
 
@@ -243,3 +249,28 @@ def test_an_empty_plant_can_be_drawn(studio):
     view.appearance.overlays = {"collision", "frames", "masses", "contacts"}
     assert view.draw("good", parts={}).mean() > 150
     assert view.renderer.pick(100, 100) is None
+
+
+def test_an_open_door_is_not_drawn_shut_and_a_plain_picture_says_so(drawing, tmp_path):
+    (tmp_path / "door.yaml").write_text(
+        "format: 1\n"
+        "nodes: [{name: door, color: '#00ff00', visual: [box: [1000, 1000, 1000]]}]\n"
+        "devices: [{name: door, type: guard_door}]\n"
+    )
+    with Simulation(load_scene(tmp_path / "door.yaml"), "kinematics") as simulation:
+        recorder = Recorder(simulation, tmp_path / "door.mcap")
+        for opened in (True, False):
+            simulation.advance({"door.open": opened})
+        recorder.close()
+    seen = []
+    with (
+        open_recording(tmp_path / "door.mcap") as recording,
+        closing(Replay(recording)) as replay,
+        Easel(replay, ViewOptions(SIZE), False, "fast") as easel,
+    ):
+        for moment in (0, 0.01, 0.02):
+            replay.timeline.seek(moment)
+            pixels = easel.draw()[1].astype(int)
+            leaf, plate = pixels[100, 160], pixels[6, 6]
+            seen.append((leaf[1] > leaf[0] + 40, plate.max() < 60))
+    assert seen == [(True, False), (False, True), (True, False)]
