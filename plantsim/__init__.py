@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from plantsim.comparing.comparison import Comparison, compare
     from plantsim.devices.plugins.loading import load_plugin
     from plantsim.geometry.transform import pose
+    from plantsim.modbus.adapter import Modbus
     from plantsim.recording.signals import read_signals
     from plantsim.rerunning import Rerun, rerun
     from plantsim.results.result import Result
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "InputError",
+    "Modbus",
     "Rerun",
     "Result",
     "Scene",
@@ -44,6 +46,7 @@ __all__ = [
 _HOMES = {
     "Comparison": "plantsim.comparing.comparison",
     "InputError": "cnc_bridge.errors",
+    "Modbus": "plantsim.modbus.adapter",
     "Rerun": "plantsim.rerunning",
     "Result": "plantsim.results.result",
     "Scene": "plantsim.scene.model",

@@ -14,6 +14,8 @@ from plantsim.geometry.mesh import MeshData
 from plantsim.geometry.mesh_file import MESH_SUFFIXES, read_mesh
 from plantsim.geometry.transform import roll_pitch_yaw
 from plantsim.machining.stock import MM
+from plantsim.modbus.address_list import address_list
+from plantsim.modbus.map_file import is_map_file, read_map_file
 from plantsim.recording.finding import is_recording
 from plantsim.recording.reader import open_recording
 from plantsim.recording.summary import summarise
@@ -28,12 +30,12 @@ _DSTV_SUFFIXES = (".nc", ".nc1")
 
 
 def check(file: FilePath, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """What `plantsim check --json` prints, for a scene, a DSTV file, a mesh or a recording. Raises InputError."""
+    """What `plantsim check --json` prints, for any kind of input file. Raises InputError."""
     path = Path(file)
     kind = "recording" if is_recording(file) else _kind(path)
     if overrides and kind != "scene":
         raise InputError("only a scene has values to override", path)
-    readers = {"dstv": _dstv, "mesh": _mesh, "recording": _recording}
+    readers = {"dstv": _dstv, "mesh": _mesh, "recording": _recording, "modbus_map": _modbus_map}
     found = _scene(file, overrides) if kind == "scene" else readers[kind](path)
     return {"ok": True, "kind": kind, **found}
 
@@ -44,6 +46,8 @@ def _kind(path: Path) -> str:
         return "mesh"
     if suffix in _DSTV_SUFFIXES:
         return "dstv"
+    if is_file(path) and is_map_file(path):
+        return "modbus_map"
     if suffix in SCENE_SUFFIXES or not is_file(path):
         return "scene"
     lines = [line.strip().lower() for line in read_text(path, MAX_BYTES).content.split("\n")]
@@ -68,6 +72,13 @@ def _dstv(path: Path) -> dict[str, Any]:
         "holes": plain(part.holes),
         "warnings": list(part.warnings),
     }
+
+
+def _modbus_map(path: Path) -> dict[str, Any]:
+    read = read_map_file(path)
+    unchecked = "its signals are not checked here; for that, run: plantsim modbus-map SCENE --map FILE"
+    rows = plain(address_list(read.mapping, None))
+    return {"unit": read.mapping.unit, "addresses": rows, "warnings": [*read.warnings, unchecked]}
 
 
 def _mesh(path: Path) -> dict[str, Any]:

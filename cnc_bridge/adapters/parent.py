@@ -16,7 +16,7 @@ _MOST_CHARACTERS = 2000
 
 
 class Parent:
-    """Made on the adapter's event loop. `ready`, `tell` and `warn` may be called from any thread."""
+    """Made on the adapter's event loop. `ready`, `tell`, `warn` and `alarm` may be called from any thread."""
 
     def __init__(self, served: Served, orders: IO[bytes], reports: IO[bytes]) -> None:
         self.served = served
@@ -39,6 +39,10 @@ class Parent:
     def warn(self, message: str) -> None:
         """As `tell`, and it is kept among the result's warnings."""
         self.report("warn", message[:_MOST_CHARACTERS])
+
+    def alarm(self, kind: str, message: str) -> None:
+        """Raise an alarm in the plant, which fails the run."""
+        self.report("alarm", (kind, message[:_MOST_CHARACTERS]))
 
     async def verdict(self) -> Verdict | None:
         """Wait for the end of the run. None if it was killed or has failed. `run` then has GRACE to return."""

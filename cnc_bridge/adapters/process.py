@@ -16,6 +16,7 @@ from cnc_bridge.adapters.parent import GRACE
 from cnc_bridge.errors import InputError
 
 Say = Callable[[str], None]
+Alarm = Callable[[str, str], None]  # kind and message
 
 
 def check_installed(settings: Adapter) -> None:
@@ -25,13 +26,13 @@ def check_installed(settings: Adapter) -> None:
 
 
 class AdapterProcess:
-    """`tell`, `warn` and `died` are called on a thread of this object's own, and never after the exit."""
+    """`tell`, `warn` and `alarm` are called on a thread of this object's own, and never after the exit."""
 
-    def __init__(self, settings: Adapter, served: Served, tell: Say, warn: Say, died: Say) -> None:
+    def __init__(self, settings: Adapter, served: Served, tell: Say, warn: Say, alarm: Alarm) -> None:
         self.name = settings.name
         self.address: str | None = None
         self._say = {"tell": tell, "warn": warn}
-        self._died = died
+        self._alarm = alarm
         self._ready = self._dismissed = False
         self._failure: InputError | None = None
         self._settled, self._stopping = threading.Event(), threading.Event()
@@ -112,6 +113,8 @@ class AdapterProcess:
                     self._settled.set()
                 elif kind == "stopping":
                     self._stopping.set()
+                elif kind == "alarm":
+                    self._alarm(*content)
                 elif kind == "refused":
                     self._failure = InputError(*content)
                 elif kind == "failed":
@@ -122,7 +125,7 @@ class AdapterProcess:
         how = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
         expected = self._dismissed or (self._stopping.is_set() and status == 0)
         if self._ready and not expected:
-            self._died(f"the {self.name} adapter {how}" + (f": {self._failure}" if self._failure else ""))
+            self._alarm("adapter", f"the {self.name} adapter {how}" + (f": {self._failure}" if self._failure else ""))
         self._failure = self._failure or InputError(f"the {self.name} adapter {how} before it was ready")
         self._settled.set()
         self._stopping.set()

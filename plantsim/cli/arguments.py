@@ -8,7 +8,8 @@ from typing import NoReturn
 from cnc_bridge import DEFAULT_PORT
 from cnc_bridge.errors import InputError
 from plantsim.cli.addresses import port_number
-from plantsim.cli.serve_flags import add_serve_flags
+from plantsim.cli.modbus_flags import add_map_flags
+from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
 from plantsim.cli.viewer_flags import add_viewer_flags, seconds
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
@@ -69,10 +70,12 @@ def build_parser() -> ArgumentParser:
     control = command("control", "run the emulated controller alone, against a plant that is being served")
     _work_order(control)
     _address(control, "of the plant", "")
+    add_token_flag(control)
     control.add_argument("--clock", choices=("lockstep", "realtime"), default="lockstep")
 
     check = command("check", "read a file and say what it holds, or what is wrong and where", scene=False)
-    check.add_argument("file", metavar="FILE", help="a scene, a DSTV file, a mesh or a recording")
+    check.add_argument("file", metavar="FILE", help="a scene, a DSTV file, a mesh, a recording or a Modbus mapping")
+    add_map_flags(command("modbus-map", "list a scene's Modbus addresses, or check a mapping file against it"))
 
     _view(command("view", "work a scene by hand, replay a recording, or watch a running plant", scene=False))
     _export(bare("export", "write a recording's signals as CSV"))

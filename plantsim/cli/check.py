@@ -6,6 +6,7 @@ from argparse import Namespace
 from plantsim.checking import check
 from plantsim.cli import console, display
 from plantsim.cli.invocation import overrides_of
+from plantsim.cli.modbus_map import show_addresses
 
 
 def execute(arguments: Namespace) -> int:
@@ -14,6 +15,8 @@ def execute(arguments: Namespace) -> int:
         console.warn(warning)
     if arguments.json:
         print(json.dumps(found))
+    elif found["kind"] == "modbus_map":
+        show_addresses(found)
     else:
         display.show_check(found)
     return 0

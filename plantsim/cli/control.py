@@ -5,6 +5,7 @@ import time
 from argparse import Namespace
 
 from cnc_bridge import BridgeError, Client, Event
+from cnc_bridge.access import find_token
 from cnc_bridge.emulator.runner import Runner, check_signals
 from cnc_bridge.errors import InputError
 from plantsim.cli import console, display
@@ -40,10 +41,10 @@ def execute(arguments: Namespace) -> int:
 
 def _connect(arguments: Namespace, reads: tuple[str, ...]) -> Client:
     """A plant that was started at the same moment needs a few seconds before it listens."""
-    deadline = time.monotonic() + _PATIENCE
+    deadline, token = time.monotonic() + _PATIENCE, find_token(arguments.token_file)
     while True:
         try:
-            return Client(arguments.host, arguments.port, clock=arguments.clock, subscribe=reads)
+            return Client(arguments.host, arguments.port, clock=arguments.clock, subscribe=reads, token=token)
         except BridgeError as error:
             if not isinstance(error.__cause__, ConnectionRefusedError) or time.monotonic() > deadline:
                 raise InputError(error.message) from None

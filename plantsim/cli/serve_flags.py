@@ -1,15 +1,20 @@
 """The flags of `plantsim serve` for access, sharing and adapters. Nothing heavy is imported before it is used."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from cnc_bridge.watchdog import DEFAULT_WATCHDOG
+from plantsim.cli.viewer_flags import seconds
+
 if TYPE_CHECKING:
+    from argparse import _ActionsContainer
+
     from plantsim.serving import Service
 
 # Each has `add_flags(parser)`, and `adapter_of(arguments)`, which gives an Adapter or None.
 _ADAPTER_FLAGS: list[str] = [
-    # "plantsim.cli.modbus_flags",
+    "plantsim.cli.modbus_flags",
     #
     # "plantsim.cli.opcua_flags",
     #
@@ -17,8 +22,29 @@ _ADAPTER_FLAGS: list[str] = [
 ]
 
 
+def add_token_flag(sub: "_ActionsContainer") -> None:
+    sub.add_argument(
+        "--token-file", metavar="FILE", help="holds the plant's shared token (default: the variable PLANTSIM_TOKEN)"
+    )
+
+
 def add_serve_flags(serve: ArgumentParser) -> None:
+    serve.add_argument(
+        "--owner",
+        action="append",
+        default=[],
+        type=_owner,
+        metavar="PARTY=INPUTS",
+        help="reserve inputs for controller, modbus, opcua or a peer, as in 'modbus=belt.*,gate.extend'; may be repeated",
+    )
+    serve.add_argument(
+        "--watchdog",
+        type=seconds,
+        metavar="S",
+        help=f"stop a realtime controller's drives when it is silent this long; 0 never does (default: {DEFAULT_WATCHDOG})",
+    )
     access = serve.add_argument_group("access")
+    add_token_flag(access)
     access.add_argument(
         "--allow",
         action="append",
@@ -34,14 +60,27 @@ def add_serve_flags(serve: ArgumentParser) -> None:
 
 
 def service_of(arguments: Namespace) -> "Service":
+    from cnc_bridge.access import Access, AllowList, find_token
     from plantsim.serving import Service
 
+    owners: dict[str, list[str]] = {}
+    for party, patterns in arguments.owner:
+        owners.setdefault(party, []).extend(patterns)
     adapters = [import_module(module).adapter_of(arguments) for module in _ADAPTER_FLAGS]
     return Service(
         host=arguments.host,
         port=arguments.port,
         once=arguments.once,
-        allow=tuple(arguments.allow),
-        insecure=arguments.insecure,
+        access=Access(find_token(arguments.token_file), AllowList(arguments.allow), arguments.insecure),
+        owners=owners,
+        watchdog=arguments.watchdog,
         adapters=tuple(adapter for adapter in adapters if adapter),
     )
+
+
+def _owner(text: str) -> tuple[str, list[str]]:
+    party, _, inputs = text.partition("=")
+    patterns = [pattern.strip() for pattern in inputs.split(",")]
+    if not (party.strip() and all(patterns)):
+        raise ArgumentTypeError(f"give a party and its inputs, as in 'modbus=belt.*,gate.extend', not {text[:80]!r}")
+    return party.strip(), patterns
