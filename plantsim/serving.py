@@ -1,18 +1,21 @@
 """A plant under controllers that connect to it, on the native protocol or through adapters."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from threading import Event as Flag
 
 from cnc_bridge import DEFAULT_PORT, Event
+from cnc_bridge.access import Access, AllowList
 from cnc_bridge.adapters.adapter import Adapter, Served, Verdict
 from cnc_bridge.adapters.notices import Notices
 from cnc_bridge.adapters.process import AdapterProcess, check_installed
 from cnc_bridge.errors import InputError
+from cnc_bridge.ownership import CONTROLLER
 from cnc_bridge.protocol import Clock
 from cnc_bridge.server import ServerThread
+from cnc_bridge.watchdog import DEFAULT_WATCHDOG
 from plantsim.engines.engine import Mode
 from plantsim.live.gallery import Gallery
 from plantsim.results.result import Result
@@ -22,7 +25,6 @@ from plantsim.work_order import FilePath
 
 _WAITING = "Waiting for a controller"
 _START_LIMIT = 120.0  # s for all adapters to be ready
-_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,9 @@ class Service:
     host: str
     port: int
     once: bool
-    allow: tuple[str, ...]
-    insecure: bool
+    access: Access
+    owners: Mapping[str, str | Iterable[str]]
+    watchdog: float | None
     adapters: tuple[Adapter, ...]
 
     def __post_init__(self) -> None:
@@ -52,8 +55,11 @@ def serve(
     mode: Mode = "physics",
     once: bool = False,
     out: FilePath | None = None,
-    allow: Sequence[str] = (),
+    token: str | None = None,
+    allow: Iterable[str] = (),
     insecure: bool = False,
+    owners: Mapping[str, str | Iterable[str]] | None = None,
+    watchdog: float | None = None,
     adapters: Sequence[Adapter] = (),
     stop: Flag | None = None,
     listening: Callable[[str, int], None] | None = None,
@@ -66,7 +72,8 @@ def serve(
     `listening` is told the host and port as soon as all clients can connect. Just before, `adapter_listening` is told
     the name and address of each adapter that is a server. `tell` hears of what is forced or refused.
     """
-    service = Service(host, port, once, tuple(allow), insecure, tuple(adapters))
+    access = Access(token, AllowList(allow), insecure)
+    service = Service(host, port, once, access, owners or {}, watchdog, tuple(adapters))
     with Session(scene, job, stock, mode, out, warn) as session:
         return serve_controllers(session, service, stop or Flag(), listening, adapter_listening, tell)
 
@@ -83,47 +90,72 @@ def serve_controllers(
     prepared = [adapter.prepare(simulation) for adapter in service.adapters]
     notices = Notices(tell or (lambda _: None))
     warnings = Notices(lambda text: session.warn(text) if len(session.warnings) < MAX_WARNINGS else notices(text))
-    deaths: list[Event] = []
+    raised: list[Event] = []  # by or about adapters
 
     def arrive(clock: Clock) -> None:
         session.start_clock()
         feed.set_status("")
+
+    def clock_runs(running: bool) -> None:
+        session.start_clock()
+        feed.set_status("")
         if session.recorder:
-            session.recorder.realtime = clock == "realtime"
+            session.recorder.realtime = running
 
     def leave() -> None:
         feed.set_status(_WAITING)
         gone.set()
 
-    def died(message: str) -> None:
-        notices(message)
-        deaths.append(Event(simulation.time, "adapter", message))
+    def alarm(kind: str, message: str) -> None:
+        notices(f"alarm: {message}")
+        if len(raised) < MAX_WARNINGS:
+            raised.append(Event(simulation.time, kind, message))
+        server.call(lambda: simulation.alarm(kind, message))
 
+    def forget_alarms() -> None:
+        """An adapter that has died stays dead."""
+        raised[:] = [event for event in raised if event.kind == "adapter"]
+
+    simulation.before_reset.append(forget_alarms)
     feed.set_status(_WAITING)
     with ExitStack() as exits:
         exits.callback(notices.close)
         server = exits.enter_context(
-            ServerThread(simulation, service.host, service.port, arrive, leave, watchers=Gallery(feed))
+            ServerThread(
+                simulation,
+                service.host,
+                service.port,
+                arrive,
+                leave,
+                watchers=Gallery(feed),
+                access=service.access,
+                owners=service.owners,
+                watchdog=DEFAULT_WATCHDOG if service.watchdog is None else service.watchdog,
+                on_clock=clock_runs,
+                on_notice=notices,
+            )
         )
-        host, port = server.address
-        served = Served(
-            simulation.scene.name, _LOOPBACK_OF.get(host, host), port, None, service.allow, service.insecure
-        )
-        processes = [exits.enter_context(AdapterProcess(each, served, notices, warnings, died)) for each in prepared]
+        for party in sorted(service.owners.keys() - {CONTROLLER, *(adapter.name for adapter in prepared)}):
+            notices(f"{party!r} is no adapter of this plant, so its inputs wait for a client of that name")
+        allow, insecure = tuple(service.access.allow.entries), service.access.waived
+        served = Served(simulation.scene.name, *server.local_address, server.key, allow, insecure, service.watchdog)
+        processes = [exits.enter_context(AdapterProcess(each, served, notices, warnings, alarm)) for each in prepared]
         if _wait_until_ready(processes, stop):
             for process in processes:
                 if adapter_listening and process.address:
                     adapter_listening(process.name, process.address)
             if listening:
-                listening(host, port)
+                listening(*server.address)
         while not (stop.is_set() or (service.once and gone.is_set()) or server.wait(0.05)):
             pass
         for process in processes:
             process.announce_stop()
         server.retire()
         warnings.close()
-        for death in deaths:
-            session.alarm(death)
+        reported = {(event.kind, event.message) for event in simulation.alarms}
+        for event in raised:  # the plant reports an alarm with its next cycle, and there may have been none
+            if (event.kind, event.message) not in reported:
+                session.alarm(event)
         if server.overruns:
             session.warn(f"{server.overruns} realtime cycles were late")
         if not simulation.rig.workshop.has_milled:  # its controller may know only of drills

@@ -43,7 +43,9 @@ def show_addresses(found: dict[str, Any]) -> None:
     lines: list[Sequence[str]] = [("Table", "Address", "Number", "Name", "Type", "Access", "Unit", "Coding")]
     for row in found["addresses"]:
         bit = "" if row["bit"] is None else f".{row['bit']}"
-        coding = [f"{key} {row[key]:g}" for key, plain in (("scale", 1), ("offset", 0)) if row[key] not in (None, plain)]
+        coding = [
+            f"{key} {row[key]:g}" for key, plain in (("scale", 1), ("offset", 0)) if row[key] not in (None, plain)
+        ]
         places = (f"{row['address']}{bit}", f"{row['number']}{bit}")
         facts = (row[key] for key in ("name", "type", "access", "unit"))
         lines.append((row["table"], *places, *facts, ", ".join(filter(None, (*coding, row["order"])))))
@@ -63,4 +65,6 @@ def _check_targets(arguments: Namespace) -> None:
         if (what := taken.setdefault(os.path.realpath(file), flag)) != flag:
             raise InputError(f"--{flag} would replace the {what} file", file)
     if arguments.yaml and os.path.lexists(arguments.yaml):
-        raise InputError("this file exists, and may have been edited; remove it, or choose another name", arguments.yaml)
+        raise InputError(
+            "this file exists, and may have been edited; remove it, or choose another name", arguments.yaml
+        )

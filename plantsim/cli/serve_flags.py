@@ -35,13 +35,13 @@ def add_serve_flags(serve: ArgumentParser) -> None:
         default=[],
         type=_owner,
         metavar="PARTY=INPUTS",
-        help="reserve inputs for controller, modbus, opcua or a peer, as in 'modbus=belt.*,gate.extend'; may be repeated",
+        help="reserve inputs for controller, modbus, opcua or a peer, as in 'modbus=belt.*'; may be repeated",
     )
     serve.add_argument(
         "--watchdog",
         type=seconds,
         metavar="S",
-        help=f"stop a realtime controller's drives when it is silent this long; 0 never does (default: {DEFAULT_WATCHDOG})",
+        help=f"stop a realtime controller's drives after this silence; 0 never does (default: {DEFAULT_WATCHDOG})",
     )
     access = serve.add_argument_group("access")
     add_token_flag(access)

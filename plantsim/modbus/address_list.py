@@ -9,9 +9,9 @@ from dataclasses import MISSING, dataclass, fields
 from cnc_bridge.adapters.modbus.default_map import STATUS
 from cnc_bridge.adapters.modbus.points import BIT_TABLES, TABLES, AddressMap, Point, modicon_number
 from cnc_bridge.plant import Plant, SignalInfo
+from cnc_bridge.spreadsheet import as_text, encoded
 from plantsim.modbus.map_file import signals_by_name
 from plantsim.modbus.map_schema import FORMAT
-from cnc_bridge.spreadsheet import as_text, encoded
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,7 @@ class Row:
 def address_list(mapping: AddressMap, plant: Plant | None) -> list[Row]:
     """Without a plant, the signals' units and limits are not known."""
     signals = signals_by_name(plant) if plant else {}
-    return [
-        _row(point, signals.get(point.name) if point.source == "signal" else None)
-        for point in _in_order(mapping)
-    ]
+    return [_row(point, signals.get(point.name) if point.source == "signal" else None) for point in _in_order(mapping)]
 
 
 def as_csv(rows: Sequence[Row]) -> bytes:

@@ -27,6 +27,7 @@ from plantsim.scene.document import MAX_BYTES, Map, Place, decode_document
 from plantsim.scene.fields import as_map, entries, lower_keys, validate
 
 _TABLE_KEY = re.compile(rf"(?:^|[{{,])[ \t]*[\"']?(?:{'|'.join(TABLES)})[\"']?[ \t]*:", re.IGNORECASE | re.MULTILINE)
+_NO_SCOPE: Any = None  # a mapping has no lengths or nodes
 _NUMBER_KEYS = ("scale", "offset", "word_order", "swap_bytes", "wrap")
 
 
@@ -82,7 +83,7 @@ def read_map_file(file: str | PathLike[str]) -> MapFile:
     document = lower_keys(as_map(content, Place(str(path), 1), "a Modbus mapping"))
     if (version := str(document.get("format", FORMAT))) not in (f"{FORMAT}", f"{FORMAT}.0"):
         raise document.place_of("format").error(f"this release reads mapping format {FORMAT}, not {version[:40]}")
-    header = validate(Header, document, None)
+    header = validate(Header, document, _NO_SCOPE)
     points: list[Point] = []
     places: list[Place] = []
     warnings = [f"{path}: {note}" for note in notes]
@@ -90,7 +91,7 @@ def read_map_file(file: str | PathLike[str]) -> MapFile:
         taken: dict[int, list[tuple[Point, Place]]] = {}
         doubts: list[str] = []
         for item, place in entries(document, table):
-            entry = validate(Entry, as_map(item, place, f"an entry of {table}"), None)
+            entry = validate(Entry, as_map(item, place, f"an entry of {table}"), _NO_SCOPE)
             point = _point(table, entry, header, lower_keys(item) if item else Map(place))
             _take(point, place, taken)
             if entry.address and TABLES[table] and 1 <= entry.address - 10_000 * TABLES[table] <= 9999:

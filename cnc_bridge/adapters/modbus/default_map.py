@@ -48,7 +48,9 @@ def default_map(inputs: Sequence[SignalInfo], outputs: Sequence[SignalInfo]) -> 
 def _lay(table: Table, address: int, signals: Iterable[SignalInfo]) -> list[Point]:
     points = []
     for signal in signals:
-        points.append(Point(table, _RESERVED_END if address == _STATUS_AT else address, signal.name, _TYPES[signal.type]))
+        points.append(
+            Point(table, _RESERVED_END if address == _STATUS_AT else address, signal.name, _TYPES[signal.type])
+        )
         if (address := points[-1].span.stop) > ADDRESSES:
             raise InputError(f"the plant has more signals than Modbus has {table}; choose some in a mapping file")
     return points

@@ -18,7 +18,12 @@ PATIENCE = 1.0  # s that a request waits for a plant that does not report
 
 _POLL = 0.05  # s between reports while nothing changes
 _SETTLING = 0.1  # s that a read waits for a write to be applied, if the plant's own clock stands
-_CODES = {"bad_value": ILLEGAL_VALUE, "out_of_range": ILLEGAL_VALUE, "not_owner": DEVICE_FAILURE, "backlog": DEVICE_BUSY}
+_CODES = {
+    "bad_value": ILLEGAL_VALUE,
+    "out_of_range": ILLEGAL_VALUE,
+    "not_owner": DEVICE_FAILURE,
+    "backlog": DEVICE_BUSY,
+}
 
 
 class Image:

@@ -51,7 +51,9 @@ class Tables:
                 stray[index] &= ~(1 << point.bit) if point.type == "bit" else 0
         for place, bits in enumerate(stray, address):
             if bits:
-                raise RefusalError(ILLEGAL_VALUE, f"bit {bits.bit_length() - 1} of {describe(table, place)} is not mapped")
+                raise RefusalError(
+                    ILLEGAL_VALUE, f"bit {bits.bit_length() - 1} of {describe(table, place)} is not mapped"
+                )
         return changes
 
     def _whole_points(self, table: Table, span: range, gaps: bool) -> list[Point]:
