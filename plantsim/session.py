@@ -120,7 +120,7 @@ class Session:
                 self.announce(event)
         result = self._write(result)
         if self._feed:
-            self._feed.end(f"The run has ended: {verdict(result)}")
+            self._feed.end(f"The run has ended: {verdict(result)}", result.ok)
         return result
 
     def announce(self, event: Event) -> None:

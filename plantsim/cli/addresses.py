@@ -2,6 +2,8 @@
 
 from argparse import ArgumentTypeError
 
+from cnc_bridge import DEFAULT_PORT
+
 
 def port_number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 5 and int(text) <= 65535):
@@ -15,3 +17,15 @@ def listening_address(text: str) -> tuple[str, int]:
     if colon and (not host or "/" in host):
         raise ArgumentTypeError(f"an address is PORT, HOST:PORT or [IPV6]:PORT, not {text[:80]!r}")
     return host.removeprefix("[").removesuffix("]") or "127.0.0.1", port_number(port)
+
+
+def host_and_port(text: str) -> tuple[str, int]:
+    """`serve` prints an IPv6 address without brackets, so the last colon sets off the port."""
+    if text.startswith("[") and text.endswith("]"):
+        return text[1:-1], DEFAULT_PORT
+    host, colon, port = text.rpartition(":")
+    if text and not colon:
+        return text, DEFAULT_PORT
+    if not host or (host.endswith(":") and not host.endswith("::")) or "/" in host:
+        raise ArgumentTypeError(f"an address is HOST:PORT or [IPV6]:PORT, not {text[:80]!r}")
+    return host.removeprefix("[").removesuffix("]"), port_number(port)

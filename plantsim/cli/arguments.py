@@ -7,7 +7,8 @@ from typing import NoReturn
 
 from cnc_bridge import DEFAULT_PORT
 from cnc_bridge.errors import InputError
-from plantsim.cli.addresses import port_number
+from plantsim.cli import signal_flags
+from plantsim.cli.addresses import host_and_port, port_number
 from plantsim.cli.modbus_flags import add_map_flags
 from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
 from plantsim.cli.viewer_flags import add_viewer_flags, seconds
@@ -80,12 +81,23 @@ def build_parser() -> ArgumentParser:
     _view(command("view", "work a scene by hand, replay a recording, or watch a running plant", scene=False))
     _export(bare("export", "write a recording's signals as CSV"))
     _rerun(bare("rerun", "run a recording's inputs through the plant again, and report the first difference"))
+
+    signal_flags.add_signals_flags(command("signals", "list a plant's inputs and outputs", scene=False), _SCENE)
+    for name, text, add_flags in (
+        ("force", "hold signals of a running plant at a value, or list those that are", signal_flags.add_force_flags),
+        ("release", "give forced signals back to the plant and its controllers", signal_flags.add_release_flags),
+        ("ping", "check the connection to a running plant, and its timing", signal_flags.add_ping_flags),
+    ):
+        add_flags(sub := bare(name, text))
+        _json(sub)
     return parser
 
 
 def _view(sub: ArgumentParser) -> None:
     sub.add_argument("file", nargs="?", metavar="SCENE_OR_RECORDING", help=f"{_SCENE}; or {_RECORDING}")
-    sub.add_argument("--connect", type=_host_and_port, metavar="HOST:PORT", help="watch a plant that is being served")
+    sub.add_argument("--connect", type=host_and_port, metavar="HOST:PORT", help="watch a plant that is being served")
+    sub.add_argument("--allow-forcing", action="store_true", help="with --connect: let the window force signals")
+    add_token_flag(sub)
     sub.add_argument("--stock", nargs="+", action="extend", default=[], metavar="BAR", help=f"bars to lay, as {_BAR}")
     _plant(sub, mode=None)
     sub.add_argument(
@@ -169,18 +181,6 @@ def _address(sub: ArgumentParser, whose: str, more: str) -> None:
     sub.add_argument(
         "--port", type=port_number, default=DEFAULT_PORT, help=f"the port {whose} (default: %(default)s){more}"
     )
-
-
-def _host_and_port(text: str) -> tuple[str, int]:
-    """`serve` prints an IPv6 address without brackets, so the last colon sets off the port."""
-    if text.startswith("[") and text.endswith("]"):
-        return text[1:-1], DEFAULT_PORT
-    host, colon, port = text.rpartition(":")
-    if text and not colon:
-        return text, DEFAULT_PORT
-    if not host or (host.endswith(":") and not host.endswith("::")) or "/" in host:
-        raise ArgumentTypeError(f"an address is HOST:PORT or [IPV6]:PORT, not {text[:80]!r}")
-    return host.removeprefix("[").removesuffix("]"), port_number(port)
 
 
 def _seed(text: str) -> int:

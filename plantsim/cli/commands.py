@@ -7,7 +7,7 @@ from importlib import import_module
 
 import plantsim
 
-_SHARED_MODULES = {"modbus-map": "modbus_map", "demo": "run", "serve": "run"}
+_SHARED_MODULES = {"modbus-map": "modbus_map", "demo": "run", "serve": "run", "release": "force"}
 
 
 def execute(arguments: Namespace) -> int:

@@ -7,13 +7,16 @@ from contextlib import suppress
 from cnc_bridge.errors import InputError, printable
 from cnc_bridge.protocol import VERSION, BridgeError, FrameWriter
 from plantsim.live.remote import Remote
+from plantsim.live.remote_forcing import ServerForcer
 from plantsim.snapshots.codec import DecodeError
 
 PATIENCE = 10.0  # s of silence before the first snapshot
 _LEAST_RATE = 10_000  # bytes a second; a slower peer uses the patience up
 
 
-def connect(host: str, port: int, patience: float = PATIENCE) -> Remote:
+def connect(
+    host: str, port: int, patience: float = PATIENCE, *, token: str | None = None, forcing: bool = False
+) -> Remote:
     place = printable(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
     if not 0 < port <= 0xFFFF:
         raise InputError(f"cannot connect to {place}: a port is from 1 to 65535")
@@ -24,13 +27,14 @@ def connect(host: str, port: int, patience: float = PATIENCE) -> Remote:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot connect to {place}: {getattr(error, 'strerror', None) or error}") from None
     try:
-        channel.send(FrameWriter().frame({"type": "watch", "version": VERSION}))
+        channel.send(FrameWriter().frame({"type": "watch", "version": VERSION, "token": token}))
         remote = Remote(channel)
     except (BridgeError, DecodeError, OSError) as error:
         channel.finish()
         raise InputError(printable(f"cannot watch {place}: {_reason(error, patience)}")) from None
     channel.settled = True
     remote.title += f" at {place}"
+    remote.forcer = ServerForcer(remote, host, port, token) if forcing else None
     return remote
 
 

@@ -21,6 +21,7 @@ from plantsim.snapshots.source import Alarm, Source
 
 SILENT_AFTER = 2.0  # s
 _IDLE_INTERVAL = 0.1  # s between updates while nothing changes, or the window draws nothing
+_NOTICE_LASTS = 6.0  # s
 _MAX_WAITING = 1000  # jog commands for a plant that does not read them
 
 
@@ -47,7 +48,7 @@ class Remote(Source):
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._wanted, self._closed = Flag(), Flag()
         self._contacts = self._lost = False
-        self._status = ""
+        self._status, self._notice = "", ("", 0.0)
         self._log = AlarmLog()
         self._alarms: tuple[Sequence[Alarm], int] = ((), 0)
         self._snapshot: Snapshot | None = None
@@ -73,9 +74,15 @@ class Remote(Source):
             return self._status
         if self.stale:
             return f"No word from the plant for {now - self._heard:.0f} s. This is its last known state"
+        if now < self._notice[1]:
+            return self._notice[0]
         if not (self._status or self.clock) and self._heard - self._moved > SILENT_AFTER:
             return "The plant's time stands still: its controller sends no cycles"
         return self._status
+
+    def notify(self, text: str) -> None:
+        """Put something in the place of the status for a few seconds."""
+        self._notice = printable(text), time.monotonic() + _NOTICE_LASTS
 
     def snapshot(self, contacts: bool = False) -> Snapshot:
         assert self._snapshot
