@@ -7,7 +7,15 @@ from contextlib import suppress
 from typing import cast
 
 from cnc_bridge.access import is_loopback
-from cnc_bridge.protocol import MAX_REQUEST_BYTES, MAX_WATCHER_BYTES, BridgeError, FrameReader, FrameWriter, Message
+from cnc_bridge.protocol import (
+    MAX_REQUEST_BYTES,
+    MAX_STRANGER_BYTES,
+    MAX_WATCHER_BYTES,
+    BridgeError,
+    FrameReader,
+    FrameWriter,
+    Message,
+)
 
 _RECEIVE_BYTES = 1 << 16
 _TURN = 0.002  # s of pipelined requests, before timers and other connections get theirs
@@ -44,6 +52,7 @@ class Connection(asyncio.BufferedProtocol):
         self._writable = True
         self._on_writable: Callable[[], None] | None = None
         self._throttled = False
+        self._trusted = True
         self._postponed: Message | None = None  # a request to be tried again
         self._held: Callable[[], Message] | None = None  # makes the answer that is owed
         self._heard = self._loop.time()
@@ -78,6 +87,11 @@ class Connection(asyncio.BufferedProtocol):
     def resume(self) -> None:
         if not self.ended:
             self._serve()
+
+    def trust(self, trusted: bool) -> None:
+        """A stranger's frames must be small, and its first bad one is its last."""
+        self._trusted = trusted
+        self._reader.limit = MAX_REQUEST_BYTES if trusted else MAX_STRANGER_BYTES
 
     def demote(self, answer: Callable[[Message], Message | None]) -> None:
         """From now on `answer` gets the requests, which must be small and are read slowly."""
@@ -187,7 +201,7 @@ class Connection(asyncio.BufferedProtocol):
                 request = self._reader.read() if request is None else request
             except BridgeError as error:
                 self.stop_holding()
-                if error.code == "frame_too_large":
+                if error.code == "frame_too_large" or not self._trusted:
                     self.hang_up(error)
                     return False
                 reply: Message | None = error.as_message()

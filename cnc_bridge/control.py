@@ -106,6 +106,8 @@ class Control:
             self.connection.hang_up(
                 BridgeError("displaced", f"another controller took the plant after {patience:g} s of silence")
             )
+        if self._retired:  # the plant failed as it was halted
+            return BridgeError("plant_failed", "the plant has failed")
         plant.controller = plant.ownership.enter(hello.name, hello.inputs, controls=True)
         self.connection, self._hello = connection, hello
         if self._callbacks.on_connect is not None:

@@ -22,7 +22,9 @@ class Gate:
 
     def greet(self, connection: Connection) -> None:
         """Turn a stranger away at once. One on this machine is heard first, since it may have the key."""
-        if not self._access.allow.admits(connection.host) and not connection.is_local:
+        listed = self._access.allow.admits(connection.host)
+        connection.trust(listed and self._access.token is None)
+        if not listed and not connection.is_local:
             connection.hang_up(_not_listed(connection))
 
     def lets_in(self, connection: Connection, request: Message) -> bool:

@@ -69,7 +69,9 @@ class Member:
         """Stop what the peer owns, once for each silence of `limit` seconds."""
         if self.connection.ended:
             return
-        silence = self.connection.silence
+        # A timer that is late was held up by the plant, which has not read the peer's requests in that time either.
+        late = max(0.0, self._loop.time() - self._watchdog.when()) if self._watchdog else 0.0
+        silence = self.connection.silence - late
         if silence >= limit and not tripped and self.party.inputs:
             try:
                 self._plant.halt_peer(self.party, release=False)
@@ -80,7 +82,9 @@ class Member:
                 self._peers.fail(error)
                 return
         tripped = silence >= limit
-        self._watchdog = self._loop.call_later(limit / 2 if tripped else limit - silence, self.guard, limit, tripped)
+        self._watchdog = self._loop.call_later(
+            limit / 2 if tripped else limit - self.connection.silence, self.guard, limit, tripped
+        )
 
     def close(self) -> None:
         for timer in (self._wake, self._watchdog):

@@ -7,6 +7,7 @@ import msgpack
 VERSION = 1
 DEFAULT_PORT = 9750
 MAX_REQUEST_BYTES = 1 << 20
+MAX_STRANGER_BYTES = 1 << 16  # until the token has been shown: decoding takes the cycle's time
 MAX_WATCHER_BYTES = 1 << 12  # of a watcher's request
 MAX_REPLY_BYTES = 64 << 20
 MAX_ITEMS = 1 << 16  # in one array or map: msgpack reserves room for the count that a header claims
@@ -117,8 +118,9 @@ class FrameReader:
             return None
         payload = buffer[HEADER_BYTES:end]
         del buffer[:end]
+        most = min(length, MAX_ITEMS)
         try:
-            message = msgpack.unpackb(payload, strict_map_key=False, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+            message = msgpack.unpackb(payload, strict_map_key=False, max_array_len=most, max_map_len=most)
         except (ValueError, TypeError, OverflowError, RecursionError, msgpack.UnpackException) as error:
             detail = str(error) or type(error).__name__
             raise BridgeError("bad_frame", f"the frame is not one msgpack value: {detail}") from None

@@ -36,8 +36,11 @@ class Reception:
 
         def answer(request: Message) -> Message | None:
             nonlocal let_in
-            if not (let_in := let_in or self._gate.lets_in(connection, request)):
-                return None
+            if not let_in:
+                if not self._gate.lets_in(connection, request):
+                    return None
+                let_in = True
+                connection.trust(True)
             if request.get("type") in CONTROLLER_REQUESTS and connection not in self._peers.members:
                 return session.answer(request)
             if refusal := fields.unechoable_seq(request):

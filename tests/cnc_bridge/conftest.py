@@ -66,7 +66,8 @@ class Wire:
     def receive(self):
         """The next message, or None at the end of the stream."""
         header = self._stream.read(4)
-        return msgpack.unpackb(self._stream.read(int.from_bytes(header, "big"))) if header else None
+        payload = self._stream.read(int.from_bytes(header, "big"))
+        return msgpack.unpackb(payload, strict_map_key=False) if header else None
 
     def ask(self, message):
         self.send(message)
