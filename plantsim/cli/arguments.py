@@ -10,6 +10,7 @@ from cnc_bridge.errors import InputError
 from plantsim.cli import signal_flags
 from plantsim.cli.addresses import host_and_port, port_number
 from plantsim.cli.modbus_flags import add_map_flags
+from plantsim.cli.mqtt_flags import add_view_flags
 from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
 from plantsim.cli.viewer_flags import add_viewer_flags, seconds
 
@@ -95,7 +96,12 @@ def build_parser() -> ArgumentParser:
 
 def _view(sub: ArgumentParser) -> None:
     sub.add_argument("file", nargs="?", metavar="SCENE_OR_RECORDING", help=f"{_SCENE}; or {_RECORDING}")
-    sub.add_argument("--connect", type=host_and_port, metavar="HOST:PORT", help="watch a plant that is being served")
+    sub.add_argument(
+        "--connect",
+        type=lambda text: text if text.lower().startswith(("mqtt://", "mqtts://")) else host_and_port(text),
+        metavar="ADDRESS",
+        help="watch a plant that is being served at HOST:PORT, or from its broker at mqtt[s]://HOST[:PORT][/PREFIX]",
+    )
     sub.add_argument("--allow-forcing", action="store_true", help="with --connect: let the window force signals")
     add_token_flag(sub)
     sub.add_argument("--stock", nargs="+", action="extend", default=[], metavar="BAR", help=f"bars to lay, as {_BAR}")
@@ -104,6 +110,7 @@ def _view(sub: ArgumentParser) -> None:
         "--duration", type=seconds, metavar="S", help="for pictures: how long to run the scene, or to film the plant"
     )
     add_viewer_flags(sub, window_flag=False)
+    add_view_flags(sub)
 
 
 def _export(sub: ArgumentParser) -> None:

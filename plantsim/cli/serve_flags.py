@@ -18,7 +18,7 @@ _ADAPTER_FLAGS: list[str] = [
     #
     # "plantsim.cli.opcua_flags",
     #
-    # "plantsim.cli.mqtt_flags",
+    "plantsim.cli.mqtt_flags",
 ]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from cnc_bridge.errors import InputError
 from plantsim.cli import console
 from plantsim.cli.drawing import onlooker
+from plantsim.cli.mqtt_flags import ACCESS, broker_of
 from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, refuse, view_options
 from plantsim.recording.finding import is_recording
 from plantsim.snapshots.source import Source
@@ -23,6 +24,8 @@ def execute(arguments: Namespace) -> int:
     if (arguments.file is None) == (arguments.connect is None):
         raise InputError("give one thing to view: a scene, a recording, or --connect HOST:PORT")
     options, order = view_options(arguments), picture_order(arguments)
+    if not isinstance(arguments.connect, str):
+        refuse(arguments, ACCESS, "needs --connect mqtt://...")
     if arguments.connect:
         outcome = _watch(arguments, options, order)
     elif is_recording(arguments.file):
@@ -60,14 +63,12 @@ def _replay(arguments: Namespace, options: ViewOptions, order: PictureOrder | No
 
 
 def _watch(arguments: Namespace, options: ViewOptions, order: PictureOrder | None) -> dict[str, Any]:
-    from plantsim.live.connecting import connect
-
     refuse(arguments, (*_OF_A_SCENE, "--at", "--from", "--to", "--speed"), "is not for --connect, which only watches")
     if not order:
         refuse(arguments, ["--duration"], "needs --screenshot or --video")
     check_viewer_flags(arguments, window=not order)
     pictures = _prepare(options, order)
-    with closing(connect(*arguments.connect)) as plant:
+    with closing(_connect(arguments)) as plant:
         if not pictures:
             _show(plant, options)
             return {"ok": True, "warnings": []}
@@ -78,6 +79,21 @@ def _watch(arguments: Namespace, options: ViewOptions, order: PictureOrder | Non
     for warning in warnings:
         console.warn(warning)
     return {"ok": ok, "warnings": warnings}
+
+
+def _connect(arguments: Namespace) -> Source:
+    if not isinstance(arguments.connect, str):
+        from plantsim.live.connecting import connect
+
+        return connect(*arguments.connect)
+    from cnc_bridge.adapters.mqtt.settings import Mqtt
+    from cnc_bridge.adapters.process import check_installed
+
+    broker = broker_of(arguments.connect, arguments)
+    check_installed(Mqtt(broker))
+    from plantsim.monitoring.following import follow
+
+    return follow(broker)
 
 
 def _prepare(options: ViewOptions, order: PictureOrder | None) -> Pictures | None:

@@ -46,7 +46,7 @@ def add_viewer_flags(sub: ArgumentParser, window_flag: bool) -> None:
 def refuse(arguments: Namespace, flags: Iterable[str], why: str) -> None:
     """A flag that would do nothing is a mistake, and saying so is kinder than a picture that ignores it."""
     for flag in flags:
-        if (value := getattr(arguments, flag.removeprefix("--"))) is not None and value != []:
+        if (value := getattr(arguments, flag.removeprefix("--").replace("-", "_"))) is not None and value != []:
             raise InputError(f"{flag} {why}")
 
 

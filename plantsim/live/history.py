@@ -3,8 +3,10 @@
 from array import array
 from bisect import bisect_right
 from threading import Lock
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cnc_bridge.errors import InputError, unknown_name
 from plantsim.geometry.transform import Array
@@ -12,6 +14,21 @@ from plantsim.snapshots.codec import Fields
 from plantsim.snapshots.layout import Layout
 
 MAX_POINTS = 4_000_000  # of all signals together, at 16 bytes each
+
+
+def read_changes(changes: Fields, signals: int, latest: float) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """Places, times and values. Raises DecodeError."""
+    places, times, values = (changes.binary(key) for key in ("signal", "elapsed", "value"))
+    if len(places) % 4 or not len(times) == len(values) == 2 * len(places):
+        raise changes.error("has arrays of different lengths")
+    place, time, value = np.frombuffer(places, "<u4"), np.frombuffer(times, "<f8"), np.frombuffer(values, "<f8")
+    if (place >= signals).any():
+        raise changes.error("names a signal that the layout does not have")
+    if not np.isfinite(time).all() or (time[:1] < latest).any() or (time[1:] < time[:-1]).any():
+        raise changes.error("must have times that never go back")
+    if np.isinf(value).any():
+        raise changes.error("has a value that is not finite")
+    return place, time, value
 
 
 class History:
@@ -28,18 +45,9 @@ class History:
 
     def add(self, changes: Fields) -> None:
         """Raises DecodeError, and has then added nothing."""
-        places, times, values = (changes.binary(key) for key in ("signal", "elapsed", "value"))
-        if len(places) % 4 or not len(times) == len(values) == 2 * len(places):
-            raise changes.error("has arrays of different lengths")
-        if not places:
+        place, time, value = read_changes(changes, len(self._times), self._latest)
+        if not len(place):
             return
-        place, time, value = np.frombuffer(places, "<u4"), np.frombuffer(times, "<f8"), np.frombuffer(values, "<f8")
-        if place.max() >= len(self._times):
-            raise changes.error("names a signal that the layout does not have")
-        if not np.isfinite(time).all() or time[0] < self._latest or (time[1:] < time[:-1]).any():
-            raise changes.error("must have times that never go back")
-        if np.isinf(value).any():
-            raise changes.error("has a value that is not finite")
         self._latest = float(time[-1])
         order = np.argsort(place, kind="stable")
         changed, starts = np.unique(place[order], return_index=True)

@@ -1,0 +1,1 @@
+"""Remote monitoring over MQTT: the broker, the topics, and what is published on them."""

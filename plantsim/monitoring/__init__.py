@@ -1,0 +1,1 @@
+"""Both ends of watching a plant through an MQTT broker."""
