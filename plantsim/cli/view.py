@@ -26,6 +26,10 @@ def execute(arguments: Namespace) -> int:
     options, order = view_options(arguments), picture_order(arguments)
     if not isinstance(arguments.connect, str):
         refuse(arguments, ACCESS, "needs --connect mqtt://...")
+    if not isinstance(arguments.connect, tuple):
+        refuse(arguments, ["--token-file"], "needs --connect HOST:PORT")
+    if arguments.allow_forcing and (order or not isinstance(arguments.connect, tuple)):
+        raise InputError("--allow-forcing is for a window with --connect HOST:PORT")
     if arguments.connect:
         outcome = _watch(arguments, options, order)
     elif is_recording(arguments.file):
@@ -83,9 +87,10 @@ def _watch(arguments: Namespace, options: ViewOptions, order: PictureOrder | Non
 
 def _connect(arguments: Namespace) -> Source:
     if not isinstance(arguments.connect, str):
+        from cnc_bridge.access import find_token
         from plantsim.live.connecting import connect
 
-        return connect(*arguments.connect)
+        return connect(*arguments.connect, token=find_token(arguments.token_file), forcing=arguments.allow_forcing)
     from cnc_bridge.adapters.mqtt.settings import Mqtt
     from cnc_bridge.adapters.process import check_installed
 
