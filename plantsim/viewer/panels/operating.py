@@ -1,19 +1,18 @@
 """Operation by hand: jogging the axes, and setting the plant's other inputs."""
 
-from collections.abc import Callable
-from math import inf, isfinite
+from math import inf
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from cnc_bridge.plant import SignalInfo
 from plantsim.snapshots.source import Hand, JogAxis
-from plantsim.viewer.panels import theme, widgets, wording
+from plantsim.viewer.panels import forcing, number_field, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
 _AXIS, _INPUT = 56.0, 27.0  # the heights of rows
-_FIELD, _UNIT = 84.0, 44.0
+_FIELD, _UNIT = number_field.WIDTH, 44.0
 
 
 class Operating:
@@ -92,6 +91,8 @@ class Operating:
         position, unit = self._state.snapshot.values[axis.position], self._state.signals[axis.position].unit
         head = Area(area.x, area.y, area.width - 4, theme.ROW)
         text = f"{wording.reading(position, 'float', unit)} {unit}"
+        for name in (axis.position, f"{axis.device}.setpoint"):
+            forcing.mark(self._state, name, head)
         widgets.write(text, head, align=1)
         with widgets.strong():
             widgets.label(axis.device, Area(head.x, head.y, head.width - widgets.width_of(text) - 8, head.height))
@@ -107,7 +108,8 @@ class Operating:
             track = Area(area.x + 86, head.bottom + 1, head.width - 86 - _FIELD - 12, imgui.get_frame_height())
             self._travel(axis, track, (position - low) / (high - low))
         imgui.set_cursor_screen_pos(ImVec2(head.right - _FIELD, head.bottom + 1))
-        self._field(axis.device, "", (low, high), lambda to: self._hand.move(axis.device, to, self._percent / 100))
+        if (goal := number_field.entered(self._state, axis.device, "", (low, high))) is not None:
+            self._hand.move(axis.device, goal, self._percent / 100)
 
     def _travel(self, axis: JogAxis, area: Area, share: float) -> None:
         """Where the axis is between its limits. A click sends it elsewhere."""
@@ -126,43 +128,16 @@ class Operating:
         if signal.type == "bool":
             if widgets.row(area):
                 self._hand.write(name, not value)
+            forcing.mark(self._state, name, area)
             switch = Area(area.right - 34, area.y + 3, 32, area.height - 6)
             widgets.fill(switch, theme.GOOD if value else theme.HOVER, 9, imgui.get_style().alpha)
             knob = Area(switch.right - 15 if value else switch.x + 2, switch.y + 2, 13, 13)
             widgets.fill(knob, theme.TEXT, 7, imgui.get_style().alpha)
             widgets.label(name, Area(area.x, area.y, area.width - 40, area.height))
             return
+        forcing.mark(self._state, name, area)
         widgets.label(name, Area(area.x, area.y, area.width - _FIELD - _UNIT - 4, area.height))
         widgets.write(signal.unit, Area(area.right - _FIELD - _UNIT, area.y, _UNIT - 5, area.height), theme.DIM, 1)
         imgui.set_cursor_screen_pos(ImVec2(area.right - _FIELD, area.y))
-        limits = -inf if signal.minimum is None else signal.minimum, inf if signal.maximum is None else signal.maximum
-
-        def write(number: float) -> None:
-            if signal.type == "int" and not number.is_integer():
-                self._state.tell(f"{name} takes a whole number")
-            else:
-                self._hand.write(name, int(number) if signal.type == "int" else number)
-
-        self._field(name, f"{value:.10g}", limits, write)
-
-    def _field(self, name: str, text: str, limits: tuple[float, float], take: Callable[[float], None]) -> None:
-        """A number counts only once it is entered: on the way to 1500, nothing goes to 1, 15 and 150."""
-        imgui.set_next_item_width(_FIELD)
-        flags = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
-        entered, text = imgui.input_text_with_hint("##number", "go to", text, flags)
-        allowed = _span(*limits)
-        widgets.tip(f"Type a number{allowed}, then Enter")
-        if not entered or not text.strip():
-            return
-        try:
-            number = float(text)
-        except ValueError:
-            number = inf
-        if isfinite(number) and limits[0] <= number <= limits[1]:
-            take(number)
-        else:
-            self._state.tell(f"{name} takes a number{allowed}, not {text!r}")
-
-
-def _span(low: float, high: float) -> str:
-    return (f" from {low:.10g}" if low > -inf else "") + (f" up to {high:.10g}" if high < inf else "")
+        if (number := number_field.for_signal(self._state, signal, f"{value:.10g}")) is not None:
+            self._hand.write(name, number)

@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from plantsim.viewer.panels import alarm_list, curves, theme, widgets, wording
+from plantsim.viewer.panels import alarm_list, curves, forcing, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.time_range import TimeRange
 from plantsim.viewer.panels.traces import Traces
@@ -131,6 +131,8 @@ class Plots:
         signal, value = state.signals[name], state.snapshot.values.get(name)
         if self._pointed is not None:
             value = curves.value_at(curve.times, curve.values, self._pointed)
+        else:
+            forcing.mark(state, name, area)
         text = f"{wording.reading(value, signal.type, signal.unit)} {signal.unit}".rstrip()
         widgets.write(text, Area(area.x, area.y, area.width - 6, area.height), align=1)
         room = Area(area.x + 20, area.y, area.width - 34 - widgets.width_of(text), area.height)
