@@ -125,8 +125,8 @@ def _point(table: Table, entry: Entry, header: Header, item: Map) -> Point:
         bit=entry.bit or 0,
         scale=entry.scale,
         offset=entry.offset,
-        word_order=(entry if "word_order" in given else header).word_order,
-        swap_bytes=(entry if "swap_bytes" in given else header).swap_bytes,
+        word_order=(entry if "word_order" in given or kind == "bit" else header).word_order,
+        swap_bytes=(entry if "swap_bytes" in given or kind == "bit" else header).swap_bytes,
         wrap=entry.wrap or (entry.status == "heartbeat" and "int" in kind),
         read_only=entry.read_only,
     )
