@@ -1,9 +1,9 @@
 """A plant at one moment. Signals are in the scene's units, as on the wire; all else is SI."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from cnc_bridge.plant import Value
+from cnc_bridge.plant import SignalInfo, Value
 from plantsim.geometry.convex import Box, Convex, Cylinder
 from plantsim.geometry.transform import Transform, Vector
 from plantsim.scene.model import Visual
@@ -50,3 +50,12 @@ class Snapshot:
     colliding: frozenset[str] = frozenset()  # nodes and parts that touch, or whose collision is not yet acknowledged
     contacts: tuple[ContactPoint, ...] = ()
     unforced: Mapping[str, Value] = field(default_factory=dict)  # of each forced signal, its value if it were released
+
+    def actual(self, outputs: Iterable[SignalInfo]) -> Mapping[str, Value]:
+        """The values as the plant itself has them: a forced input acts on it, and a forced output does not."""
+        if not self.unforced:
+            return self.values
+        return {
+            **self.values,
+            **{each.name: self.unforced[each.name] for each in outputs if each.name in self.unforced},
+        }

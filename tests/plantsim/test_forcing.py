@@ -162,6 +162,9 @@ def test_a_recording_has_the_forces_at_every_moment_and_says_so(recorded):
         for cycle in (460, 151, 150, 11, 10):
             cursor.go(cycle)
             seen[cycle] = cursor.snapshot().unforced
+        cursor.go(150)
+        actual = cursor.snapshot().actual(recording.layout.outputs)
+        assert (actual["eye.blocked"], actual[LAMP]) == (True, True)
         assert summarise(recording)["forced"] == ["eye.blocked", LAMP]
         assert recording.notice == f"signals were forced in this run: eye.blocked, {LAMP}"
     lamp = {LAMP: False}

@@ -3,6 +3,7 @@
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from cnc_bridge.plant import Value
 from plantsim.snapshots.source import Forcer
 from plantsim.viewer.panels import number_field, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
@@ -66,7 +67,7 @@ def lock(state: ViewState, name: str, row: Area, place: Area) -> bool:
 def _menu(state: ViewState, forcer: Forcer, name: str) -> None:
     signal, value, forced = state.signals[name], state.snapshot.values[name], name in state.snapshot.unforced
     widgets.paragraph(f"Force {name} to", theme.TEXT, 320)
-    chosen = None
+    chosen: Value | None = None
     if signal.type == "bool":
         for word, each in (("On", True), ("Off", False)):
             chosen = each if widgets.button(word, on=forced and value == each, width=_BUTTON) else chosen

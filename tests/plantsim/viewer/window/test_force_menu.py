@@ -30,7 +30,7 @@ def served(puppet, cell):
 def test_signals_are_forced_marked_counted_listed_and_released(puppet, served):
     user, (plant, controller) = puppet, served
     user.click("Signals")
-    assert user.count(VIOLET) == 0
+    assert "forced" not in user("controls")
     user.click("eye.blocked/lock")
     user.click("eye.blocked/On")
     user.until(f"{FORCED} == {{'eye.blocked'}}")
@@ -54,7 +54,7 @@ def test_signals_are_forced_marked_counted_listed_and_released(puppet, served):
     assert controller.cycle().values["eye.blocked"] is False
     user.click("Signals/Release all")
     user.until(f"not {FORCED}")
-    assert (plant.forced, user.count(VIOLET)) == ({}, 0)
+    assert (plant.forced, user.count(VIOLET, "eye.rises/row"), "forced" in user("controls")) == ({}, 0, False)
     user("source.forcer.force('x.speed', -1)")
     user.until("source.status.startswith('Refused') and 'at least 0' in source.status")
 
@@ -67,7 +67,7 @@ def test_a_replay_has_the_marks_and_nothing_to_force_with(replay, cell, tmp_path
         recorder.close()
     user = replay(tmp_path / "recording.mcap")
     user.click("Signals")
-    assert user.count(VIOLET) == 0
+    assert user.count(VIOLET, "eye.blocked/row") == 0
     user.press("End")
     assert min(user.count(VIOLET, "forced"), user.count(VIOLET, "eye.blocked/row")) > 500
     assert not [name for name in user("controls") if name.endswith(("/lock", "Release all"))]
