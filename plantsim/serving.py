@@ -1,6 +1,7 @@
 """A plant under controllers that connect to it, on the native protocol or through adapters."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -88,9 +89,18 @@ def serve_controllers(
 ) -> Result:
     simulation, feed, gone = session.simulation, session.feed(), Flag()
     prepared = [adapter.prepare(simulation) for adapter in service.adapters]
-    notices = Notices(tell or (lambda _: None))
-    warnings = Notices(lambda text: session.warn(text) if len(session.warnings) < MAX_WARNINGS else notices(text))
+    lines: deque[str] = deque(maxlen=MAX_WARNINGS)  # printed here, as a full pipe must not hold up the plant's thread
+    notices = Notices(lines.append)
     raised: list[Event] = []  # by or about adapters
+
+    def pass_on_lines() -> None:
+        while lines:
+            line = lines.popleft()
+            if tell:
+                tell(line)
+
+    def warn(text: str) -> None:
+        (session.warn if len(session.warnings) < MAX_WARNINGS else lines.append)(text)
 
     def arrive(clock: Clock) -> None:
         session.start_clock()
@@ -107,7 +117,7 @@ def serve_controllers(
         gone.set()
 
     def alarm(kind: str, message: str) -> None:
-        notices(f"alarm: {message}")
+        lines.append(f"alarm: {message}")
         if len(raised) < MAX_WARNINGS:
             raised.append(Event(simulation.time, kind, message))
         server.call(lambda: simulation.alarm(kind, message))
@@ -119,6 +129,7 @@ def serve_controllers(
     simulation.before_reset.append(forget_alarms)
     feed.set_status(_WAITING)
     with ExitStack() as exits:
+        exits.callback(pass_on_lines)
         exits.callback(notices.close)
         server = exits.enter_context(
             ServerThread(
@@ -139,7 +150,7 @@ def serve_controllers(
             notices(f"{party!r} is no adapter of this plant, so its inputs wait for a client of that name")
         allow, insecure = tuple(service.access.allow.entries), service.access.waived
         served = Served(simulation.scene.name, *server.local_address, server.key, allow, insecure, service.watchdog)
-        processes = [exits.enter_context(AdapterProcess(each, served, notices, warnings, alarm)) for each in prepared]
+        processes = [exits.enter_context(AdapterProcess(each, served, lines.append, warn, alarm)) for each in prepared]
         if _wait_until_ready(processes, stop):
             for process in processes:
                 if adapter_listening and process.address:
@@ -147,11 +158,11 @@ def serve_controllers(
             if listening:
                 listening(*server.address)
         while not (stop.is_set() or (service.once and gone.is_set()) or server.wait(0.05)):
-            pass
+            pass_on_lines()
         for process in processes:
             process.announce_stop()
         server.retire()
-        warnings.close()
+        pass_on_lines()
         reported = {(event.kind, event.message) for event in simulation.alarms}
         for event in raised:  # the plant reports an alarm with its next cycle, and there may have been none
             if (event.kind, event.message) not in reported:

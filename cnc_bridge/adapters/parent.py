@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import IO
 
 from cnc_bridge.adapters.adapter import Served, Verdict
+from cnc_bridge.adapters.notices import Notices
 
 GRACE = 3.0  # s that an adapter has for its farewells
 
@@ -24,6 +25,8 @@ class Parent:
         self._loop = asyncio.get_running_loop()
         self._reports = reports
         self._lock = threading.Lock()
+        self._tell = Notices(lambda line: self.report("tell", line))  # limited here, where it costs the plant nothing
+        self._warn = Notices(lambda line: self.report("warn", line))
         self._verdict: Verdict | None = None
         self._ended = asyncio.Event()
         threading.Thread(target=self._listen, args=(orders,), daemon=True).start()
@@ -34,11 +37,11 @@ class Parent:
 
     def tell(self, message: str) -> None:
         """A line on standard error, unless there have been too many of late."""
-        self.report("tell", message[:_MOST_CHARACTERS])
+        self._tell(message[:_MOST_CHARACTERS])
 
     def warn(self, message: str) -> None:
         """As `tell`, and it is kept among the result's warnings."""
-        self.report("warn", message[:_MOST_CHARACTERS])
+        self._warn(message[:_MOST_CHARACTERS])
 
     def alarm(self, kind: str, message: str) -> None:
         """Raise an alarm in the plant, which fails the run."""
@@ -68,4 +71,6 @@ class Parent:
 
     def _stop(self) -> None:
         self.stopping.set()
+        self._tell.close()
+        self._warn.close()
         self.report("stopping", None)

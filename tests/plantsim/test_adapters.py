@@ -121,16 +121,14 @@ def test_an_adapter_that_cannot_start_is_bad_input(scene, toy, act, error):
 
 @pytest.mark.parametrize("controlled", [False, True])
 def test_its_death_is_one_alarm(scene, toy, controlled):
-    told = []
-
     def act(port, pid):
         os.kill(int(pid), signal.SIGKILL)
-        wait_until(lambda: told)
+        wait_until(lambda: not Path(f"/proc/{pid}").exists())
         if controlled:
             with Client(port=port) as client:
                 wait_until(lambda: client.cycle({}).values["plant.alarm"])
 
-    result = serve(scene, toy(), act, tell=told.append)
+    result = serve(scene, toy(), act)
     assert [(alarm.kind, alarm.message) for alarm in result.alarms] == [
         ("adapter", "the toy adapter was ended by signal 9")
     ]

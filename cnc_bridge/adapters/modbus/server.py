@@ -16,6 +16,7 @@ from cnc_bridge.errors import InputError
 from cnc_bridge.listening import listen
 from cnc_bridge.protocol import BridgeError
 
+_LEEWAY = 2.0  # s
 _REMEDY = "Modbus has no passwords, so name its clients with --allow, or give --insecure"
 
 
@@ -31,7 +32,13 @@ async def run(settings: ModbusSettings, parent: Parent) -> None:
         raise InputError(f"Modbus: {error}") from None
     used = {settings.signals[point.name].name for point in settings.mapping.points if point.source == "signal"}
     joining = AsyncPeer.join(
-        served.host, served.port, name=settings.name, subscribe=sorted(used), token=served.token, timeout=None
+        served.host,
+        served.port,
+        name=settings.name,
+        subscribe=sorted(used),
+        token=served.token,
+        watchdog=settings.watchdog + _LEEWAY if settings.watchdog else None,  # in case this process hangs
+        timeout=None,
     )
     async with await joining as peer, asyncio.TaskGroup() as group:
         device = _Device(settings, peer, parent)
