@@ -19,7 +19,6 @@ from plantsim.scene.model import Scene
 from plantsim.snapshots.actions import Ease, Force, Intervention, OutsideAlarm, PartialHalt, Release
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
-_DRIVING = ("setpoint", "run", "on")  # a device with such an input is halted with the party that has it
 
 
 @dataclass(frozen=True)
@@ -216,14 +215,13 @@ class Simulation:
     def force(self, name: str, value: Value) -> None:
         """Hold an input or an output at a value from now on, also through halts and resets."""
         try:
-            signal = self._table.resolve(name)
-            checked = SignalTable([signal], (), {name: signal.name}).check_inputs({name: value})[signal.name]
+            ((name, value),) = self._table.check_any({name: value}).items()
         except BridgeError as error:
             raise InputError(error.message) from None
-        if self.forced.get(signal.name) != checked:
-            self.rig.board.override(signal.name, checked)
-            self._forces.add(signal.name, checked, self.elapsed)
-            self._tell(Force(signal.name, checked))
+        if self.forced.get(name) != value:
+            self.rig.board.override(name, value)
+            self._forces.add(name, value, self.elapsed)
+            self._tell(Force(name, value))
 
     def release(self, name: str) -> None:
         """Give a signal back to its writer or its device. One that is not forced stays as it is."""
@@ -247,7 +245,7 @@ class Simulation:
         `spare` has the inputs of those who stay, by `device.signal`. A device goes on if its `setpoint`, `run` or `on`
         is among them; one that has none of these, if any of its inputs is.
         """
-        spared = self._spared(spare)
+        spared = self.rig.board.driven_by(spare)
         for listener in () if spared else self.before_halt:
             listener()
         for device in self._devices:
@@ -263,14 +261,6 @@ class Simulation:
             if device := self.rig.devices.get(name.rpartition(".")[0]):
                 device.ease()
         self._tell(Ease(names))
-
-    def _spared(self, spare: Collection[str]) -> set[str]:
-        inputs, kept = self.rig.board.inputs, set(spare)
-        driving = {
-            device: [name for key in _DRIVING if (name := f"{device}.{key}") in inputs]
-            for device in {name.rpartition(".")[0] for name in kept}
-        }
-        return {device for device, names in driving.items() if kept.issuperset(names)}
 
     def _tell(self, intervention: Intervention) -> None:
         for listener in self.after_intervention:

@@ -1,6 +1,6 @@
 """Signals: SI values for devices on one side, wire units for controllers on the other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from math import inf, pi
 
@@ -19,6 +19,7 @@ class Unit:
 
 NONE = Unit("")
 DEGREES = Unit("deg", pi / 180)
+_DRIVING = ("setpoint", "run", "on")  # the inputs that a halt rewrites
 
 
 class Input:
@@ -104,6 +105,16 @@ class Board:
         value = self.behind.pop(name)
         (self.inputs.get(name) or self.outputs[name]).divert(self.values, value)
         self.values[name] = value
+
+    def driven_by(self, inputs: Collection[str]) -> set[str]:
+        """The devices that these inputs set going. For one with no such input of the usual names, any will do."""
+        given = set(inputs)
+        devices = {name.rpartition(".")[0] for name in given}
+        return {
+            device
+            for device in devices
+            if all(name in given for key in _DRIVING if (name := f"{device}.{key}") in self.inputs)
+        }
 
     def refuse(self, name: str, value: float) -> None:
         """One alarm for each signal, which would otherwise come in every cycle."""

@@ -77,6 +77,23 @@ def test_the_plant_goes_on_behind_a_forced_output_which_is_right_at_once_on_rele
     assert (plant.values["eye.blocked"], plant.values["x.position"]) == (True, approx(150))
 
 
+def test_a_forced_conveyor_runs_through_a_halt_but_not_through_an_emergency_stop_or_after_it():
+    with Simulation(load_scene("sorting-conveyor"), "kinematics") as plant:
+        [stop] = [device.name for device in plant.scene.devices if device.type == "emergency_stop"]
+        plant.force("belt.run", True)
+        go(plant, 5)
+        plant.halt()
+        go(plant, 100)
+        assert plant.values["belt.running"]
+        go(plant, 100, {f"{stop}.press": True})
+        assert not plant.values["belt.running"]
+        go(plant, 2, {f"{stop}.press": False})
+        go(plant, 2, {f"{stop}.reset": True})
+        plant.halt()
+        go(plant, 20)
+        assert (plant.values[f"{stop}.ok"], plant.values["belt.running"]) == (True, False)
+
+
 def test_forces_outlast_a_reset(plant):
     go(plant, 1, {"x.setpoint": 20})
     plant.force("x.setpoint", 50)
