@@ -75,8 +75,8 @@ class SharedPlant:
 
     def advance(self, changes: Mapping[str, Value]) -> Sequence[Event]:
         stopping: set[str] = set()
-        if self._departed or self.inboxes:
-            changes = self._take_writes(stopping) | dict(changes)
+        if (self._departed or self.inboxes) and (written := self._take_writes(stopping)):
+            changes = written | dict(changes)
         events = self.plant.advance(changes)
         self.tell(events)
         self.stop(stopping)

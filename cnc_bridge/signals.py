@@ -4,6 +4,7 @@ import fnmatch
 import math
 import re
 import reprlib
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +16,12 @@ from cnc_bridge.protocol import BridgeError, Message, plain_number
 MAX_PATTERNS = 256  # with wildcards; plain names are not counted
 _MAX_PATTERN_LENGTH = 200
 _EXPECTED = {"bool": "true, false, 0 or 1", "int": "a whole number", "float": "a finite number"}
+_WIDEST = {
+    "bool": (bool, False, True),
+    "int": (int, -(2**63), 2**64 - 1),
+    "float": (float, -sys.float_info.max, sys.float_info.max),
+}
+_NOTHING = (None, 0, 0)
 
 
 class SignalTable:
@@ -23,10 +30,17 @@ class SignalTable:
     def __init__(self, inputs: Sequence[SignalInfo], outputs: Sequence[SignalInfo], aliases: Mapping[str, str]) -> None:
         self._inputs = _by_every_name(inputs, aliases)
         self._outputs = _by_every_name(outputs, aliases)
+        self._plain: dict[str, tuple[Any, float, float]] = {signal.name: _plain_values(signal) for signal in inputs}
 
-    def check_inputs(self, changes: Mapping[str, object]) -> dict[str, Value]:
+    def check_inputs(self, changes: Mapping[str, Any]) -> dict[str, Value]:
         """Return the changes by `device.signal`, each as its signal's own type, or refuse them all."""
-        return self._check(changes, self._inputs, "input")
+        plain = self._plain
+        # The usual case, in every cycle: true names, exact types, all in range. NaN fails the comparison.
+        for name, given in changes.items():
+            kind, low, high = plain.get(name, _NOTHING)
+            if type(given) is not kind or not low <= given <= high:
+                return self._check(changes, self._inputs, "input")
+        return dict(changes)
 
     def check_any(self, changes: Mapping[str, object]) -> dict[str, Value]:
         """The same for inputs and outputs alike."""
@@ -81,6 +95,16 @@ class SignalTable:
             key: [_describe(name, signal, about.get(signal.name)) for name, signal in signals.items()]
             for key, signals in (("inputs", self._inputs), ("outputs", self._outputs))
         }
+
+
+def _plain_values(signal: SignalInfo) -> tuple[type, float, float]:
+    """The type and the range of the values that need no conversion."""
+    kind, low, high = _WIDEST[signal.type]
+    return (
+        kind,
+        low if signal.minimum is None else max(low, signal.minimum),
+        high if signal.maximum is None else min(high, signal.maximum),
+    )
 
 
 def _names(given: object, key: str) -> list[str]:
