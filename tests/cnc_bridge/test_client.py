@@ -122,7 +122,7 @@ def test_the_client_imports_nothing_heavy():
 
 
 def test_the_documented_example_runs(tiny_server, capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/protocol.md").read_text("utf-8"), re.DOTALL)
+    example, _ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/protocol.md").read_text("utf-8"), re.DOTALL)
     assert example.count("9750") == 1
     exec(example.replace("9750", str(tiny_server.address[1])), {})
     assert capsys.readouterr().out == "x is at 100.0 after 1.00 s\n"
