@@ -10,7 +10,7 @@ from plantsim.cli.viewer_flags import refuse
 
 if TYPE_CHECKING:
     from cnc_bridge.adapters.mqtt.broker import Broker
-    from cnc_bridge.adapters.mqtt.settings import Mqtt
+    from plantsim.monitoring.settings import Mqtt
 
 _TLS = ("--mqtt-ca", "--mqtt-cert", "--mqtt-key")
 ACCESS = ("--mqtt-user", "--mqtt-password-file", *_TLS)
@@ -44,7 +44,7 @@ def adapter_of(arguments: Namespace) -> "Mqtt | None":
     if arguments.mqtt is None:
         refuse(arguments, ("--mqtt-rate", "--mqtt-no-view", "--mqtt-write", *ACCESS), "needs --mqtt")
         return None
-    from cnc_bridge.adapters.mqtt.settings import Mqtt
+    from plantsim.monitoring.settings import Mqtt
 
     rate = Mqtt.rate if arguments.mqtt_rate is None else arguments.mqtt_rate
     return Mqtt(

@@ -91,8 +91,8 @@ def _connect(arguments: Namespace) -> Source:
         from plantsim.live.connecting import connect
 
         return connect(*arguments.connect, token=find_token(arguments.token_file), forcing=arguments.allow_forcing)
-    from cnc_bridge.adapters.mqtt.settings import Mqtt
     from cnc_bridge.adapters.process import check_installed
+    from plantsim.monitoring.settings import Mqtt
 
     broker = broker_of(arguments.connect, arguments)
     check_installed(Mqtt(broker))

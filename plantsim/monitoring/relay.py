@@ -7,7 +7,6 @@ from contextlib import closing
 
 from cnc_bridge.access import is_loopback
 from cnc_bridge.adapters.mqtt.publisher import Publisher
-from cnc_bridge.adapters.mqtt.settings import Mqtt
 from cnc_bridge.adapters.mqtt.telemetry import Reading, Telemetry
 from cnc_bridge.adapters.mqtt.topics import Topics
 from cnc_bridge.adapters.mqtt.writes import Writes
@@ -17,6 +16,7 @@ from cnc_bridge.signals import SignalTable
 from plantsim.live.alarms import decode_alarm
 from plantsim.live.framing import MessageReader
 from plantsim.monitoring.broadcast import Broadcast
+from plantsim.monitoring.settings import Mqtt
 from plantsim.snapshots.codec import Changes, DecodeError, Fields, decode_layout
 from plantsim.snapshots.snapshot import Snapshot
 
@@ -72,8 +72,8 @@ async def run(settings: Mqtt, parent: Parent) -> None:
         publishing = asyncio.create_task(
             Publisher(broker, settings.rate, telemetry, writes, picture).run(parent.ready, parent.warn)
         )
-        following = _follow(watch, take, 1 / max(settings.rate, _LEAST_RATE), telemetry, parent)
-        tasks = [publishing, asyncio.create_task(following), asyncio.create_task(writes.run())]
+        following = asyncio.create_task(_follow(watch, take, 1 / max(settings.rate, _LEAST_RATE), telemetry))
+        tasks = [publishing, following, asyncio.create_task(writes.run())]
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in done:
             task.result()
@@ -81,14 +81,13 @@ async def run(settings: Mqtt, parent: Parent) -> None:
         if not (publishing.done() and publishing.result()):
             lost = f", nor of {telemetry.unsent} alarm{'s' * (telemetry.unsent > 1)}" if telemetry.unsent else ""
             parent.tell(f"{broker} was not told of the run's end{lost}")
-    if not parent.stopping.is_set():
-        parent.warn(f"publishing has stopped for good: {telemetry.reading.message or 'the plant is lost'}")
-        await parent.stopping.wait()
+    if telemetry.state == "offline" and not parent.stopping.is_set():
+        parent.warn(f"publishing has stopped for good: {following.result()}")
+    await parent.stopping.wait()
 
 
-async def _follow(
-    watch: _Watch, take: Callable[[Fields], None], period: float, telemetry: Telemetry, parent: Parent
-) -> None:
+async def _follow(watch: _Watch, take: Callable[[Fields], None], period: float, telemetry: Telemetry) -> str:
+    """Gives the last word."""
     try:
         while True:
             asked = time.monotonic()
@@ -97,11 +96,11 @@ async def _follow(
                 break
             if not update.flag("more"):
                 await asyncio.sleep(asked + period - time.monotonic())
+        message, ok = telemetry.reading.message, update.flag("ok") if "ok" in update else None
     except (OSError, BridgeError, DecodeError) as error:
-        return telemetry.end("offline", f"The plant is lost: {getattr(error, 'strerror', None) or error}")
-    if verdict := await parent.verdict() if parent.stopping.is_set() else None:
-        return telemetry.end("ended", telemetry.reading.message, verdict.ok)
-    return telemetry.end("offline", telemetry.reading.message)
+        message, ok = f"The plant is lost: {getattr(error, 'strerror', None) or error}", None
+    telemetry.end(message, ok)
+    return message
 
 
 def _reading(update: Fields, snapshot: Snapshot) -> Reading:

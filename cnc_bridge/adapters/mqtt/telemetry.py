@@ -65,8 +65,9 @@ class Telemetry:
             self._unsent.append(alarm)
         self.urgent.set()
 
-    def end(self, state: State, message: str, ok: bool | None = None) -> None:
-        self._end = self._end or (state, message, ok)
+    def end(self, message: str, ok: bool | None) -> None:
+        """A run that has come to no verdict is `offline`."""
+        self._end = "offline" if ok is None else "ended", message, ok
         self.ended.set()
         self.urgent.set()
 

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from cnc_bridge.adapters.mqtt.broker import parse_url
-from cnc_bridge.adapters.mqtt.settings import Mqtt
+from plantsim.monitoring.settings import Mqtt
 from plantsim.serving import serve
 
 SEARCH = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"])

@@ -154,7 +154,7 @@ def test_a_prefix_is_taken_from_a_dead_run_but_not_from_a_live_one(broker, publi
     monkeypatch.setattr(publisher, "_PROBE", 60)
     with pytest.raises(InputError, match="another run, of the plant 'rig', publishes there"):
         publishing(parse_url(broker.url))
-    first.do(first.telemetry.end, "ended", "", True)
+    first.do(first.telemetry.end, "", True)
     heard.wait("status", state="ended")
     assert {each["run"] for _, _, each in heard.heard if isinstance(each, dict)} == {"dead", first.telemetry.run}
     assert first.warnings == []
@@ -188,7 +188,7 @@ def test_a_broker_without_mqtt_5_is_spoken_to_in_3_1_1(broker, publishing):
         door.settimeout(60)
         relaying = pool.submit(relay)
         plant = publishing(parse_url(f"mqtt://127.0.0.1:{door.getsockname()[1]}"))
-        plant.do(plant.telemetry.end, "ended", "", True)
+        plant.do(plant.telemetry.end, "", True)
         broker.subscribe().wait("status", state="ended")
         relaying.result()
     assert plant.warnings == []

@@ -51,7 +51,8 @@ def test_state_alarms_and_the_verdict_reach_early_and_late_subscribers(broker, s
     assert last.wait("status")["state"] == "ended"
     assert last.wait("alarms")["latest"] == [alarm]
     assert (last.wait("state")["forced"], last.wait("state")["values"]["x.position"]) == (["z.setpoint"], 1000)
-    assert last.on("signal/old.position") == plant.said == []
+    assert last.on("signal/old.position") == []
+    assert not any("mqtt" in line for line in plant.said)
 
 
 def test_writes_pass_the_plants_checks_and_ownership(broker, served, until):

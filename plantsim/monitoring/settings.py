@@ -14,7 +14,7 @@ RATES = (0.01, 30.0)  # a second; the plant tells a watcher no more often
 @dataclass(frozen=True)
 class Mqtt(Adapter):
     name = "mqtt"
-    module = "plantsim.monitoring.relay"  # on the plant's side, since the viewer's topics need its snapshots
+    module = "plantsim.monitoring.relay"
     needs = ("aiomqtt",)
 
     broker: Broker
