@@ -1,7 +1,8 @@
 """Puts a scene together from its file and the files that it includes."""
 
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import hypot
 from os import PathLike
@@ -11,6 +12,7 @@ from typing import Any
 from cnc_bridge.errors import InputError
 from plantsim.scene.document import Map, Place
 from plantsim.scene.expansion import Expansion, Variables
+from plantsim.scene.expression import names_in
 from plantsim.scene.fields import as_map, entries, has_control, lower_keys, validate
 from plantsim.scene.files import SceneFiles, find_scene
 from plantsim.scene.model import METRES_PER_UNIT, STEEL, Alias, DeviceSpec, Material, Node, Scene, Scope
@@ -29,7 +31,7 @@ MAX_TREE_DEPTH = 64
 MAX_INCLUDE_DEPTH = 16
 
 # Filled in later, once for each copy of what they hold; a description is prose, and is never filled in.
-_DEFERRED = ("parameters", "nodes", "devices", "description")
+_DEFERRED = ("parameters", "nodes", "devices", "views", "description")
 _WHOLE_SCENE = ("step", "cycle", "gravity", "seed", "controller")
 
 
@@ -56,7 +58,7 @@ class _Use:
     variables: Variables
     materials: ChainMap[str, Material]  # the outermost file's first
     chain: tuple[Path, ...]  # the files being read, outermost first
-    adapted: bool = False  # whether another file has set any of its parameters
+    adapted: bool = False  # whether another file or an override has set any of its parameters
 
 
 class _Loader:
@@ -104,7 +106,7 @@ class _Loader:
         own = {name: Material(**dict(material)) for name, material in (entry.materials or {}).items()}
         self.scene.materials += [(name, each, head["materials"].place_of(name)) for name, each in own.items()]
         chain = (*outer.chain, path)
-        use = _Use(outer.scope, variables, ChainMap(*outer.materials.maps, own), chain, bool(arguments))
+        use = _Use(outer.scope, variables, ChainMap(*outer.materials.maps, own), chain, bool(arguments or overridden))
         if entry.include is None and entry.with_ is not None:
             raise head.place_of("with").error("'with' needs an 'include'")
         units, materials = ("mm", use.materials) if entry.include is None else self._include(entry.include, head, use)
@@ -121,10 +123,8 @@ class _Loader:
         self._pairs += [(pair, place, use.scope) for pair, place in entries(head, "must_not_touch")]
         self._aliases(as_map(entry.aliases, head.place_of("aliases"), "aliases"), use.scope)
         self._stations.append((as_map(entry.stations, head.place_of("stations"), "stations"), use.scope))
-        views = read_views(as_map(entry.views, head.place_of("views"), "views"), use.scope)
-        if is_main:
-            self.scene.views = views | self.scene.views  # for the order
-        self.scene.views.update(views)
+        with self._only_drawn(document, "views", use):
+            self._views(document, use)
         return units, materials
 
     def _settle(self, entry: SceneEntry, head: Map, path: Path, units: str) -> None:
@@ -166,7 +166,9 @@ class _Loader:
             entry = validate(NodeEntry, source, scope, subject)
             node = self._builder.build(entry, source, parent, scope, use.materials, shift)
             if "visual" in item:
-                self._draw(node, item, replace(use, variables=variables), subject)
+                with self._only_drawn(item, "visual", use):
+                    visual = self._visuals.build(item, variables, scope, subject)
+                    node.visual = node.visual if visual is None else visual
             node.scenery = is_scenery(node, item)
             if first := self._scenery.rival(node, self.scene.nodes):
                 raise source.place_of("name").error(_named_twice("node", node.name, first.place, source.place))
@@ -183,16 +185,24 @@ class _Loader:
             for child, child_place in entries(item, "children"):
                 self._node(child, child_place, node, replace(use, variables=variables))
 
-    def _draw(self, node: Node, item: Map, use: _Use, subject: str) -> None:
+    @contextmanager
+    def _only_drawn(self, source: Map, key: str, use: _Use) -> Iterator[None]:
         """A file may gain detail later, and must still take all the parameters that it took without."""
         try:
-            if (visual := self._visuals.build(item, use.variables, use.scope, subject)) is not None:
-                node.visual = visual
+            yield
         except InputError as error:
-            if not (use.adapted and self._visuals.parameters(item, use.variables)):
+            if not use.adapted or names_in(source[key]).isdisjoint(use.variables):
                 raise
             place = Place(str(error.path), error.line)
-            self._warn(place, f"this 'visual' is left out, since it does not fit the parameters: {error.cause}")
+            self._warn(place, f"{key!r} is left out, since it does not fit the parameters: {error.cause}")
+
+    def _views(self, document: Map, use: _Use) -> None:
+        place = document.place_of("views")
+        listed = self._expansion.fill(document.get("views"), place, use.variables)
+        views = read_views(as_map(listed, place, "views"), use.scope)
+        if use.scope.root is None:
+            self.scene.views = views | self.scene.views  # for the order
+        self.scene.views.update(views)
 
     def _device(self, item: Any, place: Place, use: _Use) -> None:
         item = lower_keys(as_map(item, place, "a device"))

@@ -35,7 +35,7 @@ class VisualBuilder:
         self._names: dict[int, tuple[list[str], Any]] = {}
         self._built: dict[Hashable, tuple[tuple[Visual, ...] | None, list[Any]]] = {}
 
-    def parameters(self, item: Map, variables: Variables) -> list[Any]:
+    def _parameters(self, item: Map, variables: Variables) -> list[Any]:
         """The values that the `visual` of a node's entry depends on."""
         listed = item["visual"]
         if id(listed) not in self._names:
@@ -44,7 +44,7 @@ class VisualBuilder:
 
     def build(self, item: Map, variables: Variables, scope: Scope, subject: str) -> tuple[Visual, ...] | None:
         """`item` is the node's entry, not filled in. Copies of it that look alike share the result."""
-        used = self.parameters(item, variables)
+        used = self._parameters(item, variables)
         values = ((name, id(value) if isinstance(value, list | dict) else repr(value)) for name, value in used)
         key = (id(item["visual"]), item.place, scope.metres, *values)
         if key in self._built:

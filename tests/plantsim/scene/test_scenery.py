@@ -62,6 +62,11 @@ def test_a_part_takes_an_axis_without_limits(load, part, parameter, joint, plain
     assert not Simulation(scene, mode="kinematics").advance()
 
 
+def test_views_that_do_not_fit_the_parameters_are_left_out(load):
+    scene = load("include: drill-saw-line\nwith: {gripper_start: null}")
+    assert (scene.views, "'views' is left out" in scene.warnings[-1]) == ({}, True)
+
+
 def test_a_fault_in_a_visual_is_an_error_unless_parameters_were_passed_to_it(load):
     with pytest.raises(InputError, match="travel is not a list"):
         load("nodes: [{name: a, include: rail}]", rail=RAIL.replace("[0, 100]", "7").replace("$travel", "null"))
