@@ -12,6 +12,7 @@ JITTER_CYCLES = 1.5  # how far a message may be off its place before the timelin
 LONGEST_INTERVAL = 0.15  # s; a longer silence ends a stream
 _SETTLING_TIME = 1.0  # s; 5 ms of jitter then bends a velocity by 0.5%
 _MAX_SLEW = 0.02
+_STEADY = 0.05  # the share by which a mean period may change from one message to the next
 _PERIOD_WINDOW = 2.0  # s
 _PERIOD_SAMPLES = 2000
 
@@ -29,7 +30,7 @@ class Timeline:
         self._longest = max(LONGEST_INTERVAL, DELAY_CYCLES * cycle)
         self._readings: deque[float] = deque(maxlen=_PERIOD_SAMPLES)  # stamps, or arrival times
         self._stamped = False
-        self._instant = 0.0
+        self._instant, self._step = 0.0, cycle
         self._late_since: float | None = None
         self._was_late = 0.0  # by how much, then
         self.gave_way = False  # whether the newest message lies off the stream's rhythm
@@ -68,7 +69,8 @@ class Timeline:
 
     def _follow(self, arrival: float, step: float) -> float:
         lateness = arrival - (self._instant + step)
-        self.gave_way = abs(lateness) > self._jitter
+        guessed_anew = not self._stamped and abs(step - self._step) > _STEADY * step
+        self.gave_way, self._step = abs(lateness) > self._jitter or guessed_anew, step
         if lateness <= self._jitter:
             self._late_since = None
         elif self._late_since is None or lateness < self._was_late - self._cycle:

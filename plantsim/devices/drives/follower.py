@@ -28,15 +28,15 @@ class Follower:
         self._correcting = False
         rig.engine.servo(joint, joint.position, 0.0)
 
-    def interpolate(self, target: float, planned: bool = False) -> None:
-        """Be there at the end of the cycle. A point that the drive has `planned` itself is never a step."""
+    def interpolate(self, target: float) -> None:
+        """Be there at the end of the cycle."""
         interpolator, self.target, self.stop_at = self.interpolator, target, None
         if self.profile:
             interpolator.restart(self.command, self.pace)
             self.profile = None
         if target == interpolator.position:
             interpolator.restart(target)
-        elif not planned and interpolator.is_step(target):
+        elif interpolator.is_step(target):
             self._path = interpolator.step_to(target)[::-1]
             if self._rig.engine.has_forces:  # running after it would overshoot, so the position loop takes it alone
                 self.command, self._path = target, [target] * len(self._path)
@@ -47,12 +47,6 @@ class Follower:
     def pace(self) -> float:
         """How far the command would go in the next cycle, at its present speed."""
         return self.profile.velocity * self._rig.cycle if self.profile else self.interpolator.move
-
-    def go_on_from_joint(self, tolerance: float) -> None:
-        """After a step, the command's pace says nothing of how the joint moves."""
-        if abs((pace := self._joint.velocity * self._rig.cycle) - self.pace) > tolerance:
-            self.command, self.profile = self.within_limits(self._joint.position), None
-            self.interpolator.restart(self.command, pace)
 
     def move(self, target: float, speed: float, acceleration: float) -> None:
         self.target, self.stop_at = target, None
@@ -82,14 +76,18 @@ class Follower:
         """Whether the latest plan runs into an end stop."""
         return bool(self.profile and self.profile.struck)
 
-    def _run_profile(self, speed: float, acceleration: float) -> None:
+    def start_profile(self) -> Profile:
         if self.profile is None:  # it starts from where the joint really is, not from where it should have been
             joint, rig = self._joint, self._rig
             self.command = self.within_limits(joint.position)
             self.profile = Profile(self.command, joint.velocity, self.limits, rig.steps_per_cycle, rig.dt)
-        self.profile.struck = False
-        if self.profile.position != self.target or self.profile.velocity:
-            self._path = self.profile.path_to(self.target, speed, acceleration)[::-1]
+        return self.profile
+
+    def _run_profile(self, speed: float, acceleration: float) -> None:
+        profile = self.start_profile()
+        profile.struck = False
+        if profile.position != self.target or profile.velocity:
+            self._path = profile.path_to(self.target, speed, acceleration)[::-1]
 
     def step(self) -> None:
         joint, command, dt = self._joint, self.command, self._rig.dt
