@@ -104,16 +104,16 @@ def serve_controllers(
 
     def arrive(clock: Clock) -> None:
         session.start_clock()
-        feed.set_status("")
+        timekeeping.set_status("")
 
     def clock_runs(running: bool) -> None:
         session.start_clock()
-        feed.set_status("")
+        timekeeping.set_status("")
         if session.recorder:
             session.recorder.realtime = running
 
     def leave() -> None:
-        feed.set_status(_WAITING)
+        timekeeping.set_status(_WAITING)
         gone.set()
 
     def alarm(kind: str, message: str) -> None:
@@ -127,7 +127,7 @@ def serve_controllers(
         raised[:] = [event for event in raised if event.kind == "adapter"]
 
     simulation.before_reset.append(forget_alarms)
-    feed.set_status(_WAITING)
+    timekeeping.set_status(_WAITING)
     with ExitStack() as exits:
         exits.callback(pass_on_lines)
         exits.callback(notices.close)

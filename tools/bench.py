@@ -1,4 +1,4 @@
-"""Measures the demo's speed and memory, what recording and a window cost it, and the viewer's frame rate.
+"""Measures the demo's speed and memory, what observers cost it, the bridge, real time and the viewer's frame rate.
 
 Exits with 1 if a run fails or a target is missed.
 """
@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -109,14 +109,37 @@ def viewer(runs: int) -> bool:
     return verdict(f"Target for the viewer, {LEAST_SHARE:.0%} of one bare draw call", share >= LEAST_SHARE)
 
 
-PARTS = {"speed": speed, "observers": observers, "viewer": viewer}
+def bridge(runs: int) -> bool:
+    import bench_realtime as part
+
+    return verdict(f"Target for the bridge, under {part.MOST_ADDED:g} ms", part.bridge(runs) < part.MOST_ADDED)
+
+
+def realtime(seconds: float, overrides: list[str]) -> bool:
+    import bench_realtime as part
+
+    share = part.realtime(seconds, [word for each in overrides for word in ("--set", each)])
+    return verdict(f"Target for the line, under {part.MOST_OVERRUNS:.1%} of cycles", share < part.MOST_OVERRUNS)
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], bool]] = {
+    "speed": lambda given: speed(given.runs),
+    "observers": lambda given: observers(given.runs),
+    "bridge": lambda given: bridge(given.runs),
+    "realtime": lambda given: realtime(60 * given.minutes, given.set),
+    "viewer": lambda given: viewer(given.runs),
+}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
     parser.add_argument("--runs", type=int, default=3, help="of each case (default: %(default)s)")
+    parser.add_argument("--minutes", type=float, default=10, help="of the part realtime (default: %(default)s)")
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="for that part's scene")
     arguments = parser.parse_args()
+    if not 0.1 <= arguments.minutes <= 600:
+        parser.error("--minutes must be from 0.1 to 600")
     if unknown := [name for name in arguments.parts if name not in PARTS]:
         parser.error(f"no part {unknown[0]!r}; there are: {', '.join(PARTS)}")
     if arguments.runs < 1:
@@ -126,7 +149,7 @@ def main() -> int:
     for name, part in PARTS.items():
         if name in (arguments.parts or PARTS):
             print()
-            met &= part(arguments.runs)
+            met &= part(arguments)
     return 0 if met else 1
 
 

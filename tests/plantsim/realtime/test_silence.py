@@ -14,7 +14,9 @@ RAMP, MASS = 2000, 50  # mm/s², kg. The drive's force could give 25 times that 
 # Where a path changes its acceleration the force swings by up to twice the change, which here is a reversal.
 MOST_FORCE = 3 * MASS * RAMP / 1000
 MOST_ACCELERATION = 1.3 * RAMP  # an axis takes a path as it is up to 1.25 times its ramp
-RAM = f"{{name: ram, mass: {MASS}, joint: {{type: prismatic, axis: [1, 0, 0], limits: [-3000, 3000], max_force: 2500}}}}"
+RAM = (
+    f"{{name: ram, mass: {MASS}, joint: {{type: prismatic, axis: [1, 0, 0], limits: [-3000, 3000], max_force: 2500}}}}"
+)
 AXIS = f"{{name: x, type: axis, joint: ram, max_velocity: 800, max_acceleration: {RAMP}, following_error: 1%s}}"
 PATH = list(trapezoid(0, 1000, 400, 1000, 0.01))
 AT_SPEED = 80  # samples into it
@@ -76,7 +78,9 @@ def test_resuming_makes_no_jump(ram, mode, cause, setpoints):
         "stale": PATH[AT_SPEED:],
         "far": [-400] * 150,
         "run on": PATH[2 * AT_SPEED :],
-        "read": [here] * 20 + list(np.arange(here, here + 200, 4)) + list(here + 200 + np.cumsum(np.arange(3.9, 0, -0.1))),
+        "read": [here] * 20
+        + list(np.arange(here, here + 200, 4))
+        + list(here + 200 + np.cumsum(np.arange(3.9, 0, -0.1))),
     }[setpoints]
     rig.stream("x.setpoint", [*path, *[path[-1]] * 60])
     assert_no_jump(rig)
