@@ -22,6 +22,7 @@ from plantsim.live.gallery import Gallery
 from plantsim.results.result import Result
 from plantsim.scene.model import Scene
 from plantsim.session import MAX_WARNINGS, Session, Warn, verdict
+from plantsim.timekeeping import Timekeeping, short_collections
 from plantsim.work_order import FilePath
 
 _WAITING = "Waiting for a controller"
@@ -91,6 +92,7 @@ def serve_controllers(
     prepared = [adapter.prepare(simulation) for adapter in service.adapters]
     lines: deque[str] = deque(maxlen=MAX_WARNINGS)  # printed here, as a full pipe must not hold up the plant's thread
     notices = Notices(lines.append)
+    timekeeping = Timekeeping(session, notices)
     raised: list[Event] = []  # by or about adapters
 
     def pass_on_lines() -> None:
@@ -131,6 +133,7 @@ def serve_controllers(
     with ExitStack() as exits:
         exits.callback(pass_on_lines)
         exits.callback(notices.close)
+        exits.enter_context(short_collections())
         server = exits.enter_context(
             ServerThread(
                 simulation,
@@ -143,6 +146,7 @@ def serve_controllers(
                 owners=service.owners,
                 watchdog=DEFAULT_WATCHDOG if service.watchdog is None else service.watchdog,
                 on_clock=clock_runs,
+                on_watchdog=timekeeping.watchdog,
                 on_notice=notices,
             )
         )
@@ -158,6 +162,7 @@ def serve_controllers(
             if listening:
                 listening(*server.address)
         while not (stop.is_set() or (service.once and gone.is_set()) or server.wait(0.05)):
+            timekeeping.update(server.timing)
             pass_on_lines()
         for process in processes:
             process.announce_stop()
@@ -167,8 +172,7 @@ def serve_controllers(
         for event in raised:  # the plant reports an alarm with its next cycle, and there may have been none
             if (event.kind, event.message) not in reported:
                 session.alarm(event)
-        if server.overruns:
-            session.warn(f"{server.overruns} realtime cycles were late")
+        timekeeping.update(server.timing)
         if not simulation.rig.workshop.has_milled:  # its controller may know only of drills
             session.order = session.order.without_slots()
         result = session.finish()

@@ -111,7 +111,7 @@ class Session:
         for warning in self.simulation.force_warnings:
             self.warn(warning)
         if self.timing and self.timing.overruns:
-            self.warn(f"the plant did not keep real time: {self.timing.summary}")
+            self.warn(f"{self.timing.overruns} realtime cycles were late")
         result = inspect(self.simulation, self.order, self._trace, self._alarms)
         wall_s = time.perf_counter() - (self._started or 0.0)
         result = replace(result, wall_s=wall_s, warnings=tuple(self.warnings), realtime=self.timing)
