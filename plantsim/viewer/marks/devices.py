@@ -31,11 +31,12 @@ class DeviceMarks:
     def add_to(self, marks: Marks, snapshot: Snapshot, appearance: Appearance) -> None:
         layout, bodies = self._stage.layout, self._stage.bodies
         overlays = {"ray": "sensors", "feeler": "sensors", "zone": "zones"}
+        values = snapshot.actual(layout.outputs)
         for marker in layout.markers:
             overlay, hosts = overlays.get(marker.kind), self._hosts.get(marker.device, ())
             if (overlay and overlay not in appearance.overlays) or (hosts and appearance.hidden.issuperset(hosts)):
                 continue
-            body_to_world, state = bodies.get(marker.body), marker.state(snapshot.values, layout.units)
+            body_to_world, state = bodies.get(marker.body), marker.state(values, layout.units)
             if body_to_world is None or not state.shown:
                 continue
             looks = state, not snapshot.colliding.isdisjoint(hosts)

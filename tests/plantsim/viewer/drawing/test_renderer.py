@@ -259,6 +259,7 @@ def test_an_open_door_is_not_drawn_shut_and_a_plain_picture_says_so(drawing, tmp
     )
     with Simulation(load_scene(tmp_path / "door.yaml"), "kinematics") as simulation:
         recorder = Recorder(simulation, tmp_path / "door.mcap")
+        simulation.force("door.closed", True)  # which fools the controller, not the picture
         for opened in (True, False):
             simulation.advance({"door.open": opened})
         recorder.close()
