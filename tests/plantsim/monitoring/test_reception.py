@@ -159,7 +159,7 @@ def test_damaged_messages_raise_nothing(watched, aired):
     chance, posts = random.Random(1), [post for _, post in aired()[:14]]
     junk = [None, -1, 2**63, 1e300, float("nan"), "x", b"\xff" * 8, [], [1], {}, {"x": 1}, True]
     damage = set()
-    for _ in range(80):
+    for _ in range(150):
         reception, victim = Reception(TOPICS), chance.choice(posts)
         message = inner = msgpack.unpackb(zlib.decompress(victim.payload))
         while isinstance(inner.get(key := chance.choice(list(inner))), dict) and inner[key] and chance.random() < 0.7:
