@@ -309,3 +309,17 @@ def test_an_async_peer_notices_that_the_plant_has_gone(tiny_plant):
         return lost.value.code
 
     assert asyncio.run(talk()) == "connection_lost"
+
+
+def test_the_controllers_watchdog_spares_the_peers_and_tells_them_once(two_axes, eventually):
+    events = []
+    with Client(*two_axes) as setter:
+        setter.cycle({"x.profile": True, "x.speed": 10.0, "y.profile": True, "y.speed": 10.0})
+    with Peer(*two_axes, name="plc") as peer, Client(*two_axes, clock="realtime", watchdog=0.05) as cnc:
+        peer.write({"y.setpoint": 4000.0})
+        cnc.cycle({"x.setpoint": 4000.0})
+        assert eventually(lambda: events.extend(peer.poll(5).events) or events)
+        last = peer.poll(0.05)
+        assert [event.kind for event in (*events, *last.events)] == ["watchdog"]
+        assert last.values["x.setpoint"] < last.values["y.setpoint"] == 4000
+        assert (cnc.welcome.watchdog, peer.ping().timing.watchdog_stops) == (0.05, 1)
