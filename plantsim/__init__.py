@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cnc_bridge.adapters.opcua.settings import OpcUa
     from cnc_bridge.errors import InputError
     from plantsim.checking import check
     from plantsim.comparing.comparison import Comparison, compare
@@ -27,6 +28,7 @@ __all__ = [
     "Comparison",
     "InputError",
     "Modbus",
+    "OpcUa",
     "Rerun",
     "Result",
     "Scene",
@@ -47,6 +49,7 @@ _HOMES = {
     "Comparison": "plantsim.comparing.comparison",
     "InputError": "cnc_bridge.errors",
     "Modbus": "plantsim.modbus.adapter",
+    "OpcUa": "cnc_bridge.adapters.opcua.settings",
     "Rerun": "plantsim.rerunning",
     "Result": "plantsim.results.result",
     "Scene": "plantsim.scene.model",

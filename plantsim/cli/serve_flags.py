@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _ADAPTER_FLAGS: list[str] = [
     "plantsim.cli.modbus_flags",
     #
-    # "plantsim.cli.opcua_flags",
+    "plantsim.cli.opcua_flags",
     #
     "plantsim.cli.mqtt_flags",
 ]

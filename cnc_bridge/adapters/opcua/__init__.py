@@ -1,0 +1,1 @@
+"""An OPC UA server on a plant's signals. Importing this package needs no extra."""

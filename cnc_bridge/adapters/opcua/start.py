@@ -1,0 +1,52 @@
+"""The adapter's process, from its start to its end."""
+
+import asyncio
+import gc
+import ipaddress
+import logging
+from contextlib import suppress
+
+from cnc_bridge.adapters.opcua.certificates import names_host
+from cnc_bridge.adapters.opcua.security import read_security
+from cnc_bridge.adapters.opcua.settings import OpcUa
+from cnc_bridge.adapters.parent import Parent
+from cnc_bridge.async_peer import AsyncPeer
+from cnc_bridge.listening import listen
+
+_HUNG = 5.0  # s without a word from this process, after which the plant stops its drives
+
+
+async def run(settings: OpcUa, parent: Parent) -> None:
+    served = parent.served
+    security = read_security(settings, served)
+    if security.identity and not names_host(security.identity.certificate, settings.host):
+        parent.tell(f"the server's certificate does not name {settings.host}, so a client may refuse it")
+    with listen(settings.host, settings.port) as listener:
+        host, port = listener.getsockname()[:2]
+        url = f"opc.tcp://{f'[{host}]' if ipaddress.ip_address(host).version == 6 else host}:{port}"
+
+        # The standard nodes are a million objects that never go. To look through them for garbage would double the
+        # time to start, and later stall the server now and then.
+        gc.disable()
+        logging.getLogger("asyncua").setLevel(logging.CRITICAL)  # it logs each refusal, with no limit
+        from cnc_bridge.adapters.opcua.server import PlantServer
+
+        server = PlantServer(security, url, served.title, settings.watchdog, parent)
+        await server.load_standard_nodes()
+        # With no timeout, a plant that was only held up gets its good values back.
+        joining = AsyncPeer.join(
+            served.host, served.port, name=settings.name, token=served.token, watchdog=_HUNG, timeout=None
+        )
+        async with await joining as peer:
+            serving = asyncio.create_task(server.serve(peer, listener))
+            stopping = asyncio.create_task(parent.stopping.wait())
+            await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)
+            serving.cancel()
+            try:
+                with suppress(asyncio.CancelledError):
+                    await serving
+            except Exception:
+                if not parent.stopping.is_set():
+                    raise
+            finally:
+                await server.say_farewell()
