@@ -8,6 +8,7 @@ from typing import Any
 
 from asyncua import ua
 from asyncua.common.utils import ServiceError
+from asyncua.ua import uaprotocol_auto
 
 from cnc_bridge.adapters.opcua.alarms import Alarm, EventSelection, overflow
 from cnc_bridge.adapters.opcua.cell import Cell, Sample
@@ -75,7 +76,7 @@ class DataItem(Item):
         chosen: Any = asked.Filter
         if isinstance(chosen, ua.ExtensionObject) and chosen.TypeId.is_null():
             chosen = ua.DataChangeFilter(ua.DataChangeTrigger.StatusValue)
-        if not isinstance(chosen, ua.DataChangeFilter):
+        if not isinstance(chosen, uaprotocol_auto.DataChangeFilter):  # `ua` has a subclass by this name
             raise ServiceError(ua.StatusCodes.BadMonitoredItemFilterUnsupported)
         self._deadband = self._width(chosen)
         self._status_only = chosen.Trigger == ua.DataChangeTrigger.Status

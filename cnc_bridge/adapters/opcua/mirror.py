@@ -8,7 +8,7 @@ from cnc_bridge.adapters.opcua.alarms import Alarm, alarm_of
 from cnc_bridge.adapters.opcua.cell import FORCED, GOOD, LOST
 from cnc_bridge.adapters.opcua.nodes import PlantNodes
 from cnc_bridge.async_peer import AsyncPeer
-from cnc_bridge.plant import Event, Value
+from cnc_bridge.plant import Value
 from cnc_bridge.reports import Report
 
 SILENCE = 2.0  # s without an answer, after which the plant counts as lost
@@ -43,11 +43,6 @@ class Mirror:
 
     def expect(self, changes: Mapping[str, Value]) -> None:
         self.accepted |= {name: (value, self._polls) for name, value in changes.items()}
-
-    def alarm(self, kind: str, message: str) -> None:
-        """One of this server's own."""
-        self._warn(message)
-        self._raise(alarm_of(Event(self._nodes.facts["Time"].sample.value or 0.0, kind, message), time.time()))
 
     def lose(self) -> None:
         self.lost, self._stamp = True, max(self._stamp, time.time())
@@ -85,11 +80,9 @@ class Mirror:
         self._show_facts(report)
         self.lost = False
         for event in report.events:
-            self._raise(alarm_of(event, min(self._origin + event.time, now)))
-
-    def _raise(self, alarm: Alarm) -> None:
-        for listener in self.alarm_listeners:
-            listener(alarm)
+            alarm = alarm_of(event, min(self._origin + event.time, now))
+            for listener in self.alarm_listeners:
+                listener(alarm)
 
     def _next_stamp(self, plant_time: float, now: float) -> float:
         """Always later than the one before, also after a reset, and under a controller that outruns the wall clock."""

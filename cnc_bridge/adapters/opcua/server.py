@@ -77,7 +77,7 @@ class PlantServer:
         gc.enable()
         await mirror.update()
         accepting = await asyncio.start_server(self._accept, sock=listener)
-        looking = asyncio.create_task(self._look_after_connections(mirror))
+        looking = asyncio.create_task(self._look_after_connections())
         parent.ready(self._url)
         try:
             await mirror.follow()
@@ -119,11 +119,11 @@ class PlantServer:
         finally:
             self._connections.pop(connection, None)
 
-    async def _look_after_connections(self, mirror: Mirror) -> None:
+    async def _look_after_connections(self) -> None:
         while True:
             await asyncio.sleep(_LOOK)
             for connection in self._connections:
-                connection.look_after(mirror.alarm)
+                connection.look_after(self._parent.alarm)
 
 
 def _version() -> str:
