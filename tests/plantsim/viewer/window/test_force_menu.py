@@ -11,7 +11,11 @@ from plantsim.live.gallery import Gallery
 from plantsim.recording.recorder import Recorder
 
 VIOLET, TOKEN = "#731f99", "a-token-of-some-length"
-FORCED = "state.snapshot.unforced.keys()"
+
+
+def counted(count):
+    """That the top bar has been drawn with this count."""
+    return f"any(text.endswith(' {count} FORCED') for text in texts)"
 
 
 @pytest.fixture
@@ -33,16 +37,15 @@ def test_signals_are_forced_marked_counted_listed_and_released(puppet, served):
     assert "forced" not in user("controls")
     user.click("eye.blocked/lock")
     user.click("eye.blocked/On")
-    user.until(f"{FORCED} == {{'eye.blocked'}}")
+    user.until(counted(1))
     assert controller.cycle().values["eye.blocked"] is True
     user.do("mousemove", *user.place("eye.rises/row"), "mousedown", 3, "mouseup", 3)
     user("window.draw(), window.draw()")
     user.do("type", "--delay", 1, "41")
     user.press("Return")
-    user.until(f"len({FORCED}) == 2")
+    user.until(counted(2))
     assert (plant.forced, user("state.plots")) == ({"eye.blocked": True, "eye.rises": 41}, [])
     user.point((500, 300))
-    assert any(text.endswith("2 FORCED") for text in user("texts"))
     assert min(user.count(VIOLET, "forced"), user.count(VIOLET, "eye.blocked/row")) > 500
     assert user.count(VIOLET, "eye.falls/row") == 0
     user.press("b")
@@ -50,11 +53,11 @@ def test_signals_are_forced_marked_counted_listed_and_released(puppet, served):
     assert [name for name in user("controls") if name.endswith("/row")] == ["eye.blocked/row", "eye.rises/row"]
     user.click("eye.blocked/lock")
     user.click("eye.blocked/Release")
-    user.until(f"{FORCED} == {{'eye.rises'}}")
+    user.until(counted(1))
     assert controller.cycle().values["eye.blocked"] is False
     user.click("Signals/Release all")
-    user.until(f"not {FORCED}")
-    assert (plant.forced, user.count(VIOLET, "eye.rises/row"), "forced" in user("controls")) == ({}, 0, False)
+    user.until("'forced' not in controls")
+    assert (plant.forced, user.count(VIOLET, "eye.rises/row")) == ({}, 0)
     user("source.forcer.force('x.speed', -1)")
     user.until("source.status.startswith('Refused') and 'at least 0' in source.status")
 
