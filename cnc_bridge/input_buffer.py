@@ -3,6 +3,8 @@
 import math
 from collections import deque
 from collections.abc import Collection, Mapping, Set
+from itertools import compress
+from operator import ne
 from typing import NamedTuple
 
 from cnc_bridge.plant import Value
@@ -130,16 +132,17 @@ class InputBuffer:
         due = max(instant + delay, self._last_due)
         start = self._last_due if self._timeline.continuous else due - self._cycle
         self._last_due = due
-        if path := {name: value for name, value in changes.items() if name in self._setpoints}:
-            self._path.append(_Sample(start, due, path))
-        if len(path) < len(changes):
-            switches = {name: value for name, value in changes.items() if name not in path}
+        path = dict(changes)
+        if not self._setpoints.issuperset(path):
+            switches = {name: path.pop(name) for name in changes if name not in self._setpoints}
             self._switches.append(_Sample(start, due, switches))
+        if path:
+            self._path.append(_Sample(start, due, path))
         self._note_motion(path, due)
 
     def _note_motion(self, path: Mapping[str, Value], due: float) -> None:
         sent, timeline = self._sent, self._timeline
-        changed = {name for name, value in path.items() if sent.get(name) != value}
+        changed = set(compress(path, map(ne, path.values(), map(sent.get, path))))  # no Python for each signal
         sent |= path
         # A path that a gap has cut is still one; two lone steps are not.
         moving = changed & (self._changed if timeline.continuous else self.moving)
@@ -170,7 +173,11 @@ class InputBuffer:
             if start < now:
                 share = (now - start) / (ahead.due - start)
                 for name, target in ahead.changes.items():
-                    changes[name] = _between(changes.get(name, values[name]), target, share)
+                    origin = changes[name] if name in changes else values[name]
+                    value = origin * (1 - share) + target * share
+                    # Rounding must never leave the range which both ends were checked against.
+                    inside = origin <= value <= target or target <= value <= origin
+                    changes[name] = value if inside else target if share > 0.5 else origin
         return changes
 
     def _pop_switches(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:
@@ -187,9 +194,3 @@ class InputBuffer:
             for name, value in sample.changes.items():
                 (self._carried if name in pulses or name in self._carried else changes)[name] = value
         return changes
-
-
-def _between(origin: float, target: float, share: float) -> float:
-    """Interpolate so that rounding never leaves the range which both ends were checked against."""
-    value = origin * (1 - share) + target * share
-    return max(min(origin, target), min(max(origin, target), value))

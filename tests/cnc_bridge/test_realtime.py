@@ -95,3 +95,33 @@ def test_the_clock_outlives_its_controller_until_lockstep_takes_over(tiny_server
         before = client.cycle().time
         assert not tiny_server.wait(0.05)
         assert client.cycle().time == pytest.approx(before + 0.01)
+
+
+def test_the_timing_has_the_skipped_cycles_and_the_worst_lateness(rig):
+    rig.run(3)
+    rig.stall(0.505)
+    timing = rig.realtime.timing
+    assert (timing.cycles, timing.overruns, timing.skipped) == (53, 49, 39)
+    assert timing.summary == "49 of 53 cycles overran (92.453%), the worst by 485.0 ms, 39 skipped"
+
+
+def test_the_watchdog_waits_for_a_first_cycle_and_stops_once_for_each_silence(rig, tiny_plant):
+    rig.realtime.welcome(0.25)
+    rig.run(100)
+    for stops in (0, 1):
+        rig.realtime.cycle({}, None)
+        rig.run(24)
+        assert tiny_plant.halts == stops
+        rig.run(100)
+        assert tiny_plant.halts == stops + 1
+    assert [event.kind for event in rig.realtime.cycle({}, None)] == ["watchdog"]
+    rig.realtime.forget()
+    rig.run(100)
+    assert rig.realtime.timing.watchdog_stops == 2
+
+
+def test_a_watchdog_shorter_than_the_buffer_loses_no_input(rig, tiny_plant):
+    rig.realtime.welcome(0.001)
+    rig.realtime.cycle({"tool.number": 7}, None)
+    rig.run(10)
+    assert (tiny_plant.values["tool.number"], tiny_plant.halts) == (7, 1)
