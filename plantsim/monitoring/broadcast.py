@@ -30,6 +30,7 @@ class Broadcast:
     ) -> None:
         self._topics, self._run, self._changes, self._period = topics, run, changes, min(1 / rate, 1.0)
         self._layout = pack({"run": run, "title": title, "layout": encode_layout(layout)})
+        self.bulk = len(self._layout)
         self._curves = Curves(len(layout.inputs) + len(layout.outputs), CHANGES_A_SECOND)
         self._first: list[Plain] = []
         self._latest: deque[Plain] = deque(maxlen=ALARMS_KEPT)

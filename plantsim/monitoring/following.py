@@ -123,7 +123,7 @@ class _Channel:
         topics, reception = self._topics, self._reception
         async with connected(self._broker, f"plantview{secrets.token_hex(6)}", self._hear) as connection:
             opening = [] if reception.settled else [topics.layout]
-            for topic in (topics.status, *opening, topics.update, topics.key):
+            for topic in (topics.status, *opening, topics.key, topics.update):  # the last answer follows all the rest
                 await connection.subscribe(topic)
             reception.outage, self._subscribed, keyed = "", self._subscribed or time.monotonic(), True
             while not self._closed:

@@ -20,6 +20,7 @@ from cnc_bridge.errors import printable
 PATIENCE = 5.0  # s for the broker to answer
 
 _KEEPALIVE = 5  # s; the broker sends the will after one and a half times this in silence
+_DOWNLOAD = 300.0  # s for an answer that may come behind big retained messages; the keepalive notices silence
 _LEAST_RATE = 20_000  # bytes a second, which a big message adds to the patience
 _AT_ONCE = 100
 _IN_FLIGHT = 10  # the least that common brokers take
@@ -51,12 +52,12 @@ class Connection:
     async def subscribe(self, topic: str, as_published: bool = False) -> None:
         """With `as_published`, MQTT 5 marks a message as retained also if it is passed on at once."""
         options = SubscribeOptions(retainAsPublished=as_published) if self._modern else None
-        (code,) = await self._answered(self._client.subscribe(topic, options=options))
+        (code,) = await self._answered(self._client.subscribe(topic, options=options), _DOWNLOAD)
         if getattr(code, "is_failure", False):
             raise Refusal(f"it refuses a subscription to {topic}: {code}")
 
     async def unsubscribe(self, topic: str) -> None:
-        await self._answered(self._client.unsubscribe(topic))
+        await self._answered(self._client.unsubscribe(topic), _DOWNLOAD)
 
     async def publish(self, posts: Sequence[Post]) -> None:
         """In order and at QoS 1. It returns when the broker has them all, so nothing piles up on the way."""
@@ -96,11 +97,15 @@ class Connection:
 
 @asynccontextmanager
 async def connected(
-    broker: Broker, name: str, listener: Listener, will: Post | None = None, largest: int | None = None
+    broker: Broker, name: str, listener: Listener, will: Post | None = None, largest: int | None = None, bulk: int = 0
 ) -> AsyncIterator[Connection]:
-    """By MQTT 5, or else 3.1.1. `largest` is the size in bytes of a message that is still worth getting."""
+    """By MQTT 5, or else 3.1.1.
+
+    `largest` is the size in bytes of a message that is still worth getting, and `bulk` that of the largest to be sent.
+    """
+    keepalive = _KEEPALIVE + bulk // (2 * _LEAST_RATE)  # paho hangs up after twice this, even while it is sending
     for modern in (True, False):
-        client = _Client(broker, name, listener, will, largest, modern)
+        client = _Client(broker, name, listener, will, largest, keepalive, modern)
         try:
             try:
                 await client.enter()
@@ -120,7 +125,14 @@ class _Client(aiomqtt.Client):
     """
 
     def __init__(
-        self, broker: Broker, name: str, listener: Listener, will: Post | None, largest: int | None, modern: bool
+        self,
+        broker: Broker,
+        name: str,
+        listener: Listener,
+        will: Post | None,
+        largest: int | None,
+        keepalive: int,
+        modern: bool,
     ) -> None:
         properties = None
         if modern and largest:
@@ -136,7 +148,7 @@ class _Client(aiomqtt.Client):
             protocol=aiomqtt.ProtocolVersion.V5 if modern else aiomqtt.ProtocolVersion.V311,
             will=will and aiomqtt.Will(will.topic, will.payload, 1, will.retain),
             timeout=float("inf"),
-            keepalive=_KEEPALIVE,
+            keepalive=keepalive,
             max_inflight_messages=_IN_FLIGHT,
             properties=properties,
             tls_context=broker.tls_context() if broker.tls else None,

@@ -26,6 +26,8 @@ _MAX_LEFTOVERS = 100_000
 class Picture(Protocol):
     """The viewer's topics."""
 
+    bulk: int  # bytes of the largest message, as far as that is known beforehand
+
     def opening(self) -> list[Post]:
         """What a new connection starts with."""
 
@@ -84,7 +86,8 @@ class Publisher:
         telemetry = self._telemetry
         self._leftovers, self._claimed, self._rival = set(), False, None
         name = f"plantsim{telemetry.run}"  # the same each time, so that the broker drops a connection that hangs
-        async with connected(self._broker, name, self._hear, telemetry.will(), _LARGEST_INCOMING) as connection:
+        will, bulk = telemetry.will(), self._picture.bulk if self._picture else 0
+        async with connected(self._broker, name, self._hear, will, _LARGEST_INCOMING, bulk) as connection:
             await self._look_around(connection)
             await connection.subscribe(self._topics.set + "+", as_published=True)
             await connection.publish(self._opening())

@@ -29,7 +29,7 @@ def test_state_alarms_and_the_verdict_reach_early_and_late_subscribers(broker, s
 
     with Client(*plant.address) as controller:
         steps = iter(range(1, 10**9))
-        until(lambda: controller.cycle({"x.setpoint": next(steps) / 100}) and len(early.on("signal/x.position")) > 3)
+        until(lambda: controller.cycle({"x.setpoint": next(steps) / 100}) and len(early.on("signal/x.position")) > 6)
         for _ in range(3):
             controller.cycle({"x.setpoint": 1500})
         alarm = early.wait("alarm")
