@@ -92,6 +92,7 @@ class _Sample(NamedTuple):
     start: float  # when setpoints begin to move towards it
     due: float
     changes: dict[str, Value]
+    waiting: Set[str] = frozenset()  # setpoints that keep their value until it is due
 
 
 class InputBuffer:
@@ -106,7 +107,7 @@ class InputBuffer:
         self._carried: dict[str, Value] = {}
         self._last_due = -math.inf
         self._last_pop = -math.inf
-        self._sent: dict[str, Value] = {}  # the newest of each setpoint
+        self._sent: dict[str, Value] = {}  # the newest of each input
         self._changed: Set[str] = frozenset()  # by the newest message
         self._doubtful: set[str] = set()  # setpoints whose samples up to `_doubtful_until` may be out of place
         self._doubtful_until = -math.inf
@@ -132,13 +133,16 @@ class InputBuffer:
         due = max(instant + delay, self._last_due)
         start = self._last_due if self._timeline.continuous else due - self._cycle
         self._last_due = due
-        path = dict(changes)
+        path, switched = dict(changes), False
         if not self._setpoints.issuperset(path):
             switches = {name: path.pop(name) for name in changes if name not in self._setpoints}
             self._switches.append(_Sample(start, due, switches))
-        if path:
-            self._path.append(_Sample(start, due, path))
+            switched = not switches.items() <= self._sent.items()
+            self._sent |= switches
         self._note_motion(path, due)
+        if path:
+            # A move must not begin before the mode or the speed that came with it.
+            self._path.append(_Sample(start, due, path, self._changed - self.moving if switched else frozenset()))
 
     def _note_motion(self, path: Mapping[str, Value], due: float) -> None:
         sent, timeline = self._sent, self._timeline
@@ -173,6 +177,8 @@ class InputBuffer:
             if start < now:
                 share = (now - start) / (ahead.due - start)
                 for name, target in ahead.changes.items():
+                    if name in ahead.waiting:
+                        continue
                     origin = changes[name] if name in changes else values[name]
                     value = origin * (1 - share) + target * share
                     # Rounding must never leave the range which both ends were checked against.

@@ -8,6 +8,7 @@ from cnc_bridge.emulator.plc import Io, Sequence, SequenceError
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.link import Link, Welcome
 from cnc_bridge.plant import Event, Plant
+from cnc_bridge.realtime import MAX_CATCH_UP_CYCLES
 
 Progress = Callable[[float, str], None]  # the share that is done, and what is going on
 
@@ -65,12 +66,17 @@ class Runner:
         io, clock = self._io, None
         if self._realtime:
             clock = io.cycles * io.cycle
-            late = time.monotonic() - self._started - clock
-            if late < 0:
-                time.sleep(-late)
+            self._wait_until(clock)
         changes, io.changes = io.changes, {}
         state = self._link.cycle(changes, time=clock)
         io.values, self.time = state.values, state.time
         io.cycles += 1
         if state.events:
             self.plant_alarms += state.events
+
+    def _wait_until(self, clock: float) -> None:
+        """What a late plant has skipped is not made up for, or the sequences' time limits would run out early."""
+        late = time.monotonic() - self._started - clock
+        if late < 0:
+            time.sleep(-late)
+        self._started += max(late - MAX_CATCH_UP_CYCLES * self._io.cycle, 0.0)

@@ -164,3 +164,13 @@ def test_stalls_of_either_side_at_random_never_jerk_the_axis(ram, stamped):
     assert_no_jump(rig)
     assert (rig.plant["x.position"], rig.notices) == (approx(0, abs=0.001), [])
     assert -0.1 < rig.series("x.position").min() < rig.series("x.position").max() < 1000.1
+
+
+@pytest.mark.parametrize("polls", [0, 5])
+def test_a_target_does_not_overtake_the_mode_that_came_with_it(ram, polls):
+    rig = ram("kinematics")
+    rig.stream("x.setpoint", [0] * polls)
+    rig.wait(0.01)
+    rig.send({"x.profile": True, "x.speed": 10.0, "x.setpoint": 400.0}, rig.now if polls else None)
+    rig.wait(0.33)
+    assert rig.plant["x.position"] == approx(3, abs=0.2)
