@@ -1,6 +1,7 @@
 """One client's connection: asyncua decodes and answers, and this decides which requests get that far."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -180,5 +181,7 @@ class Connection:
         data = Buffer(head + await self._reader.readexactly(size - 8))
         if self._writer.is_closing():
             return False
+        self._heard = math.inf  # while the client waits for its answer, it is not silent
+        goes_on = await self._processor.process(header_from_binary(data), data)
         self._heard = time.monotonic()
-        return bool(await self._processor.process(header_from_binary(data), data))
+        return bool(goes_on)

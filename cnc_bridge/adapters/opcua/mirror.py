@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 
 from cnc_bridge.adapters.opcua.alarms import Alarm, alarm_of
 from cnc_bridge.adapters.opcua.cell import FORCED, GOOD, LOST
@@ -13,6 +14,7 @@ from cnc_bridge.reports import Report
 
 SILENCE = 2.0  # s without an answer, after which the plant counts as lost
 _WAIT = 0.1  # s between two answers while nothing changes but the time
+_UNWATCHED = 1.0  # s between two answers while there is no client
 _SLIP = 0.1  # s by which a timestamp may be off the wall clock
 
 
@@ -22,7 +24,8 @@ class Mirror:
         self.alarm_listeners: dict[Callable[[Alarm], None], None] = {}
         self.lost = True
         self.accepted: dict[str, tuple[Value, int]] = {}  # writes not yet seen applied, and the poll that they follow
-        self._polls = 0
+        self._polls = self._clients = 0
+        self._wanted, self._fresh = asyncio.Event(), asyncio.Event()
         self._forced: Mapping[str, Value] = {}
         self._lost_cycles = 0
         self._origin = self._stamp = 0.0  # on the wall clock: the plant's time 0, and the latest timestamp
@@ -30,13 +33,33 @@ class Mirror:
     async def follow(self) -> None:
         """Ends only with the BridgeError of a lost plant."""
         while True:
-            await self.update()
+            if self._clients:
+                self._fresh.set()
+                await self.update(_WAIT)
+                continue
+            self._fresh.clear()  # with nobody there, the plant is spared a report in every cycle
+            self._wanted.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_UNWATCHED):
+                    await self._wanted.wait()
+            await self.update(0.0)
 
-    async def update(self) -> None:
+    @asynccontextmanager
+    async def watched(self) -> AsyncIterator[None]:
+        """Within this, the values are either live or bad."""
+        self._clients += 1
+        self._wanted.set()
+        try:
+            await self._fresh.wait()
+            yield
+        finally:
+            self._clients -= 1
+
+    async def update(self, wait: float) -> None:
         self._polls += 1
         overdue = asyncio.get_running_loop().call_later(SILENCE, self._check_again, self._polls)
         try:
-            report = await self._peer.poll(wait=_WAIT)
+            report = await self._peer.poll(wait)
         finally:
             overdue.cancel()
         self._take(report)
@@ -47,6 +70,7 @@ class Mirror:
     def lose(self) -> None:
         self.lost, self._stamp = True, max(self._stamp, time.time())
         self.accepted.clear()
+        self._fresh.set()
         for cell in (*self._nodes.signals.values(), *self._nodes.facts.values()):
             cell.put(None, LOST, self._stamp)
 
@@ -96,11 +120,12 @@ class Mirror:
 
     def _show_facts(self, report: Report) -> None:
         status, cells = report.status, self._nodes.facts
-        if report.lost and not self._lost_cycles:
+        lost = report.lost if self._fresh.is_set() else 0
+        if lost and not self._lost_cycles:
             self._warn(
                 "the server fell behind the plant, so subscribers have missed changes: see Simulation.LostCycles"
             )
-        self._lost_cycles += report.lost
+        self._lost_cycles += lost
         facts = {
             "Time": float(report.time),
             "Cycle": self._peer.welcome.cycle,

@@ -75,7 +75,7 @@ class PlantServer:
         self._services = Services(self._security, Reading(server.aspace, nodes, mirror), writing, self._watchdog)
         gc.freeze()
         gc.enable()
-        await mirror.update()
+        await mirror.update(0.0)
         accepting = await asyncio.start_server(self._accept, sock=listener)
         looking = asyncio.create_task(self._look_after_connections())
         parent.ready(self._url)
@@ -98,6 +98,7 @@ class PlantServer:
         await asyncio.sleep(0.01)
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        assert self._mirror
         if writer.get_extra_info("peername") is None:  # it has gone already
             writer.close()
             return
@@ -115,7 +116,8 @@ class PlantServer:
             del self._connections[surplus]
         self._connections[connection] = None
         try:
-            await connection.run()
+            async with self._mirror.watched():
+                await connection.run()
         finally:
             self._connections.pop(connection, None)
 

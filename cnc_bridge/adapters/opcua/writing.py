@@ -8,9 +8,10 @@ import asyncio
 import math
 import struct
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from asyncua import ua
 from asyncua.server.address_space import AddressSpace
@@ -24,6 +25,7 @@ from cnc_bridge.plant import SignalInfo, Value
 from cnc_bridge.protocol import BridgeError
 from cnc_bridge.signals import SignalTable
 
+_Result = TypeVar("_Result")
 _Codes, _Type = ua.StatusCodes, ua.VariantType
 _STATUS = {
     "not_owner": _Codes.BadLocked,
@@ -51,32 +53,37 @@ class Writing:
         self._holders: dict[str, Writer] = {}
         self._present: set[Writer] = set()
         self._turn = asyncio.Lock()  # so that the plant hears of things in the order in which they were decided here
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     def arrive(self, writer: Writer) -> None:
         """The plant runs for anyone who may write: a PLC can well wait for a sensor before it sets anything."""
         self._present.add(writer)
-        self._later(None)
+        self._start(self._settle(None))
 
     def leave(self, writer: Writer) -> None:
         self._present.discard(writer)
-        self._later(writer)
+        self._start(self._settle(writer))
 
     def silence(self, writer: Writer) -> bool:
         """Stops what it drives. False if that is nothing."""
         if driving := writer in self._holders.values():
-            self._later(writer)
+            self._start(self._settle(writer))
         return driving
 
     async def write(self, writer: Writer, requests: Sequence[ua.WriteValue]) -> list[ua.StatusCode]:
-        # A connection that breaks cancels this, but what the plant has accepted must still be noted, to be stopped.
-        return [ua.StatusCode(code) for code in await asyncio.shield(self._write(writer, requests))]
+        """If the plant hangs, the client is told that the outcome is open, and can go on to read the bad values."""
+        if self._mirror.lost:
+            return [ua.StatusCode(LOST)] * len(requests)
+        task = self._start(self._write(writer, requests))
+        while not (task.done() or self._mirror.lost):
+            await asyncio.wait([task], timeout=0.1)
+        return [ua.StatusCode(code) for code in (task.result() if task.done() else [_Codes.BadTimeout] * len(requests))]
 
     async def _write(self, writer: Writer, requests: Sequence[ua.WriteValue]) -> list[int]:
         codes: list[int] = [LOST] * len(requests)
-        if self._mirror.lost:
-            return codes
         async with self._turn:
+            if self._mirror.lost:
+                return codes
             batches: list[dict[str, tuple[Value, int]]] = [{}]
             for index, request in enumerate(requests):
                 try:
@@ -136,10 +143,11 @@ class Writing:
             self._tell(f"refused a write from {writer.label}: {refusal.reason}")
         return int(refusal.code)
 
-    def _later(self, stopped: Writer | None) -> None:
-        task = asyncio.create_task(self._settle(stopped))
+    def _start(self, work: Coroutine[None, None, _Result]) -> asyncio.Task[_Result]:
+        task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
 
     async def _settle(self, stopped: Writer | None) -> None:
         with suppress(BridgeError):  # the plant is lost, which the mirror finds too

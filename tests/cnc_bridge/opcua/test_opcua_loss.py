@@ -34,6 +34,8 @@ async def test_a_silent_plc_and_then_a_lost_plant(guarded, notes, write, until):
         assert await write(plc, ("spare.speed", 1.0)) == ["Good"]
 
     os.kill(guarded.process.pid, signal.SIGSTOP)
+    os.waitpid(guarded.process.pid, os.WUNTRACED)
+    assert await write(panel, ("spare.speed", 2.0)) in (["BadTimeout"], ["BadNoCommunication"])
     await until(lambda: notes.status("belt.run") == "BadNoCommunication")
     lost = await panel.get_node("ns=2;s=x.position").read_data_value(raise_on_bad_status=False)
     assert (lost.Value.Value, lost.StatusCode.name) == (None, "BadNoCommunication")

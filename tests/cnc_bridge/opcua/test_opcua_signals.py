@@ -158,7 +158,7 @@ async def test_a_clash_with_a_cnc_is_refused_either_way(plant, write):
             assert cnc.cycle().values == {"x.setpoint": 1.0, "belt.speed": 50.0}
 
 
-async def test_pulses_of_one_cycle_reach_a_queue_with_their_length(plant, notes, until):
+async def test_pulses_of_one_cycle_reach_a_queue(plant, notes, until):
     with cnc_bridge.Client(*plant.native) as cnc:
         async with plant.client() as client:
             subscription = await client.create_subscription(50, notes)
@@ -255,3 +255,16 @@ async def test_what_is_not_opc_ua_is_dropped_and_others_are_served(plant):
                 assert (await asyncio.wait_for(reader.read(), 60))[:4] == b"ERRF"
             writer.close()
         assert await node(client, "belt.speed").read_value() == 500
+
+
+async def test_limits_hold_and_idle_connections_give_way(plant, notes):
+    async with plant.client() as client:
+        idle = [await asyncio.open_connection("127.0.0.1", plant.port) for _ in range(64)]
+        assert (await asyncio.wait_for(idle[0][0].read(), 60)).startswith(b"ERRF")
+        with pytest.raises(ua.uaerrors.BadTooManyOperations):
+            await client.read_values([node(client, "belt.run")] * 10_001)
+        subscription = await client.create_subscription(100, notes)
+        with pytest.raises(ua.uaerrors.BadNodeIdUnknown):
+            await subscription.subscribe_data_change(node(client, "belt.rnu"))
+        for _, writer in idle:
+            writer.close()
