@@ -15,7 +15,7 @@ from typing import Any
 
 from cnc_bridge import Client
 from cnc_bridge.plant import Event, SignalInfo, Value
-from cnc_bridge.protocol import FrameWriter
+from cnc_bridge.protocol import Clock, FrameWriter
 from cnc_bridge.server import ServerThread
 from cnc_bridge.timing import Timing
 
@@ -24,6 +24,7 @@ MOST_OVERRUNS = 0.001
 CYCLE = 0.01  # s
 EXCHANGES = 5000
 EACH_WAY = 100  # signals
+CLOCKS: tuple[Clock, ...] = ("lockstep", "realtime")
 BATCH = sorted((Path(__file__).resolve().parents[1] / "scenes" / "jobs" / "batch").glob("*.nc1"))
 
 
@@ -102,10 +103,10 @@ def _milliseconds(exchange: Callable[[dict[str, Value]], object]) -> list[float]
 
 
 def bridge(runs: int) -> float:
-    """Gives the median of the slower clock, in ms. The plant's own microseconds are left in."""
+    """Gives the median that the slower clock adds to the plant's own cycle, in ms, the Python client included."""
     print(f"One exchange over loopback: {EACH_WAY} inputs and {EACH_WAY} outputs, floats that all change in each")
     frame = FrameWriter().frame({"type": "cycle", "seq": 1, "set": {signal.name: 0.1 for signal in Mirror.inputs}})
-    times: dict[str, list[float]] = {"bare socket echo": [], "lockstep": [], "realtime": []}
+    times: dict[str, list[float]] = {name: [] for name in ("the plant alone", "bare socket echo", *CLOCKS)}
     with (
         _beside(_serve_echo) as (echo_address, _),
         _beside(_serve_mirror) as (address, _),
@@ -119,13 +120,16 @@ def bridge(runs: int) -> float:
 
         for _ in range(runs):
             times["bare socket echo"] += _milliseconds(bounce)
-            for clock in ("lockstep", "realtime"):
+            times["the plant alone"] += _milliseconds(Mirror().advance)
+            for clock in CLOCKS:
                 with Client(*address, clock=clock) as client:
                     times[clock] += _milliseconds(client.cycle)
     print(f"{'Case':<24}{'Median ms':>12}{'99th percentile':>18}")
     for name, each in times.items():
         print(f"{name:<24}{statistics.median(each):>12.3f}{statistics.quantiles(each, n=100)[-1]:>18.3f}")
-    return max(statistics.median(times[clock]) for clock in ("lockstep", "realtime"))
+    alone, _, lockstep, buffered = map(statistics.median, times.values())
+    print(f"The bridge adds {lockstep - alone:.3f} ms in lockstep, and {buffered:.3f} ms in realtime")
+    return max(lockstep - alone, buffered)  # a realtime answer waits for no cycle
 
 
 def realtime(seconds: float, flags: Sequence[str]) -> float:
