@@ -13,6 +13,7 @@ from asyncua import Server, ua
 
 from cnc_bridge.adapters.opcua.certificates import default_uri
 from cnc_bridge.adapters.opcua.connection import MAX_CONNECTIONS, Connection
+from cnc_bridge.adapters.opcua.decoding import bound_decoding
 from cnc_bridge.adapters.opcua.mirror import Mirror
 from cnc_bridge.adapters.opcua.nodes import NAMESPACES, PlantNodes
 from cnc_bridge.adapters.opcua.reading import Reading
@@ -42,6 +43,7 @@ class PlantServer:
         self._watchdog = watchdog or math.inf
         self._connections: dict[Connection, None] = {}
         self._mirror: Mirror | None = None
+        bound_decoding()
         self._library = library = Server()
         library.name, library.product_uri = f"plantsim {title}", _PRODUCT
         library.application_type = ua.ApplicationType.Server

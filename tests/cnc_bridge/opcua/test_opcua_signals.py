@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import pytest
 from asyncua import ua
+from asyncua.client import ua_client
+from asyncua.ua import ua_binary
 from pytest import approx
 
 import cnc_bridge
@@ -28,12 +30,11 @@ def native(plant, name):
 
 
 @pytest.fixture(autouse=True)
-def fresh(plant):
+def fresh(plant, eventually):
     """Each test starts from the scene as it was loaded, with no owners."""
     with Operator(*plant.native) as operator:
         operator.release()
-        while operator.ping().status.owners:
-            assert plant.process.poll() is None
+        assert eventually(lambda: not operator.ping().status.owners)
     with cnc_bridge.Client(*plant.native) as controller:
         controller.cycle()
         controller.reset()
@@ -102,6 +103,7 @@ async def test_a_refused_write_has_its_status_and_changes_nothing(plant, write, 
         ("belt.speed", "100", "BadTypeMismatch"),
         ("belt.speed", True, "BadTypeMismatch"),
         ("belt.speed", [1.0], "BadTypeMismatch"),
+        ("belt.speed", [[1.0], [2.0]], "BadTypeMismatch"),
         ("belt.speed", ua.Variant(), "BadTypeMismatch"),
         ("belt.speed", bad, "BadWriteNotSupported"),
         ("belt.run", 1.0, "BadTypeMismatch"),
@@ -254,6 +256,17 @@ async def test_what_is_not_opc_ua_is_dropped_and_others_are_served(plant):
             with suppress(ConnectionResetError):
                 assert (await asyncio.wait_for(reader.read(), 60))[:4] == b"ERRF"
             writer.close()
+        assert await node(client, "belt.speed").read_value() == 500
+
+
+@pytest.mark.parametrize("variant", [b"\x80\0\0\1\0", b"\x8c\0\0\1\0\xfc\xff\xff\xff"])
+async def test_an_array_longer_than_its_bytes_is_not_unpacked(plant, write, monkeypatch, variant):
+    """65,536 nulls, and as many strings of length -4."""
+    async with plant.client() as client:
+        pack, marker = ua_client.struct_to_binary, ua_binary.variant_to_binary(ua.Variant(123.456))
+        monkeypatch.setattr(ua_client, "struct_to_binary", lambda request: pack(request).replace(marker, variant))
+        with pytest.raises(ua.uaerrors.BadDecodingError):
+            await write(client, ("belt.speed", 123.456))
         assert await node(client, "belt.speed").read_value() == 500
 
 
