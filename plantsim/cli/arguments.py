@@ -9,6 +9,7 @@ from cnc_bridge import DEFAULT_PORT
 from cnc_bridge.errors import InputError
 from plantsim.cli import signal_flags
 from plantsim.cli.addresses import host_and_port, port_number
+from plantsim.cli.linuxcnc_flags import add_linuxcnc_flags
 from plantsim.cli.modbus_flags import add_map_flags
 from plantsim.cli.mqtt_flags import add_view_flags
 from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
@@ -78,6 +79,9 @@ def build_parser() -> ArgumentParser:
     check = command("check", "read a file and say what it holds, or what is wrong and where", scene=False)
     check.add_argument("file", metavar="FILE", help="a scene, a DSTV file, a mesh, a recording or a Modbus mapping")
     add_map_flags(command("modbus-map", "list a scene's Modbus addresses, or check a mapping file against it"))
+    linuxcnc = command("linuxcnc", "write a LinuxCNC configuration that controls a scene")
+    _address(linuxcnc, "of the plant", "")
+    add_linuxcnc_flags(linuxcnc)
 
     _view(command("view", "work a scene by hand, replay a recording, or watch a running plant", scene=False))
     _export(bare("export", "write a recording's signals as CSV"))

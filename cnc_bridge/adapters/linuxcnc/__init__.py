@@ -1,0 +1,1 @@
+"""LinuxCNC as the controller. It all runs under the system's Python, with only the standard library and msgpack."""

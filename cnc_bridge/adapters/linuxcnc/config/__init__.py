@@ -1,0 +1,1 @@
+"""A LinuxCNC configuration for a plant: what goes where, and the text of each file."""
