@@ -29,16 +29,13 @@ def execute(arguments: Namespace) -> int:
         _write(folder, files, arguments.overwrite)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", error.filename or folder) from None
-    warnings = list(scene.warnings)
-    if re.search(r"[\s*?\[\\]", str(folder.resolve())):
-        warnings.append("LinuxCNC may not start from a folder with a blank or one of *?[\\ in its path")
-    for warning in warnings:
+    for warning in scene.warnings:
         console.warn(warning)
     joints = {letter: drive.name for letter, drive in plan.joints.items()}
     if arguments.json:
         ports = {kind.lower(): names for kind, names in plan.ports.items()}
         wiring = {"axes": joints, "spindles": plan.spindles, **ports, "left_out": plan.left_out}
-        print(json.dumps({"ok": True, "ini": str(folder / INI), **wiring, "warnings": warnings}))
+        print(json.dumps({"ok": True, "ini": str(folder / INI), **wiring, "warnings": scene.warnings}))
         return 0
     console.line("Joints: " + (", ".join(f"{letter} {name}" for letter, name in joints.items()) or "none"))
     console.line(f"{folder / TABLE} says what is wired to what.")

@@ -72,7 +72,7 @@ class _Survey:
             kind == "revolute",
             int(direction.argmax()),
             settings.mode == "interpolated",
-            (low / unit, high / unit),
+            (round(low / unit, 10), round(high / unit, 10)),
             speed / unit * (_HEADROOM if settings.max_velocity else 1),
             acceleration / unit * _HEADROOM,
             (settings.following_error * scale if settings.following_error else _FOLLOWING_ERROR[kind]) / unit,

@@ -23,8 +23,8 @@ def main() -> int:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT)
     parser.add_argument("--token-file", type=Path, help="holds the plant's token (default: PLANTSIM_TOKEN)")
     parser.add_argument("--servo-period", type=float, required=True, metavar="NS", help="of the samplers' thread")
-    parser.add_argument("--max-lag", type=float, default=5.0, metavar="S", help="by which the plant may be behind")
-    parser.add_argument("--wait", type=float, default=10.0, metavar="S", help="for the plant, at the start")
+    parser.add_argument("--max-lag", type=float, default=10.0, metavar="S", help="by which the plant may be behind")
+    parser.add_argument("--wait", type=float, default=30.0, metavar="S", help="for the plant, at the start")
     try:
         _run(parser.parse_args())
     except (InputError, BridgeError) as error:
@@ -45,8 +45,8 @@ def _run(arguments: Namespace) -> None:
     def connect() -> tuple[Link, Mapping[str, Value]]:
         signals, values = look()
         if _interface(signals) != _interface(welcome):
-            raise BridgeError("other_plant", "this plant has other signals or another cycle; start LinuxCNC again")
-        return Client(arguments.host, arguments.port, subscribe=pins.reads, token=token, name="linuxcnc"), values
+            raise BridgeError("bad_reply", "this plant has other signals or another cycle; start LinuxCNC again")
+        return Client(arguments.host, arguments.port, subscribe=pins.reads, token=token), values
 
     deadline = time.monotonic() + arguments.wait
     while True:

@@ -12,6 +12,8 @@ import linuxcnc
 from cnc_bridge.adapters.linuxcnc.names import COMPONENT
 
 _PATIENCE = 20.0  # s for what LinuxCNC does at once
+# A late servo thread spoils nothing here, since the plant goes by servo time.
+_HARMLESS = ("Unexpected realtime delay", "Note: ")
 
 
 class MachineError(Exception):
@@ -32,7 +34,7 @@ class Panel:
         errors = []
         while message := self._messages.poll():
             kind, text = message
-            if kind in (linuxcnc.NML_ERROR, linuxcnc.OPERATOR_ERROR):
+            if kind in (linuxcnc.NML_ERROR, linuxcnc.OPERATOR_ERROR) and not text.startswith(_HARMLESS):
                 errors.append(text.strip())
             else:
                 print(text.strip(), flush=True)
@@ -43,8 +45,7 @@ class Panel:
         while True:
             self.status.poll()
             finished = done()
-            # A PC that is late for the servo thread spoils nothing here, since the plant goes by servo time.
-            if errors := [text for text in self.errors() if not text.startswith("Unexpected realtime delay")]:
+            if errors := self.errors():
                 time.sleep(0.2)  # one cause may bring several
                 raise MachineError("; ".join(errors + self.errors()))
             if finished:

@@ -27,7 +27,7 @@ def isolated(command: Sequence[str | Path], keep: Iterable[Path] = ()) -> list[s
 
     Raises OSError if the system gives no namespaces.
     """
-    paths = [Path(path).resolve() for path in (*keep, __file__, sys.prefix, sys.executable, Path.cwd())]
+    paths = [path.resolve() for path in (*keep, *map(Path, (__file__, sys.prefix, sys.executable, ".")))]
     entries = {path.relative_to(_TMP).parts[0] for path in paths if _TMP in path.parents and path.exists()}
     return [*_unshare(), sys.executable, "-I", __file__, "/".join(sorted(entries)), *map(str, command)]
 

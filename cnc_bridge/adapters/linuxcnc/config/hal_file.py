@@ -37,6 +37,7 @@ class _HalFile:
         self._probe()
         self._feed_hold()
         self._emergency_stop()
+        self._unhoming()
         for number, drive in enumerate(plan.joints.values()):
             self._joint(number, drive)
         if not plan.joints:
@@ -98,6 +99,9 @@ class _HalFile:
         net = self._read(switch.signal)
         return self._hal.block("not", in_=net) if switch.inverted else net
 
+    def _scaled(self, net: str, gain: float) -> str:
+        return net if gain == 1 else self._hal.block("scale", in_=net, gain=gain)
+
     def _power(self) -> None:
         hal, plan = self._hal, self._plan
         hal.section("Switching the machine on enables the drives, and clears their faults.")
@@ -158,6 +162,14 @@ class _HalFile:
         all_ok = hal.gate("and2", chain + [self._read(f"{guard}.ok") for guard in plan.machine.guards])
         hal.feed(all_ok, "iocontrol.0.emc-enable-in motion.enable")
 
+    def _unhoming(self) -> None:
+        hal = self._hal
+        if numbers := [number for number, drive in enumerate(self._plan.joints.values()) if drive.home]:
+            hal.section("A plant that was lost may have been started anew, with encoders that count from elsewhere.")
+            lost = hal.block("not", in_=hal.gate("or2", [hal.net("connected", f"{COMPONENT}.connected"), "machine-on"]))
+            unhome = hal.block("flipflop", "unhome", set=lost, reset="estop-reset")
+            hal.feed(unhome, " ".join(f"halui.joint.{number}.unhome" for number in numbers))
+
     def _feed_hold(self) -> None:
         hal, cycle = self._hal, self._plan.machine.cycle
         hal.section(
@@ -196,8 +208,11 @@ class _HalFile:
             if switch:
                 hal.feed(self._actuated(switch), f"{joint}.{kind}-sw-in")
         command = hal.net(f"j{number}-command", f"{joint}.motor-pos-cmd")
-        self._write(command, f"{drive.name}.setpoint")
-        position, deviation = self._read(f"{drive.name}.position"), self._read(f"{drive.name}.deviation")
+        scale = self._plan.machine.joint_scale(drive)
+        self._write(self._scaled(command, 1 / scale), f"{drive.name}.setpoint")
+        position, deviation = (
+            self._scaled(self._read(f"{drive.name}.{key}"), scale) for key in ("position", "deviation")
+        )
         moving = hal.block("sum2", f"j{number}-moving", in0=command, in1=deviation)
         slack = round(LATCH_SHARE * drive.following_error, 9)
         delay = hal.block("limit1", in_=hal.block("sum2", in0=position, in1=moving, gain1=-1), min=-slack, max=slack)

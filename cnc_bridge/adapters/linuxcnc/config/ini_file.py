@@ -7,7 +7,6 @@ from cnc_bridge.adapters.linuxcnc.config.machine import Drive
 from cnc_bridge.adapters.linuxcnc.config.plan import LATCH_SHARE, Plan
 from cnc_bridge.adapters.linuxcnc.names import hal_names
 
-_UNITS = {"mm": "mm", "inch": "inch", "m": "0.001"}  # a number is units per mm
 _FAR = 1e9  # the most that a setpoint takes
 _IDLE = Drive("", False, 0, True, (-inf, inf), 1.0, 1.0, 1.0, 1.0)
 
@@ -18,21 +17,37 @@ def ini_text(plan: Plan) -> str:
     machine, choices, joints = plan.machine, plan.choices, plan.joints or {"X": _IDLE}
     display = "plantsim-headless" if choices.display == "none" else choices.display
     sections: dict[str, Section] = {
-        "PLANTSIM": {"FORMAT": 1, "HOST": choices.host, "PORT": choices.port, "WATCHDOG": choices.watchdog}
-        | {"MAX_LAG": plan.max_lag},
+        "PLANTSIM": {
+            "FORMAT": 1,
+            "HOST": choices.host,
+            "PORT": choices.port,
+            "WATCHDOG": choices.watchdog,
+            "MAX_LAG": plan.max_lag,
+        },
         "EMC": {"VERSION": "1.1", "MACHINE": hal_names([machine.name])[machine.name], "NML_FILE": "machine.nml"},
-        "DISPLAY": {"DISPLAY": display, "PROGRAM_PREFIX": ".", "OPEN_FILE": '""', "CYCLE_TIME": 0.1}
-        | {"POSITION_OFFSET": "RELATIVE", "POSITION_FEEDBACK": "ACTUAL", "MAX_FEED_OVERRIDE": 1.2}
-        | _speeds(joints),
+        "DISPLAY": {
+            "DISPLAY": display,
+            "PROGRAM_PREFIX": ".",
+            "OPEN_FILE": '""',
+            "CYCLE_TIME": 0.1,
+            "POSITION_OFFSET": "RELATIVE",
+            "POSITION_FEEDBACK": "ACTUAL",
+            "MAX_FEED_OVERRIDE": 1.2,
+            **_speeds(joints),
+        },
         "TASK": {"TASK": "milltask", "CYCLE_TIME": 0.005},
         "RS274NGC": {"PARAMETER_FILE": "machine.var", "SUBROUTINE_PATH": "."},
         "EMCIO": {"EMCIO": "io", "CYCLE_TIME": 0.05, "TOOL_TABLE": "tool.tbl"},
         "EMCMOT": {"EMCMOT": "motmod", "COMM_TIMEOUT": 4, "SERVO_PERIOD": plan.servo_period},
         "HAL": {"HALUI": "halui", "HALFILE": "machine.hal\nHALFILE = custom.hal"},
         "KINS": {"KINEMATICS": f"trivkins coordinates={''.join(joints)}", "JOINTS": len(joints)},
-        "TRAJ": {"COORDINATES": " ".join(joints), "LINEAR_UNITS": _UNITS[machine.units], "ANGULAR_UNITS": "degree"}
-        | {"SPINDLES": max(len(plan.spindles), 1)}
-        | _speeds(joints),
+        "TRAJ": {
+            "COORDINATES": " ".join(joints),
+            "LINEAR_UNITS": "mm" if machine.units == "m" else machine.units,
+            "ANGULAR_UNITS": "degree",
+            "SPINDLES": max(len(plan.spindles), 1),
+            **_speeds(joints),
+        },
     }
     for number, (letter, drive) in enumerate(joints.items()):
         sections[f"AXIS_{letter}"] = _envelope(drive)
@@ -55,7 +70,7 @@ def ini_text(plan: Plan) -> str:
 
 
 def _written(value: str | float) -> str:
-    return value if isinstance(value, str) else f"{value:.9f}".rstrip("0").rstrip(".")
+    return value if isinstance(value, str) else f"{value:.15g}"
 
 
 def _speeds(joints: Mapping[str, Drive]) -> dict[str, str | float]:
@@ -70,7 +85,8 @@ def _speeds(joints: Mapping[str, Drive]) -> dict[str, str | float]:
 
 def _envelope(drive: Drive) -> Section:
     low, high = drive.home.limits if drive.home else drive.limits
-    margin = min(2 * drive.window, (high - low) / 4) if drive.home else 0  # homing is not exact
+    # Homing is not exact. Without it, an axis that starts at its limit must not count as having run into it.
+    margin = min(2 * drive.window, (high - low) / 4) if drive.home else -1e-10
     return {
         "MIN_LIMIT": max(low + margin, -_FAR),
         "MAX_LIMIT": min(high - margin, _FAR),
@@ -95,5 +111,4 @@ def _homing(drive: Drive, watchdog: float) -> Section:
         "HOME_FINAL_VEL": abs(drive.home.speed),
         "HOME_IGNORE_LIMITS": "YES" if drive.home.switch in (drive.low_switch, drive.high_switch) else "NO",
         "HOME_SEQUENCE": 0,
-        "VOLATILE_HOME": 1,  # the plant may have been started anew, with its encoder counting from elsewhere
     }

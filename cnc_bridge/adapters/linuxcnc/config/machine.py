@@ -1,7 +1,8 @@
 """What a configuration needs to know of a plant, and what the user may choose. Numbers are in the signals' units."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from cnc_bridge.plant import SignalInfo
 from cnc_bridge.protocol import DEFAULT_PORT
@@ -37,6 +38,14 @@ class Drive:
     low_switch: Switch | None = None
     high_switch: Switch | None = None
 
+    def scaled(self, factor: float) -> "Drive":
+        def times(data: Any, *keys: str) -> Any:
+            limits = tuple(round(limit * factor, 10) for limit in data.limits)
+            return replace(data, limits=limits, **{key: getattr(data, key) * factor for key in keys})
+
+        drive: Drive = times(self, "speed", "acceleration", "following_error", "window")
+        return replace(drive, home=self.home and times(self.home, "position", "speed", "creep"))
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -51,6 +60,10 @@ class Machine:
     guards: tuple[str, ...]  # emergency stops and doors
     touch_probes: tuple[Switch, ...]
     feelers: tuple[Switch, ...]  # other sensors that can find a part
+
+    def joint_scale(self, drive: Drive) -> float:
+        """LinuxCNC's units in one of the drive's. It knows no metres, and works in mm in their place."""
+        return 1000.0 if self.units == "m" and not drive.rotary else 1.0
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ MAX_WIRED = 160  # inputs: 8 samplers with 20 pins each
 LATCH_SHARE = 0.75  # of the following error, up to which a latch is corrected for the plant's delay
 _CYCLES = (0.0005, 0.1)  # s
 # Where M-codes run out, these come last.
-_MINOR = ("rises", "falls", "rise_time", "fall_time", "hold", "velocity", "force", "following_error", "in_position")
-_MINOR += ("fault", "ready", "running", "tool_is_mill", "ok", "cutting", "in_part", "at_speed")
+_MINOR = {"rises", "falls", "rise_time", "fall_time", "hold", "velocity", "force", "following_error", "in_position"}
+_MINOR |= {"fault", "ready", "running", "tool_is_mill", "ok", "cutting", "in_part", "at_speed"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Plan:
     machine: Machine
     choices: Choices
     names: Mapping[str, str]  # in HAL, of signals and of the two kinds of made-up ones below
-    joints: Mapping[str, Drive]  # by letter, in the joints' order
+    joints: Mapping[str, Drive]  # by letter, in the joints' order, and in LinuxCNC's units
     positioners: tuple[Drive, ...]  # the other axes, which plan their own moves
     spindles: tuple[str, ...]
     probes: tuple[Switch, ...]
@@ -44,9 +44,8 @@ class Plan:
 
     @property
     def max_lag(self) -> float:
-        """In s. A plant that is too slow goes on falling behind while a held feed brakes."""
-        braking = max((drive.speed / drive.acceleration for drive in self.joints.values()), default=0.0)
-        return self.choices.watchdog + min(max(4.0, 2 * braking), 30.0)
+        """In s. A slow plant goes on falling behind until it has made the move with which a held feed brakes."""
+        return self.choices.watchdog + 9.0
 
 
 def make_plan(machine: Machine, choices: Choices) -> Plan:
@@ -83,7 +82,7 @@ def make_plan(machine: Machine, choices: Choices) -> Plan:
         machine,
         choices,
         hal_names([*inputs, *kinds]) | pin_names(machine.inputs, machine.outputs),
-        joints,
+        {letter: drive.scaled(machine.joint_scale(drive)) for letter, drive in joints.items()},
         positioners,
         spindles,
         tuple(each for each in probes if each in machine.touch_probes or each in arming.values()),
