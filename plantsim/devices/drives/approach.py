@@ -7,6 +7,7 @@ from plantsim.devices.drives.follower import Follower
 _CALM_CYCLES = 5  # of a path that can be followed as it is, after which a jump is the controller's own
 _JERK = 0.55  # of a ramp; the force of an interpolating axis swings by twice a change of acceleration
 _NEAR = 0.2  # of a ramp; to take up a lag within one cycle needs six times as much acceleration
+_BRISK = 5  # times the ramp of an axis that names none, with which a controller may well start
 _OVERTAKING = 1.25  # times the speed of a setpoint that outruns the axis's own
 _STANDING = 1e-6  # m or rad a cycle; a position that is read and written back differs by less
 _FAR = 1e6  # m or rad; a profile towards this only changes its speed
@@ -34,7 +35,7 @@ class Approach:
         gap, pace, drift = target - follower.command, follower.pace, target - self._target
         gain = drift - self._drift
         # From rest the bar is lower, since the drive's own brake may be nearly as hard as a jump.
-        most = self._brake if abs(pace) > _STANDING else self._ramp
+        most = self._brake if abs(pace) > _STANDING else min(self._brake, _BRISK * self._ramp)
         smooth = abs(gain - self._gain) <= _JERK * most and abs(gap - pace) <= most
         self._target, self._drift, self._gain = target, drift, gain
         if self.apart:

@@ -81,7 +81,7 @@ class Axis(Device):
         self._halted_setpoint: float | None = None
         self._stale_setpoint: float | None = None  # that of a safety stop, to which interpolation would be a jump
         self._approach: Approach | None = None
-        self._setpoint.on_jump = self.ease
+        self._setpoint.on_jump = self._profile_mode.on_jump = self.ease
         self._last_command = follower.command
         self._lagging = self._beyond = False
         self.stepping = True
