@@ -12,7 +12,8 @@ class Client(FramedLink):
 
     `inputs` are patterns for the inputs that are its own from the start, under its `name`. `patience` is how many
     seconds it may itself be silent before it gives way to another controller, and `watchdog` how many before
-    a realtime plant stops its drives (0 is never). The plant has a default for both.
+    a realtime plant stops its drives (0 is never). The plant has a default for both: without `patience`, a lockstep
+    controller that has cycled may pause for as long as it likes.
     """
 
     def __init__(

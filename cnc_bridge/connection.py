@@ -68,6 +68,11 @@ class Connection(asyncio.BufferedProtocol):
         """Seconds since the last answer. A client that does not read gets none, and one that waits for one is heard."""
         return 0.0 if self._held else self._loop.time() - self._heard
 
+    @property
+    def stuck(self) -> bool:
+        """Whether the client has left a frame unfinished, or its answers pile up."""
+        return bool(self._reader.pending or self._transport.get_write_buffer_size())
+
     def hold(self, answer: Callable[[], Message]) -> None:
         """Owe the present request its answer, until `stop_holding` or the next request."""
         self._held = answer

@@ -1,6 +1,7 @@
 """The controller's seat, and the clock that the plant runs on."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ class Control:
         self._usual_watchdog = self._watchdog = watchdog
         self._next_tick: asyncio.TimerHandle | None = None
         self._hello: Hello | None = None
+        self._has_cycled = False
         self._clock_wanted = False
         self._retired = False
         self.connection: Connection | None = None
@@ -87,8 +89,10 @@ class Control:
             self._callbacks.on_notice(text)
 
     def claim(self, names: Collection[str]) -> None:
+        """The last check of each `cycle`."""
         assert self._plant.controller is not None
         self._plant.ownership.claim(self._plant.controller, names)
+        self._has_cycled = True
 
     def take(self, connection: Connection, hello: Hello) -> Pace | BridgeError:
         """A refusal is returned, so that it cannot be mistaken for what the plant or a callback raises."""
@@ -99,17 +103,17 @@ class Control:
             plant.ownership.check_entry(hello.name, hello.inputs, plant.controller)
         except BridgeError as refusal:
             return refusal
-        if self.connection is not None and self._hello is not None:
-            patience = PATIENCE if self._hello.patience is None else self._hello.patience
-            if self.connection.silence < patience:
-                return BridgeError("busy", "another controller is connected; the plant takes one at a time")
-            self.connection.hang_up(
-                BridgeError("displaced", f"another controller took the plant after {patience:g} s of silence")
-            )
+        if (holder := self.connection) is not None:
+            silence = holder.silence
+            if silence < self._patience(holder):
+                quiet = f", and has paused for {silence:.0f} s" if silence > PATIENCE else ""
+                return BridgeError("busy", f"another controller is connected{quiet}; the plant takes one at a time")
+            text = f"the controller at {connection.host} took the plant after this one's {silence:.0f} s of silence"
+            holder.hang_up(BridgeError("displaced", text))
         if self._retired:  # the plant failed as it was halted
             return BridgeError("plant_failed", "the plant has failed")
         plant.controller = plant.ownership.enter(hello.name, hello.inputs, controls=True)
-        self.connection, self._hello = connection, hello
+        self.connection, self._hello, self._has_cycled = connection, hello, False
         if self._callbacks.on_connect is not None:
             self._callbacks.on_connect(hello.clock)
         self._watchdog = self._usual_watchdog if hello.watchdog is None else hello.watchdog
@@ -141,6 +145,14 @@ class Control:
     def retire(self) -> None:
         self._retired = True
         self._cancel_tick()
+
+    def _patience(self, holder: Connection) -> float:
+        """A controller that is at work and may pause, as at a breakpoint, keeps its machine for as long as it likes."""
+        assert self._hello is not None
+        if self._hello.patience is not None:
+            return self._hello.patience
+        may_pause = self._hello.clock == "lockstep" or not self._watchdog
+        return math.inf if may_pause and self._has_cycled and not holder.stuck else PATIENCE
 
     def _run_clock(self, run: bool) -> None:
         if self._retired or run == (self._next_tick is not None):

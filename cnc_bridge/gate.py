@@ -1,6 +1,7 @@
 """Holds each connection to the server's `Access` before anything of the plant is told."""
 
 import asyncio
+from collections.abc import Iterable
 from ipaddress import IPv6Address
 
 from cnc_bridge.access import Access, plain_address, same_secret
@@ -16,8 +17,8 @@ class Gate:
     A right token waits like a wrong one, or the speed of the answer would tell them apart.
     """
 
-    def __init__(self, access: Access, key: str) -> None:
-        self._access, self._key = access, key
+    def __init__(self, access: Access, key: str, kept_names: Iterable[str]) -> None:
+        self._access, self._key, self._kept_names = access, key, tuple(kept_names)
         self._queues: dict[object, list[Connection]] = {}
 
     def greet(self, connection: Connection) -> None:
@@ -30,7 +31,7 @@ class Gate:
     def lets_in(self, connection: Connection, request: Message) -> bool:
         """If not, the connection has been ended, or will bring the request again."""
         token, wanted, origin = request.get("token"), self._access.token, origin_of(connection)
-        if connection.is_local and isinstance(token, str) and same_secret(token, self._key):
+        if self._has_key(connection, request):
             return True
         if not self._access.allow.admits(connection.host):
             connection.hang_up(_not_listed(connection))
@@ -48,6 +49,15 @@ class Gate:
             asyncio.get_running_loop().call_later(TRY_INTERVAL, self._reopen, origin)
             connection.hang_up(BridgeError("denied", "the token is wrong"))
         return False
+
+    def check_name(self, connection: Connection, request: Message) -> None:
+        """A client under an adapter's name would get its inputs, and could take its place."""
+        if (name := request.get("name")) in self._kept_names and not self._has_key(connection, request):
+            raise BridgeError("busy", f"the name {name!r} is that of one of this plant's adapters")
+
+    def _has_key(self, connection: Connection, request: Message) -> bool:
+        token = request.get("token")
+        return connection.is_local and isinstance(token, str) and same_secret(token, self._key)
 
     def _reopen(self, origin: object) -> None:
         for connection in self._queues.pop(origin):

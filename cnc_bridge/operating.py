@@ -33,7 +33,7 @@ def check_operation(plant: SharedPlant, control: Control, request: Message) -> C
     def act() -> Message:
         for name, value in forcing.items():
             target.force(name, value)
-            control.notify(f"{name} is forced to {value}")
+            control.notify(f"{name} is forced to {str(value).lower()}")
         for name in releasing:
             if name in target.forced:
                 target.release(name)

@@ -1,5 +1,6 @@
 """Frames and error codes of the wire protocol: a 4-byte big-endian length, then one msgpack map."""
 
+from collections.abc import Callable, Sized
 from typing import Any, Literal
 
 import msgpack
@@ -11,6 +12,7 @@ MAX_STRANGER_BYTES = 1 << 16  # until the token has been shown: decoding takes t
 MAX_WATCHER_BYTES = 1 << 12  # of a watcher's request
 MAX_REPLY_BYTES = 64 << 20
 MAX_ITEMS = 1 << 16  # in one array or map: msgpack reserves room for the count that a header claims
+MAX_CONTAINERS = 1 << 12  # arrays, maps and extensions in one request, which are dear to decode
 MAX_WAIT = 5.0  # s that the answer to a poll is held at most
 HEADER_BYTES = 4
 
@@ -119,11 +121,28 @@ class FrameReader:
         payload = buffer[HEADER_BYTES:end]
         del buffer[:end]
         most = min(length, MAX_ITEMS)
+        hooks = _rationing() if length > MAX_CONTAINERS and self.limit <= MAX_REQUEST_BYTES else {}
         try:
-            message = msgpack.unpackb(payload, strict_map_key=False, max_array_len=most, max_map_len=most)
+            message = msgpack.unpackb(payload, strict_map_key=False, max_array_len=most, max_map_len=most, **hooks)
         except (ValueError, TypeError, OverflowError, RecursionError, msgpack.UnpackException) as error:
             detail = str(error) or type(error).__name__
             raise BridgeError("bad_frame", f"the frame is not one msgpack value: {detail}") from None
         if not isinstance(message, dict):
             raise BridgeError("bad_frame", f"a frame must hold a map, not {type(message).__name__}")
         return message
+
+
+def _rationing() -> dict[str, Callable[..., Any]]:
+    """Hooks that end the decoding of a request which would cost the plant many cycles."""
+    containers = items = 0
+
+    def count(container: Sized) -> Sized:
+        nonlocal containers, items
+        containers, items = containers + 1, items + len(container)
+        if containers > MAX_CONTAINERS or items > 2 * MAX_ITEMS:
+            raise BridgeError(
+                "bad_frame", f"a request holds at most {MAX_CONTAINERS} arrays and maps, with {2 * MAX_ITEMS} items"
+            )
+        return container
+
+    return {"list_hook": count, "object_hook": count, "ext_hook": lambda *parts: count(msgpack.ExtType(*parts))}

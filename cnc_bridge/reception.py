@@ -41,12 +41,14 @@ class Reception:
                     return None
                 let_in = True
                 connection.trust(True)
-            if request.get("type") in CONTROLLER_REQUESTS and connection not in self._peers.members:
-                return session.answer(request)
             if refusal := fields.unechoable_seq(request):
                 return refusal
+            kind = request.get("type")
+            controlling = kind in CONTROLLER_REQUESTS and connection not in self._peers.members
             try:
-                act = self._check(connection, request)
+                if kind in _OPENINGS:
+                    self._gate.check_name(connection, request)
+                act = session.check(request) if controlling else self._check(connection, request)
             except BridgeError as error:
                 return fields.refusal_of(request, error)
             return act()

@@ -29,6 +29,7 @@ class Server:
     `on_connect` and `on_disconnect` tell of controllers, and `on_clock` whether the plant's own clock now runs.
     `on_notice` gets a line for the user at each refusal, force and release, as fast as clients cause them.
     `owners` reserves inputs, by patterns, for the parties that it names. `watchdog` is for controllers that name none.
+    `kept_names` are only for clients whose token is `key`.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Server:
         *,
         access: Access | None = None,
         owners: Mapping[str, Iterable[str]] | None = None,
+        kept_names: Iterable[str] = (),
         watchdog: float = DEFAULT_WATCHDOG,
         on_clock: Callable[[bool], None] | None = None,
         on_watchdog: Callable[[Notice], None] | None = None,
@@ -54,7 +56,7 @@ class Server:
         shared = SharedPlant(plant, owners or {})
         callbacks = Callbacks(on_connect, on_disconnect, on_clock, on_watchdog, on_notice)
         self._control = Control(shared, watchdog, callbacks, self._fail)
-        self._reception = Reception(shared, self._control, Gate(self._access, self.key), self._fail)
+        self._reception = Reception(shared, self._control, Gate(self._access, self.key, kept_names), self._fail)
         self._listener: asyncio.Server | None = None
         self._failure: BaseException | None = None
         self._stopped = asyncio.Event()
@@ -145,6 +147,7 @@ class ServerThread:
         *,
         access: Access | None = None,
         owners: Mapping[str, Iterable[str]] | None = None,
+        kept_names: Iterable[str] = (),
         watchdog: float = DEFAULT_WATCHDOG,
         on_clock: Callable[[bool], None] | None = None,
         on_watchdog: Callable[[Notice], None] | None = None,
@@ -159,6 +162,7 @@ class ServerThread:
             watchers,
             access=access,
             owners=owners,
+            kept_names=kept_names,
             watchdog=watchdog,
             on_clock=on_clock,
             on_watchdog=on_watchdog,

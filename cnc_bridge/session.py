@@ -79,12 +79,12 @@ class Session:
         if refusal := fields.unechoable_seq(request):
             return refusal
         try:
-            act = self._check(request)
+            act = self.check(request)
         except BridgeError as error:
             return fields.refusal_of(request, error)
         return act()
 
-    def _check(self, request: Message) -> Callable[[], Message]:
+    def check(self, request: Message) -> Callable[[], Message]:
         """Check all of a request before anything is done, and return what carries it out."""
         kind, seq, pace = request["type"], request.get("seq"), self._pace
         if kind == "hello":

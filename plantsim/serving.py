@@ -144,6 +144,7 @@ def serve_controllers(
                 watchers=Gallery(feed),
                 access=service.access,
                 owners=service.owners,
+                kept_names=[adapter.name for adapter in prepared],
                 watchdog=DEFAULT_WATCHDOG if service.watchdog is None else service.watchdog,
                 on_clock=clock_runs,
                 on_watchdog=timekeeping.watchdog,

@@ -14,7 +14,9 @@ import pytest
 import plantsim
 from cnc_bridge import BridgeError, Client, control
 from cnc_bridge.operator import Operator
+from cnc_bridge.peer import Peer
 from cnc_bridge.protocol import MAX_REQUEST_BYTES
+from cnc_bridge.server import ServerThread
 
 SLIDE = Path(__file__).resolve().parents[2] / "examples" / "slide.yaml"
 HELLO = {"type": "hello", "version": 1, "clock": "lockstep"}
@@ -144,6 +146,48 @@ def test_a_controller_that_never_speaks_gives_way(open_wire, tiny_server, tiny_p
     assert (silent.receive()["code"], silent.receive()) == ("displaced", None)
 
 
+@pytest.mark.parametrize(
+    ("hello", "sent", "keeps"),
+    [
+        ({}, b"", True),
+        ({"clock": "realtime", "watchdog": 0}, b"", True),
+        ({}, b"\0\0\0\x20\x82", False),
+        ({"patience": 0}, b"", False),
+        ({"clock": "realtime"}, b"", False),
+    ],
+    ids=["at a breakpoint", "no watchdog", "half a frame", "impatient", "under the watchdog"],
+)
+def test_a_controller_that_may_pause_keeps_its_plant(open_wire, monkeypatch, hello, sent, keeps):
+    monkeypatch.setattr(control, "PATIENCE", 0)
+    first = open_wire()
+    first.hello(**hello)
+    first.socket.sendall(first.frame({"type": "cycle", "set": {"x.setpoint": 1}}) + sent)
+    assert first.receive()["type"] == "state"
+    second = open_wire().hello()
+    if keeps:
+        assert second["code"] == "busy" and "has paused for" in second["message"]
+        assert first.ask({"type": "cycle"})["type"] == "state"
+    else:
+        assert (second["type"], first.receive()["code"]) == ("welcome", "displaced")
+
+
+@pytest.mark.parametrize("item", [[], {}, msgpack.ExtType(1, b"x"), None])
+def test_a_frame_that_is_dear_to_decode_is_refused_part_way(open_wire, item):
+    wire, dear = open_wire(), {"type": "ping", "padding": [[item] * 60_000] * 5}
+    assert "a request holds at most" in wire.ask(dear)["message"]
+    assert wire.ask({"type": "ping", "read": ["x.position"] * 60_000})["type"] == "pong"
+
+
+def test_an_adapters_name_is_for_those_with_the_key(tiny_plant):
+    with ServerThread(tiny_plant, port=0, kept_names=["mqtt"], owners={"mqtt": ["x.*"]}) as server:
+        for client in (Client, Peer):
+            with pytest.raises(BridgeError, match="one of this plant's adapters"):
+                client(*server.address, name="mqtt")
+        with Peer(*server.address, name="mqtt", token=server.key) as adapter:
+            adapter.write({"x.setpoint": 1})
+            assert adapter.poll().pending == 1
+
+
 def test_a_controller_can_ask_for_patience_and_a_bad_hello_displaces_nobody(tiny_server, monkeypatch):
     monkeypatch.setattr(control, "PATIENCE", 0)
     with Client(*tiny_server.address, patience=600) as debugged:
@@ -161,6 +205,7 @@ def test_a_client_that_never_reads_costs_bounded_memory_and_gives_way(open_wire,
     monkeypatch.setattr(control, "PATIENCE", 0.05)
     deaf = open_wire()
     deaf.ask(opening)
+    deaf.ask({"type": "cycle" if opening is HELLO else "poll"})
     deaf.socket.settimeout(0.3)
     request = deaf.frame({"type": "poll" if opening is JOIN else "ping", "wait": 5, "seq": bytes(50_000)})
     tracemalloc.start()
@@ -173,7 +218,7 @@ def test_a_client_that_never_reads_costs_bounded_memory_and_gives_way(open_wire,
         tracemalloc.stop()
     assert peak < 2 * MAX_REQUEST_BYTES
     with Client(*tiny_server.address) as cnc:
-        assert cnc.cycle().time == 0.01
+        assert cnc.cycle().time == (0.02 if opening is HELLO else 0.01)
 
 
 def test_the_server_probes_for_a_pulled_cable(tiny_server):
