@@ -14,7 +14,7 @@ def port_number(text: str) -> int:
 def listening_address(text: str) -> tuple[str, int]:
     """`PORT`, on loopback, or `HOST:PORT`."""
     host, colon, port = text.rpartition(":")
-    if colon and (not host or "/" in host):
+    if (colon and not host) or "/" in host or not port.isdigit():
         raise ArgumentTypeError(f"an address is PORT, HOST:PORT or [IPV6]:PORT, not {text[:80]!r}")
     return host.removeprefix("[").removesuffix("]") or "127.0.0.1", port_number(port)
 
