@@ -16,7 +16,7 @@ from cnc_bridge.errors import InputError
 from cnc_bridge.ownership import CONTROLLER
 from cnc_bridge.protocol import Clock
 from cnc_bridge.server import ServerThread
-from cnc_bridge.watchdog import DEFAULT_WATCHDOG
+from cnc_bridge.watchdog import DEFAULT_WATCHDOG, MAX_WATCHDOG
 from plantsim.engines.engine import Mode
 from plantsim.live.gallery import Gallery
 from plantsim.results.result import Result
@@ -40,6 +40,8 @@ class Service:
     adapters: tuple[Adapter, ...]
 
     def __post_init__(self) -> None:
+        if self.watchdog is not None and not 0 <= self.watchdog <= MAX_WATCHDOG:
+            raise InputError(f"the watchdog takes from 0 (off) to {MAX_WATCHDOG:g} s, not {self.watchdog:g}")
         names = [adapter.name for adapter in self.adapters]
         for adapter in self.adapters:
             if names.count(adapter.name) > 1:

@@ -6,15 +6,12 @@ import pickle
 import signal
 import sys
 import traceback
-from contextlib import suppress
 from importlib import import_module
 from typing import IO
 
 from cnc_bridge.adapters.adapter import Adapter, Served
 from cnc_bridge.adapters.parent import Parent
 from cnc_bridge.errors import InputError
-
-_NICENESS = 10
 
 
 async def _run(settings: Adapter, served: Served, orders: IO[bytes], reports: IO[bytes]) -> int:
@@ -44,8 +41,6 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # a library that prompts must not eat the orders
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(AttributeError, OSError):  # Windows has no niceness
-        os.nice(_NICENESS)
     try:
         settings, served = pickle.load(orders)
     except (EOFError, pickle.UnpicklingError):  # the parent has gone already

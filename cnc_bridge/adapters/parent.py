@@ -14,6 +14,7 @@ from cnc_bridge.adapters.notices import Notices
 GRACE = 3.0  # s that an adapter has for its farewells
 
 _MOST_CHARACTERS = 2000
+_NICENESS = 10
 
 
 class Parent:
@@ -33,6 +34,7 @@ class Parent:
 
     def ready(self, address: str | None = None) -> None:
         """Say so once, when clients can connect. `address` is what a server has bound: HOST:PORT, or a URL."""
+        self._loop.call_soon_threadsafe(_step_back)
         self.report("ready", address)
 
     def tell(self, message: str) -> None:
@@ -74,3 +76,9 @@ class Parent:
         self._tell.close()
         self._warn.close()
         self.report("stopping", None)
+
+
+def _step_back() -> None:
+    """Not before it is ready, or a busy machine would make the start ten times as long. Linux does this by thread."""
+    with suppress(AttributeError, OSError):  # Windows has no niceness
+        os.nice(_NICENESS)

@@ -170,6 +170,7 @@ def test_a_port_in_use_is_one_line(scene, capfd):
 )
 def test_bad_flags(scene, capsys, monkeypatch, flags, error):
     monkeypatch.setitem(sys.modules, "pymodbus", None)
+    monkeypatch.setattr("plantsim.serving._wait_until_ready", lambda *_: pytest.fail("it has started"))
     assert main(["serve", str(scene), "--mode", "kinematics", "--port", "0", *flags]) == 2
     assert error in capsys.readouterr().err
 
