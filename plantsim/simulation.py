@@ -1,34 +1,23 @@
 """The cycle."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Event, SignalInfo, Value
-from cnc_bridge.protocol import BridgeError
-from cnc_bridge.signals import SignalTable
 from plantsim.devices.catalogue import build_device
 from plantsim.devices.device import Rig
 from plantsim.devices.forces import Forces
 from plantsim.devices.monitor import Monitor
+from plantsim.devices.names import Names
+from plantsim.devices.whereabouts import PartState, frame_to_world, part_states
 from plantsim.engines.engine import Mode, UnstableError
 from plantsim.geometry.section import Bar
-from plantsim.geometry.transform import Transform, Vector, vector
+from plantsim.geometry.transform import Transform
 from plantsim.scene.model import Scene
 from plantsim.snapshots.actions import Ease, Force, Intervention, OutsideAlarm, PartialHalt, Release
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
-
-
-@dataclass(frozen=True)
-class PartState:
-    """A free body, in SI units."""
-
-    name: str
-    position: Vector
-    mass: float
-    taken_by: str | None  # the sink, if it has left the plant; `position` is then where it lay last
 
 
 class Simulation:
@@ -60,11 +49,10 @@ class Simulation:
             for device in self._devices:
                 device.connect()
             self.monitor = Monitor(self.rig)
-            self._aliases = _checked_aliases(self.scene, self.values)
+            self._names = Names(self.scene, self.rig.board)
         except BaseException:
             self.close()
             raise
-        self._table = SignalTable(self.inputs, self.outputs, self._aliases)
         for name, value in self.forced.items():
             self.rig.board.override(name, value)
         self.alarms: list[Event] = []
@@ -91,10 +79,7 @@ class Simulation:
         return events
 
     def _write(self, changes: Mapping[str, Value]) -> None:
-        try:
-            checked = self._table.check_inputs(changes)
-        except BridgeError as error:
-            raise InputError(error.message) from None
+        checked = self._names.check_inputs(changes)
         for listener in self.before_inputs:
             listener(checked)
         for name, value in checked.items():
@@ -167,7 +152,7 @@ class Simulation:
 
     @property
     def aliases(self) -> Mapping[str, str]:
-        return self._aliases
+        return self._names.aliases
 
     @property
     def meanings(self) -> Mapping[str, str]:
@@ -182,20 +167,11 @@ class Simulation:
     @property
     def parts(self) -> list[PartState]:
         """Those that have left at a sink, then those in the plant."""
-        taken = self.rig.workshop.taken
-        return [
-            PartState(
-                part.name, vector(part.position), sum(body.inertial.mass for body in part.tree()), taken.get(part)
-            )
-            for part in (*taken, *self.rig.world.parts)
-        ]
+        return part_states(self.rig)
 
     def world_pose(self, name: str) -> Transform:
         """The present 4 x 4 pose of a node or a part."""
-        frames = {frame.name: frame for frame in self.rig.world.present_frames()}
-        if name not in frames:
-            raise InputError(unknown_name("node or part", name, frames))
-        return frames[name].to_world
+        return frame_to_world(self.rig, name)
 
     @property
     def forced(self) -> Mapping[str, Value]:
@@ -214,10 +190,7 @@ class Simulation:
 
     def force(self, name: str, value: Value) -> None:
         """Hold an input or an output at a value from now on, also through halts and resets."""
-        try:
-            ((name, value),) = self._table.check_any({name: value}).items()
-        except BridgeError as error:
-            raise InputError(error.message) from None
+        name, value = self._names.check_force(name, value)
         if self.forced.get(name) != value:
             self.rig.board.override(name, value)
             self._forces.add(name, value, self.elapsed)
@@ -225,10 +198,7 @@ class Simulation:
 
     def release(self, name: str) -> None:
         """Give a signal back to its writer or its device. One that is not forced stays as it is."""
-        try:
-            name = self._table.resolve(name).name
-        except BridgeError as error:
-            raise InputError(error.message) from None
+        name = self._names.resolve(name)
         if name in self.forced:
             self.rig.board.restore(name)
             self._forces.remove(name, self.elapsed)
@@ -286,14 +256,3 @@ class Simulation:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _checked_aliases(scene: Scene, signals: Mapping[str, Value]) -> dict[str, str]:
-    aliases: dict[str, str] = {}
-    for alias in scene.aliases:
-        if alias.signal not in signals:
-            raise alias.place.error(f"alias {alias.name!r}: {unknown_name('signal', alias.signal, signals)}")
-        if alias.name in signals or alias.name in aliases:
-            raise alias.place.error(f"alias {alias.name!r}: there is a signal of that name already")
-        aliases[alias.name] = alias.signal
-    return aliases
