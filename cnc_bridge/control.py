@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from cnc_bridge.connection import Connection
+from cnc_bridge.plant import Event
 from cnc_bridge.protocol import BridgeError, Clock, Message
 from cnc_bridge.realtime import Realtime
 from cnc_bridge.session import Hello, Lockstep, Pace
@@ -141,6 +142,12 @@ class Control:
         if wanted and self._hello is None:
             self._run_clock(True)
         self._plant.tell()
+
+    def raise_watchdog(self, event: Event) -> None:
+        """A peer's silence is an alarm, or a run whose PLC hung could pass."""
+        if alarm := self._plant.alarm:
+            alarm(event.kind, event.message)
+        self._tell_of_watchdog(Notice(event, alarm=True))
 
     def retire(self) -> None:
         self._retired = True

@@ -76,8 +76,7 @@ class Member:
             try:
                 self._plant.halt_peer(self.party, release=False)
                 text = f"{self.party.name!r} has been silent for {limit:g} s, and what it owns is stopped"
-                self._plant.announce(Event(self._plant.time, "watchdog", text))
-                self._peers.control.notify(text)
+                self._peers.control.raise_watchdog(Event(self._plant.time, "watchdog", text))
             except BaseException as error:
                 self._peers.fail(error)
                 return

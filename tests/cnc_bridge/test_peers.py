@@ -196,6 +196,8 @@ def test_only_what_a_party_owns_stops_with_it(two_axes, eventually, how):
             stopped, going = ("x.setpoint", "y.setpoint") if how == "controller" else ("y.setpoint", "x.setpoint")
             assert eventually(lambda: operator.values()[stopped] < 10)
             assert operator.values()[going] == 4000
+            if how == "watchdog":
+                assert eventually(lambda: cnc.cycle().values["plant.alarm"])
 
 
 def test_a_halt_can_be_for_some_inputs(two_axes):
