@@ -109,6 +109,8 @@ class Pictures:
 
     def _screenshot(self, path: Path, source: Source, onlooker: Onlooker) -> None:
         with Easel(source, self._options, self.order.panels, self.order.quality or "best") as easel:
+            if self.order.panels and not source.timeline:  # they call a plant live once they have seen its time move
+                self._watch(source, _FRESH, onlooker.stop)
             snapshot, pixels = easel.draw()
             if not easel.followed:
                 onlooker.warn(f"{self._options.follow} is not in the plant at {snapshot.elapsed:g} s")

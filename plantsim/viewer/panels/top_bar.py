@@ -17,7 +17,7 @@ def condition(state: ViewState) -> tuple[str, ImVec4]:
     """Only a plant whose time is seen to move on is called live."""
     source = state.source
     if source.timeline:
-        return "REPLAY", theme.ACCENT
+        return "REPLAY" if source.timeline.end else "START", theme.ACCENT
     if source.stale:
         return "NOT LIVE", theme.ALARM
     if source.ended:
