@@ -68,7 +68,7 @@ def _run(arguments: Namespace) -> None:
             pins.preset(name, start[name])
         pins.show(start)
         sampling = Sampling(pins, start, periods)
-        Exchange(pins, sampling, welcome.cycle, servo_period, arguments.max_lag).run(connect, start)
+        Exchange(pins, sampling, start, welcome.cycle, servo_period, arguments.max_lag).run(connect)
     finally:
         if pins.time.get():
             lag, skipped = pins.worst_lag.get(), pins.skipped.get()

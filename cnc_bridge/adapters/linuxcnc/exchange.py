@@ -24,17 +24,24 @@ def tell(text: str) -> None:
 
 
 class Exchange:
-    def __init__(self, pins: Pins, sampling: Sampling, cycle: float, servo_period: float, max_lag: float) -> None:
+    def __init__(
+        self,
+        pins: Pins,
+        sampling: Sampling,
+        start: Mapping[str, Value],
+        cycle: float,
+        servo_period: float,
+        max_lag: float,
+    ) -> None:
+        """`start` has the values that the pins were given before the HAL files were read."""
         self._pins, self._sampling = pins, sampling
         self._cycle, self._servo_period, self._max_lag = cycle, servo_period, max_lag
         self._own = set(sampling.wired) - {RESET}  # all that is ever written, so that a PLC can have the rest
-        self._start: Mapping[str, Value] = {}
+        self._start = start
         self._faulted = False
         self._complaint = ""
 
-    def run(self, connect: Connect, start: Mapping[str, Value]) -> NoReturn:
-        """`start` has the values that the pins were given before the HAL files were read."""
-        self._start = start
+    def run(self, connect: Connect) -> NoReturn:
         while True:
             try:
                 link, present = connect()
@@ -52,12 +59,11 @@ class Exchange:
     def _serve(self, link: Link, present: Mapping[str, Value]) -> NoReturn:
         pins, sampling = self._pins, self._sampling
         pins.show(present)  # first, since the commands of a machine that is off follow the positions
-        sampling.discard()
-        self._own |= {name for name, value in sampling.values.items() if value != self._start.get(name, value)}
+        inputs = self._afresh()
         if self._complaint:
             tell("connected; reset the emergency stop to go on")
         self._complaint = ""
-        self._step(link, {name: sampling.values[name] for name in self._own})
+        self._step(link, inputs)
         pins.connected.set(True)
         resting = late = False
         while True:
@@ -74,21 +80,30 @@ class Exchange:
             resting = not changes
             self._step(link, changes)
 
+    def _afresh(self) -> dict[str, Value]:
+        """Drop what is queued, and return the present values of all inputs that are LinuxCNC's."""
+        self._sampling.discard()
+        values = self._sampling.values
+        self._own |= {name for name, value in values.items() if value != self._start.get(name, value)}
+        return {name: values[name] for name in self._own}
+
     def _step(self, link: Link, changes: dict[str, Value]) -> None:
         pins = self._pins
         state, lag = self._send(link, changes), self._lag()
+        events = state.events
         if lag > self._max_lag:  # before the pins show it, so that no switch is latched this late
             self._fault(f"the plant has fallen over {self._max_lag:g} s behind LinuxCNC")
-            self._sampling.discard()
             pins.skipped.set(pins.skipped.get() + lag)
-            values = self._sampling.values
-            state = self._send(link, {name: values[name] for name in self._own})
+            state = self._send(link, self._afresh())
+            events += state.events
         for name in pins.too_large(state.values):
             self._fault(f"{name!r} is beyond the 32 bits of its pin")
-        pins.show(state.values)
-        for event in state.events:
+        # A setpoint that is forced or refused differs from the command, which must show as a following error.
+        commands = {name: self._sampling.values[name] for name in self._own.intersection(pins.setpoints)}
+        pins.show(state.values | commands)
+        for event in events:
             tell(f"{event.kind} at {event.time:g} s: {event.message}")
-        if state.events and state.values.get("plant.alarm"):
+        if events and state.values.get("plant.alarm"):
             pins.alarm.set(True)
         pins.time.set(state.time)
         pins.lag.set(lag)

@@ -35,7 +35,8 @@ class Pins:
             self._add(name, "float") for name in ("time", "lag", "worst-lag", "skipped")
         )
         self.catch_up = self._add("catch-up", "bool", hal.HAL_IN)
-        self.reads = [signal.name for signal in welcome.outputs] + [setpoint for *_, setpoint in self._deviations]
+        self.setpoints = [setpoint for *_, setpoint in self._deviations]
+        self.reads = [signal.name for signal in welcome.outputs] + self.setpoints
 
     def _add(self, name: str, kind: str, direction: int = hal.HAL_OUT) -> Any:
         return self.component.newpin(self.names.get(name, name), _TYPES[kind], direction)

@@ -36,8 +36,7 @@ class _HalFile:
         self._ports()
         self._probe()
         self._feed_hold()
-        self._emergency_stop()
-        self._unhoming()
+        self._emergency_stop(self._unhoming())
         for number, drive in enumerate(plan.joints.values()):
             self._joint(number, drive)
         if not plan.joints:
@@ -137,7 +136,7 @@ class _HalFile:
             net = hal.block("conv_s32_float", in_=net) if self._types[signal] == "int" else net
             hal.feed(net, f"motion.analog-in-{number:02}")
 
-    def _emergency_stop(self) -> None:
+    def _emergency_stop(self, further: list[str]) -> None:
         hal, plan = self._hal, self._plan
         hal.section("The emergency stop. Each of its causes stays until it is reset.")
         hal.net("estop-reset", "iocontrol.0.user-request-enable", f"{COMPONENT}.reset")
@@ -159,16 +158,21 @@ class _HalFile:
             cause = hal.gate("and2", [hal.block("not", in_=net), "machine-on"])
             hal.feed(cause, f"{message}.trigger")
             hal.call(message)
-        all_ok = hal.gate("and2", chain + [self._read(f"{guard}.ok") for guard in plan.machine.guards])
+        all_ok = hal.gate("and2", chain + further + [self._read(f"{guard}.ok") for guard in plan.machine.guards])
         hal.feed(all_ok, "iocontrol.0.emc-enable-in motion.enable")
 
-    def _unhoming(self) -> None:
-        hal = self._hal
-        if numbers := [number for number, drive in enumerate(self._plan.joints.values()) if drive.home]:
-            hal.section("A plant that was lost may have been started anew, with encoders that count from elsewhere.")
-            lost = hal.block("not", in_=hal.gate("or2", [hal.net("connected", f"{COMPONENT}.connected"), "machine-on"]))
-            unhome = hal.block("flipflop", "unhome", set=lost, reset="estop-reset")
-            hal.feed(unhome, " ".join(f"halui.joint.{number}.unhome" for number in numbers))
+    def _unhoming(self) -> list[str]:
+        """Returns nets that are false until it is done."""
+        hal, done = self._hal, []
+        hal.section("A plant that was lost may have been started anew, with encoders that count from elsewhere.")
+        lost = hal.block("not", in_=hal.gate("or2", [hal.net("connected", f"{COMPONENT}.connected"), "machine-on"]))
+        for number, drive in enumerate(self._plan.joints.values()):
+            if drive.home:
+                homed = hal.net(f"j{number}-homed", f"joint.{number}.homed")
+                due = hal.block("flipflop", set=hal.gate("and2", [lost, homed]), reset=hal.block("not", in_=homed))
+                hal.feed(due, f"halui.joint.{number}.unhome")
+                done.append(hal.block("not", in_=due))
+        return done
 
     def _feed_hold(self) -> None:
         hal, cycle = self._hal, self._plan.machine.cycle

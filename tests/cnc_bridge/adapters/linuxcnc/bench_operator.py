@@ -80,6 +80,13 @@ def work(first_plant):
     panel.mdi("G0 Y20")
     seen["freed"] = plant()
 
+    with Operator() as operator:
+        operator.force({"y.setpoint": 20.0})
+        seen["forced"] = error_of(panel.mdi, "G1 Y40 F1200")
+        until(lambda: not plant()["y.enable"])
+        operator.release()
+    panel.switch_on()
+
     seen["refused"] = error_of(panel.mdi, "M68 E#<_ini[aout]lift.speed> Q-5")
     resume()
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -92,6 +93,10 @@ def test_a_blocked_axis_trips_linuxcncs_own_following_error_and_can_be_freed(see
     assert seen["freed"]["y.position"] == approx(20, abs=0.01)
 
 
+def test_a_forced_setpoint_is_a_following_error_too(seen):
+    assert "joint 1 following error" in seen["forced"]
+
+
 def test_a_refused_value_stops_the_machine(seen):
     assert "refused an input" in seen["refused"]
     assert "'lift.speed' must be at least 0" in seen["log"]
@@ -114,11 +119,12 @@ def test_a_killed_plant_stops_the_machine(seen):
 
 def test_the_demo_passes_wherever_the_bar_is_laid_and_fails_with_a_wrong_program(tmp_path):
     text, wrong = PROGRAM.read_text(), tmp_path / "wrong program.ngc"
-    # It ends at its first hole, for which the drill does not turn.
-    wrong.write_text(text.replace("M3 $#<_ini[spindles]drill_v> S1000\n", ""))
+    wrong.write_text(text.replace("call [105]", "call [106]"))
     assert wrong.read_text() != text
     demo = [sys.executable, ROOT / "tools" / "linuxcnc_demo.py"]
     with ThreadPoolExecutor() as pool:
         good, bad = pool.map(run, ([*demo, "--set", "source_x=4437"], [*demo, "--program", wrong]))
     assert (good.returncode, "PASSED" in good.stdout) == (0, True), good.stdout
-    assert (bad.returncode, "FAILED: tool_stopped" in bad.stdout) == (1, True), bad.stdout
+    # LinuxCNC has nothing to complain of, so only the inspection can tell.
+    assert (bad.returncode, "Finished" in bad.stdout) == (1, True), bad.stdout
+    assert re.search(r"FAILED: .*hole", bad.stdout), bad.stdout
