@@ -1,12 +1,13 @@
 """What `serve` is told about MQTT."""
 
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 
 from cnc_bridge.adapters.adapter import Adapter
 from cnc_bridge.adapters.mqtt.broker import Broker
-from cnc_bridge.errors import InputError, unknown_name
+from cnc_bridge.errors import InputError
 from cnc_bridge.plant import Plant
+from cnc_bridge.protocol import BridgeError
+from cnc_bridge.signals import SignalTable
 
 RATES = (0.01, 30.0)  # a second; the plant tells a watcher no more often
 
@@ -26,12 +27,8 @@ class Mqtt(Adapter):
     def prepare(self, plant: Plant) -> "Mqtt":
         if not RATES[0] <= self.rate <= RATES[1]:
             raise InputError(f"--mqtt-rate is from {RATES[0]:g} to {RATES[1]:g} a second, not {self.rate:g}")
-        inputs = {signal.name: signal.name for signal in plant.inputs}
-        inputs |= {alias: name for alias, name in plant.aliases.items() if name in inputs}
-        writable: set[str] = set()
-        for pattern in self.write:
-            matches = [inputs[name] for name in inputs if name == pattern or fnmatchcase(name, pattern)]
-            if not matches:
-                raise InputError(f"--mqtt-write: {unknown_name('input', pattern, inputs)}")
-            writable.update(matches)
-        return replace(self, writable=tuple(sorted(writable)))
+        try:
+            writable = SignalTable(plant.inputs, plant.outputs, plant.aliases).matching_inputs(list(self.write))
+        except BridgeError as error:
+            raise InputError(f"--mqtt-write: {error.message}") from None
+        return replace(self, writable=tuple(writable))

@@ -97,7 +97,7 @@ class Writes:
             await self._peer.write({name: value})
         except BridgeError as refusal:
             self._refuse(place, identity, refusal.code, refusal.message)
-            if refusal.code in ("connection_lost", "timeout", "bad_reply"):
+            if refusal.code in ("connection_lost", "timeout", "bad_reply", "displaced"):
                 await self._leave()
             return
         with suppress(BridgeError):  # the write stands, and the status tells of a plant that has gone

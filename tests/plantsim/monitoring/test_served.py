@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cnc_bridge import Client
+from cnc_bridge import Client, joining
 from cnc_bridge.adapters.mqtt.broker import parse_url
 from cnc_bridge.operator import Operator
+from cnc_bridge.peer import Peer
 from plantsim.cli import main
 from plantsim.monitoring.following import follow
 
@@ -55,7 +56,7 @@ def test_state_alarms_and_the_verdict_reach_early_and_late_subscribers(broker, s
     assert not any("mqtt" in line for line in plant.said)
 
 
-def test_writes_pass_the_plants_checks_and_ownership(broker, served, until):
+def test_writes_pass_the_plants_checks_and_ownership(broker, served, until, monkeypatch):
     broker.publish("set/z.setpoint", '{"value": 77, "id": 0}', "-r")
     heard, plant = broker.subscribe(), served(broker, write=("*.setpoint",), view=False)
     assert heard.wait("answer/z.setpoint", id=0)["code"] == "retained"
@@ -81,6 +82,10 @@ def test_writes_pass_the_plants_checks_and_ownership(broker, served, until):
     with Operator(*plant.address) as operator:
         until(lambda: operator.ping().status.running)
         assert operator.ping().status.owners["z.setpoint"] == "mqtt"
+        monkeypatch.setattr(joining, "MAX_PEERS", 1)
+        monkeypatch.setattr(joining, "PATIENCE", 0)
+        Peer(*plant.address, name="rival").close()
+        assert [write("z.setpoint", 1) for _ in range(2)] == ["displaced", "ok"]
         broker.kill()
         until(lambda: "mqtt" not in operator.ping().status.peers)
 
@@ -153,7 +158,7 @@ def test_a_killed_plant_is_offline_and_its_picture_says_so(broker, scene, until,
     [
         (["--mqtt", "mqtt://me:s3cret@127.0.0.1"], "holds no user or password"),
         (["--mqtt-write", "x.setpoint"], "--mqtt-write needs --mqtt"),
-        (["--mqtt", "URL", "--mqtt-write", "x.position"], "no input 'x.position'"),
+        (["--mqtt", "URL", "--mqtt-write", "x.position"], "'x.position' is an output"),
         (["--mqtt", "URL", "--mqtt-rate", "nan"], "--mqtt-rate is from 0.01 to 30"),
         (["--mqtt", "URL", "--mqtt-ca", "ca.pem"], "needs an address that starts with mqtts://"),
         (["--mqtt", "URL", "--mqtt-user", "me"], "it refuses the user 'me': Not authorized"),
