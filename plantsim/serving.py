@@ -1,5 +1,6 @@
 """A plant under controllers that connect to it, on the native protocol or through adapters."""
 
+import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -90,7 +91,7 @@ def serve_controllers(
     adapter_listening: Callable[[str, str], None] | None,
     tell: Warn | None,
 ) -> Result:
-    simulation, feed, gone = session.simulation, session.feed(), Flag()
+    simulation, feed, seated, gone = session.simulation, session.feed(), Flag(), Flag()
     prepared = [adapter.prepare(simulation) for adapter in service.adapters]
     lines: deque[str] = deque(maxlen=MAX_WARNINGS)  # printed here, as a full pipe must not hold up the plant's thread
     notices = Notices(lines.append)
@@ -107,6 +108,7 @@ def serve_controllers(
         (session.warn if len(session.warnings) < MAX_WARNINGS else lines.append)(text)
 
     def arrive(clock: Clock) -> None:
+        seated.set()
         session.start_clock()
         timekeeping.set_status("")
 
@@ -118,7 +120,9 @@ def serve_controllers(
 
     def leave() -> None:
         timekeeping.set_status(_WAITING)
-        gone.set()
+        seated.clear()
+        # A controller that is displaced has its successor by the loop's next turn.
+        asyncio.get_running_loop().call_soon(lambda: None if seated.is_set() else gone.set())
 
     def alarm(kind: str, message: str) -> None:
         lines.append(f"alarm: {message}")

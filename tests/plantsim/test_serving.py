@@ -1,4 +1,6 @@
 import threading
+import time
+from pathlib import Path
 
 import pytest
 
@@ -34,3 +36,20 @@ def test_slots_are_asked_only_of_a_controller_that_mills(write_part, loads_a_mil
     (piece,) = result.pieces
     assert (result.alarms, len(piece.holes)) == ((), 1)
     assert (result.ok, len(piece.not_made), len(piece.faults)) == ((False, 0, 1) if loads_a_mill else (True, 1, 0))
+
+
+def test_a_single_run_goes_on_for_the_controller_that_displaces_a_silent_one():
+    def drive(host, port):
+        with Client(host, port, patience=0), Client(host, port) as successor:
+            for _ in range(30):
+                successor.cycle()
+                time.sleep(0.005)  # in all, several of the intervals at which `serve` looks for its end
+
+    result = plantsim.serve(
+        Path(__file__).parents[2] / "examples" / "slide.yaml",
+        port=0,
+        mode="kinematics",
+        once=True,
+        listening=lambda *address: threading.Thread(target=drive, args=address).start(),
+    )
+    assert result.simulated_s == pytest.approx(0.3)
