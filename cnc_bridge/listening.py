@@ -8,12 +8,16 @@ from collections.abc import Callable
 from cnc_bridge.errors import InputError
 
 
-def listen(host: str, port: int, vet: Callable[[str], None] | None = None) -> socket.socket:
+def address_text(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def listen(host: str, port: int, vet: Callable[[str], None] | None = None, server: str = "") -> socket.socket:
     """Bind one address, IPv4 if the host has one: with port 0, several would each get a different port.
 
-    `vet` is shown that address first, and may refuse it.
+    `vet` is shown that address first, and may refuse it. `server` says in an error which of several this is.
     """
-    refusal = f"cannot listen on {host}:{port}"
+    refusal = f"{server}: cannot listen on {host}:{port}".removeprefix(": ")
     if not 0 <= port <= 0xFFFF:
         raise InputError(f"{refusal}: a port is from 0 to 65535")
     try:

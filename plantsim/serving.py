@@ -160,7 +160,7 @@ def serve_controllers(
         for party in sorted(service.owners.keys() - {CONTROLLER, *(adapter.name for adapter in prepared)}):
             notices(f"{party!r} is no adapter of this plant, so its inputs wait for a client of that name")
         allow, insecure = tuple(service.access.allow.entries), service.access.waived
-        served = Served(simulation.scene.name, *server.local_address, server.key, allow, insecure, service.watchdog)
+        served = Served(simulation.scene.name, *server.local_address, server.key, allow, insecure)
         processes = [exits.enter_context(AdapterProcess(each, served, lines.append, warn, alarm)) for each in prepared]
         if _wait_until_ready(processes, stop):
             for process in processes:

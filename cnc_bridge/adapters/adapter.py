@@ -29,7 +29,6 @@ class Served:
     token: str | None = field(default=None, repr=False)
     allow: tuple[str, ...] = ()  # addresses and networks
     insecure: bool = False  # a server may listen beyond loopback with no protection
-    watchdog: float | None = None  # s, if the user has given a time
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import IO
 from cnc_bridge.adapters.adapter import Adapter, Served
 from cnc_bridge.adapters.parent import Parent
 from cnc_bridge.errors import InputError
+from cnc_bridge.protocol import BridgeError
 
 
 async def _run(settings: Adapter, served: Served, orders: IO[bytes], reports: IO[bytes]) -> int:
@@ -25,6 +26,10 @@ async def _run(settings: Adapter, served: Served, orders: IO[bytes], reports: IO
     except InputError as error:
         parent.report("refused", (error.cause, error.path, error.line))
         return 2
+    except BridgeError as error:
+        if not await parent.is_ending():
+            parent.report("failed", error.message)
+            return 1
     except Exception as error:
         traceback.print_exc()
         parent.report("failed", f"{type(error).__name__}: {error}")

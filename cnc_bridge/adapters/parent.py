@@ -15,6 +15,7 @@ GRACE = 3.0  # s that an adapter has for its farewells
 
 _MOST_CHARACTERS = 2000
 _NICENESS = 10
+_LAG = 1.0  # s by which the news of the end may trail the loss of the plant
 
 
 class Parent:
@@ -48,6 +49,13 @@ class Parent:
     def alarm(self, kind: str, message: str) -> None:
         """Raise an alarm in the plant, which fails the run."""
         self.report("alarm", (kind, message[:_MOST_CHARACTERS]))
+
+    async def is_ending(self) -> bool:
+        """Whether the run's end explains a lost plant. A killed plant's socket may close before its pipe does."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAG):
+                await self.stopping.wait()
+        return self.stopping.is_set()
 
     async def verdict(self) -> Verdict | None:
         """Wait for the end of the run. None if it was killed or has failed. `run` then has GRACE to return."""

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 # Each has `add_flags(parser)`, and `adapter_of(arguments)`, which gives an Adapter or None.
 _ADAPTER_FLAGS: list[str] = [
     "plantsim.cli.modbus_flags",
-    #
     "plantsim.cli.opcua_flags",
-    #
     "plantsim.cli.mqtt_flags",
 ]
 
@@ -35,7 +33,7 @@ def add_serve_flags(serve: ArgumentParser) -> None:
         default=[],
         type=_owner,
         metavar="PARTY=INPUTS",
-        help="reserve inputs for controller, modbus, opcua or a peer, as in 'modbus=belt.*'; may be repeated",
+        help="reserve inputs for controller, modbus, opcua, mqtt or a peer, as in 'modbus=belt.*'; may be repeated",
     )
     serve.add_argument(
         "--watchdog",

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from cnc_bridge import DEFAULT_PORT, BridgeError
 from cnc_bridge.access import find_token
 from cnc_bridge.errors import InputError, printable
+from cnc_bridge.listening import address_text
 from cnc_bridge.operator import Operator
 from cnc_bridge.plant import Value
 
@@ -33,8 +34,7 @@ def address_of(arguments: Namespace) -> tuple[str, int]:
 
 
 def place_of(arguments: Namespace) -> str:
-    host, port = address_of(arguments)
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    return address_text(*address_of(arguments))
 
 
 @contextmanager

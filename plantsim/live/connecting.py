@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from cnc_bridge.errors import InputError, printable
+from cnc_bridge.listening import address_text
 from cnc_bridge.protocol import VERSION, BridgeError, FrameWriter
 from plantsim.live.remote import Remote
 from plantsim.live.remote_forcing import ServerForcer
@@ -17,7 +18,7 @@ _LEAST_RATE = 10_000  # bytes a second; a slower peer uses the patience up
 def connect(
     host: str, port: int, patience: float = PATIENCE, *, token: str | None = None, forcing: bool = False
 ) -> Remote:
-    place = printable(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+    place = printable(address_text(host, port))
     if not 0 < port <= 0xFFFF:
         raise InputError(f"cannot connect to {place}: a port is from 1 to 65535")
     try:

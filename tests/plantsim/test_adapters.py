@@ -15,6 +15,7 @@ import pytest
 
 import plantsim
 from cnc_bridge import BridgeError, Client
+from cnc_bridge.adapters.linuxcnc.isolation import isolated
 from cnc_bridge.adapters.notices import BURST, Notices
 from plantsim.cli import main
 
@@ -29,6 +30,7 @@ from dataclasses import dataclass
 from cnc_bridge.adapters.adapter import Adapter
 from cnc_bridge.errors import InputError
 from cnc_bridge.peer import Peer
+from cnc_bridge.protocol import BridgeError
 
 @dataclass(frozen=True)
 class Toy(Adapter):
@@ -41,6 +43,10 @@ async def run(settings, parent):
         raise InputError("no good", "toy.txt", 3)
     if settings.act == "vanish":
         os._exit(7)
+    if settings.act == "lose":
+        parent.ready("nowhere")
+        await parent.stopping.wait()
+        raise BridgeError("connection_lost", "the plant has gone")
     served = parent.served
     with Peer(served.host, served.port, name="toy", token=served.token):
         os.kill(os.getpid(), signal.SIGINT)
@@ -134,6 +140,11 @@ def test_its_death_is_one_alarm(scene, toy, controlled):
     ]
 
 
+def test_to_lose_a_plant_that_ends_is_no_failure(scene, toy, capfd):
+    assert serve(scene, toy("lose"), lambda *_: None).ok
+    assert capfd.readouterr() == ("", "")
+
+
 def test_it_does_not_outlive_a_killed_plant(scene):
     command = [sys.executable, "-m", "plantsim", "serve", scene, "--mode", "kinematics", "--port", "0", "--modbus", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as plant:
@@ -143,6 +154,20 @@ def test_it_does_not_outlive_a_killed_plant(scene):
         finally:
             plant.kill()
         assert plant.communicate(timeout=60) == ("", "")  # the adapter holds standard error open while it lives
+
+
+@pytest.mark.parametrize("flag", ["--modbus", "--opcua"])
+def test_beyond_loopback_a_token_is_no_protection(scene, flag):
+    """In a network namespace that has nothing but loopback."""
+    flags = ["--mode", "kinematics", "--port", "0", "--json", flag, "0.0.0.0:0"]
+    try:
+        command = isolated([sys.executable, "-m", "plantsim", "serve", scene, *flags], keep=[scene])
+    except OSError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+    token = {"PLANTSIM_TOKEN": "for the native protocol"}
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, env=os.environ | token)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "--allow" in json.loads(done.stdout)["error"]["cause"]
 
 
 def test_a_port_in_use_is_one_line(scene, capfd):

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 from cnc_bridge.access import AllowList, require_protection
 from cnc_bridge.adapters.modbus.connections import Connections
@@ -12,7 +13,6 @@ from cnc_bridge.adapters.modbus.tables import NO_RESPONSE, RefusalError, Tables
 from cnc_bridge.adapters.modbus.watchdog import PlcWatchdog
 from cnc_bridge.adapters.parent import Parent
 from cnc_bridge.async_peer import AsyncPeer
-from cnc_bridge.errors import InputError
 from cnc_bridge.listening import listen
 from cnc_bridge.protocol import BridgeError
 
@@ -24,13 +24,10 @@ async def run(settings: ModbusSettings, parent: Parent) -> None:
     served = parent.served
     allow = AllowList(served.allow)
     protected = bool(allow) or served.insecure
-    try:
-        listening = listen(
-            settings.host, settings.port, lambda host: require_protection(host, protected, "the server", _REMEDY)
-        )
-    except InputError as error:
-        raise InputError(f"Modbus: {error}") from None
+    vet = partial(require_protection, protected=protected, server="the Modbus server", remedy=_REMEDY)
+    listening = listen(settings.host, settings.port, vet, "Modbus")
     used = {settings.signals[point.name].name for point in settings.mapping.points if point.source == "signal"}
+    tables = Tables(settings.mapping, settings.signals)  # before it joins, or a large map would count as silence
     joining = AsyncPeer.join(
         served.host,
         served.port,
@@ -41,7 +38,7 @@ async def run(settings: ModbusSettings, parent: Parent) -> None:
         timeout=None,
     )
     async with await joining as peer, asyncio.TaskGroup() as group:
-        device = _Device(settings, peer, parent)
+        device = _Device(settings, tables, peer, parent)
         tasks = [group.create_task(device.follow()), group.create_task(device.guard())]
         connections = Connections(device.answer, allow, parent.tell)
         await connections.start(listening)
@@ -55,16 +52,15 @@ async def run(settings: ModbusSettings, parent: Parent) -> None:
 
 
 class _Device:
-    def __init__(self, settings: ModbusSettings, peer: AsyncPeer, parent: Parent) -> None:
+    def __init__(self, settings: ModbusSettings, tables: Tables, peer: AsyncPeer, parent: Parent) -> None:
         self._peer, self._parent, self._unit = peer, parent, settings.mapping.unit
         self._watchdog = PlcWatchdog(settings.watchdog)
-        self._tables = Tables(settings.mapping, settings.signals)
+        self._tables = tables
         self._image = Image(peer, settings.mapping, settings.signals, self._watchdog, parent.warn)
 
     async def follow(self) -> None:
         cause = await self._image.follow()
-        await asyncio.sleep(0.2)  # a killed plant's socket may close before its pipe does
-        if not self._parent.stopping.is_set():
+        if not await self._parent.is_ending():
             self._parent.alarm("adapter", f"the Modbus server has lost the plant: {cause}")
 
     async def guard(self) -> None:

@@ -15,6 +15,7 @@ from asyncua.ua.ua_binary import header_from_binary, uatcp_to_binary
 
 from cnc_bridge.adapters.opcua.admission import Refused, check_certificate, check_mode
 from cnc_bridge.adapters.opcua.session import MAX_REQUEST, Services, Session
+from cnc_bridge.listening import address_text
 
 MAX_CONNECTIONS = 64
 SESSIONLESS = 30.0  # s for which a connection is kept without a session
@@ -116,7 +117,7 @@ class Connection:
     ) -> None:
         self._reader, self._writer, self._services, self._tell = reader, writer, services, tell
         self.host, port = writer.get_extra_info("peername")[:2]
-        self._client = f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
+        self._client = address_text(self.host, port)
         self._processor = _Processor(server, writer.transport, services, self._client, tell)
         self._processor.set_policies(policies)
         self._heard = self._had_session = time.monotonic()

@@ -22,6 +22,7 @@ from cnc_bridge.adapters.opcua.session import Services
 from cnc_bridge.adapters.opcua.writing import Writing
 from cnc_bridge.adapters.parent import Parent
 from cnc_bridge.async_peer import AsyncPeer
+from cnc_bridge.link import Welcome
 
 _Policy = ua.SecurityPolicyType
 _POLICIES = [
@@ -68,10 +69,12 @@ class PlantServer:
         view: Any = library.iserver.view_service
         view._suitable_reftype = functools.lru_cache(4096)(view._suitable_reftype)
 
-    async def serve(self, peer: AsyncPeer, listener: socket.socket) -> None:
+    def add_plant_nodes(self, welcome: Welcome) -> PlantNodes:
+        return PlantNodes(self._library.iserver.node_mgt_service, welcome)
+
+    async def serve(self, peer: AsyncPeer, nodes: PlantNodes, listener: socket.socket) -> None:
         """Until it is cancelled, or raises the BridgeError of a lost plant."""
         server, parent = self._library.iserver, self._parent
-        nodes = PlantNodes(server.node_mgt_service, peer.welcome)
         self._mirror = mirror = Mirror(peer, nodes, parent.warn)
         writing = Writing(peer, server.aspace, nodes, mirror, parent.tell)
         self._services = Services(self._security, Reading(server.aspace, nodes, mirror), writing, self._watchdog)

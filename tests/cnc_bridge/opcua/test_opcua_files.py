@@ -158,4 +158,5 @@ def test_a_port_in_use_is_one_clear_line(tmp_path):
         command = [sys.executable, "-m", "plantsim", "serve", scene, *flags]
         done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (2, "")
+    assert "OPC UA: cannot listen on 127.0.0.1:" in done.stderr
     assert "the port is in use" in done.stderr and done.stderr.count("\n") == 1

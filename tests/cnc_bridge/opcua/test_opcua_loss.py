@@ -11,7 +11,9 @@ from cnc_bridge.operator import Operator
 def guarded(serving, tmp_path_factory):
     folder = tmp_path_factory.mktemp("users")
     (folder / "users.txt").write_text("plc:secret\n")
-    with serving(folder, "--opcua-watchdog", "0.5", "--opcua-users", "users.txt") as served:
+    with serving(
+        folder, "--opcua-watchdog", "0.5", "--opcua-users", "users.txt", "--owner", "opcua=belt.run"
+    ) as served:
         yield served
 
 
@@ -26,11 +28,12 @@ async def test_a_silent_plc_and_then_a_lost_plant(guarded, notes, write, until):
     await subscription.subscribe_data_change(panel.get_node("ns=2;s=belt.run"), queuesize=10)
 
     async with plc:
-        assert await write(plc, ("belt.run", True)) == ["Good"]
+        assert await write(plc, ("belt.run", True), ("spare.run", False)) == ["Good"] * 2
         await until(lambda: notes.values("belt.run") == [False, True, False] and notes.events)
         assert "has been silent for 0.5 s, so its drives are stopped" in notes.events[0].Message.Text
         with Operator(*guarded.native) as operator:
-            assert operator.ping().status.owners == {}
+            assert operator.ping().status.owners == {"belt.run": "opcua"}
+        assert await write(panel, ("belt.run", False)) == ["Good"]  # reserved for all sessions, not for the first
         assert await write(plc, ("spare.speed", 1.0)) == ["Good"]
 
     os.kill(guarded.process.pid, signal.SIGSTOP)

@@ -279,14 +279,3 @@ def test_a_silent_plc_and_a_silent_plant(conveyor, tmp_path):
         (alarm,) = plant.end()["alarms"]
     assert alarm["kind"] == "watchdog"
     assert "127.0.0.3 was silent for 0.3 s" in alarm["message"]
-
-
-def test_beyond_loopback_it_needs_a_list_of_clients(conveyor):
-    """In a network namespace that has nothing but loopback."""
-    apart = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    if not shutil.which("unshare") or subprocess.run([*apart, "true"], capture_output=True).returncode:
-        pytest.skip("no network namespace can be made here; it needs util-linux and iproute2")
-    command, token = [*apart, *SERVE, conveyor, "--modbus", "0.0.0.0:0"], {"PLANTSIM_TOKEN": "no help to Modbus"}
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, env=os.environ | token)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "--allow" in json.loads(done.stdout)["error"]["cause"]
