@@ -26,9 +26,9 @@ async def _run(settings: Adapter, served: Served, orders: IO[bytes], reports: IO
     except InputError as error:
         parent.report("refused", (error.cause, error.path, error.line))
         return 2
-    except BridgeError as error:
+    except (BridgeError, ConnectionError) as error:
         if not await parent.is_ending():
-            parent.report("failed", error.message)
+            parent.report("failed", str(error))
             return 1
     except Exception as error:
         traceback.print_exc()

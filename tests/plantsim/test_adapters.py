@@ -43,10 +43,10 @@ async def run(settings, parent):
         raise InputError("no good", "toy.txt", 3)
     if settings.act == "vanish":
         os._exit(7)
-    if settings.act == "lose":
+    if settings.act in ("lose", "miss"):
         parent.ready("nowhere")
         await parent.stopping.wait()
-        raise BridgeError("connection_lost", "the plant has gone")
+        raise BridgeError("connection_lost", "gone") if settings.act == "lose" else ConnectionRefusedError()
     served = parent.served
     with Peer(served.host, served.port, name="toy", token=served.token):
         os.kill(os.getpid(), signal.SIGINT)
@@ -140,8 +140,9 @@ def test_its_death_is_one_alarm(scene, toy, controlled):
     ]
 
 
-def test_to_lose_a_plant_that_ends_is_no_failure(scene, toy, capfd):
-    assert serve(scene, toy("lose"), lambda *_: None).ok
+@pytest.mark.parametrize("act", ["lose", "miss"])
+def test_to_lose_a_plant_that_ends_is_no_failure(scene, toy, capfd, act):
+    assert serve(scene, toy(act), lambda *_: None).ok
     assert capfd.readouterr() == ("", "")
 
 
