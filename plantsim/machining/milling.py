@@ -44,8 +44,21 @@ class Milling(Visit):
             assert self._heading is not None
             tip, core = self._reviewed, stretched(thinned(self._tool), 0)
             ahead = self._material_in(core.moved(translation(tip + 2 * RELIEF * self._heading)))
-            self._ahead = (ahead - self._standing(tip, tip[2]).solid()).volume() > _NOTHING
+            # Booleans are lazy, so a sliver that finds material spares the two dear ones between cylinders.
+            self._ahead = self._sliver_meets_material(tip, self._heading) or (
+                (ahead - self._standing(tip, tip[2]).solid()).volume() > _NOTHING
+            )
         return self._ahead
+
+    def _sliver_meets_material(self, tip: Array, heading: Array) -> bool:
+        """It stands just clear of the tool, and well within the space ahead that `cutting` looks at."""
+        tool, level = self._tool, hypot(heading[0], heading[1])
+        if level < 0.9 or not 10 * RELIEF < tool.radius < 200 * RELIEF or tool.length < 10 * RELIEF:
+            return False
+        x, y = tip[:2] + heading[:2] * (tool.radius + RELIEF / 4) / level
+        placed = pose((x, y, tip[2] + tool.length / 2), (0, 0, atan2(heading[1], heading[0])))
+        sliver = Box((RELIEF / 4, 2 * RELIEF, tool.length - 4 * RELIEF), pose=placed)
+        return bool(self._material_in(sliver).volume() > 2 * _NOTHING)
 
     def enter(self, last_tip: Array | None) -> None:
         here = self._path_to_part
