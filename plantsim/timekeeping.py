@@ -24,10 +24,11 @@ class Timekeeping:
     def watchdog(self, notice: Notice) -> None:
         """On the cycle's thread. An alarm reaches the recording, the viewers and the result through the plant."""
         message = notice.event.message
-        self._feed.notify(message[0].upper() + message[1:])
         if notice.alarm:
             self._tell(f"alarm: {message}")
-        elif not self._has_warned:  # a program that sets and sleeps would repeat it for ever
+            return
+        self._feed.notify(message[0].upper() + message[1:])
+        if not self._has_warned:  # a program that sets and sleeps would repeat it for ever
             self._has_warned = True
             self._session.warn(f"at {notice.event.time:g} s, {message}")
             self._session.announce(notice.event)
