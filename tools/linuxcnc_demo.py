@@ -62,6 +62,7 @@ def demonstrate(arguments: Namespace):
     scene = [SCENE, *(f"--set={override}" for override in (*INCREMENTAL, *arguments.set)), "--json"]
     axes = [f"{letter}={axis}" for letter, axis in AXES.items()]
     configure = [*PLANTSIM, "linuxcnc", *scene, "--out", folder, "--display", "none", "--axis", *axes]
+    configure += ["--watchdog", "2"]  # for a PC that is busy with other work
     if subprocess.run(configure, stdout=subprocess.DEVNULL).returncode:
         return 2
     serve = [*PLANTSIM, "serve", *scene, "--job", JOB / "L1.nc1", "--stock", STOCK]

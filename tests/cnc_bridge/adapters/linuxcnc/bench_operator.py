@@ -45,7 +45,6 @@ def stopped():
 def resume():
     stopped()
     panel.switch_on()
-    panel.home()
 
 
 def under_way():
@@ -104,6 +103,7 @@ def work(first_plant):
             until(lambda: not panel.status.homed[0])
             seen["again"] = plant() | {"estop": panel.status.estop}
             resume()
+            panel.home()
             under_way()
         finally:
             second.kill()

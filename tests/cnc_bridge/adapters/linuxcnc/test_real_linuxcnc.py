@@ -44,7 +44,19 @@ def run(command, **more):
 def seen(tmp_path_factory):
     """One start of LinuxCNC for all that bench_operator.py tries."""
     folder, scene = tmp_path_factory.mktemp("linuxcnc"), str(HERE / "bench.yaml")
-    flags = ["--axis", "X=x", "Y=y", "--leave", "plc_*", "--display", "operate", "--out", str(folder)]
+    flags = [
+        "--axis",
+        "X=x",
+        "Y=y",
+        "--leave",
+        "plc_*",
+        "--display",
+        "operate",
+        "--watchdog",
+        "2",
+        "--out",
+        str(folder),
+    ]
     assert main(["linuxcnc", scene, *flags]) == 0
     script = folder / "bin" / "operate"
     script.write_text(f"#!/bin/sh\nPYTHONPATH={ROOT} exec /usr/bin/python3 {HERE / 'bench_operator.py'}\n")
@@ -67,8 +79,8 @@ def test_nothing_jumps_or_switches_off_at_the_start(seen):
 
 
 def test_it_homes_on_a_normally_closed_switch(seen):
-    # The encoder counts from the start at 27. The latch creeps at 1.5 mm/s, and may be a cycle or two off.
-    assert seen["homed"]["x.position"] == approx(EDGE - 27, abs=0.04)
+    # The encoder counts from the start at 27. The latch creeps at 0.75 mm/s, and may be a cycle or two off.
+    assert seen["homed"]["x.position"] == approx(EDGE - 27, abs=0.02)
 
 
 def test_m_codes_reach_the_plant_however_brief_and_whatever_the_name(seen):
