@@ -100,7 +100,7 @@ class Exchange:
             self._fault(f"{name!r} is beyond the 32 bits of its pin")
         # A setpoint that is forced or refused differs from the command, which must show as a following error.
         commands = {name: self._sampling.values[name] for name in self._own.intersection(pins.setpoints)}
-        pins.show(state.values | commands)
+        edge = pins.show(state.values | commands)
         for event in events:
             tell(f"{event.kind} at {event.time:g} s: {event.message}")
         if events and state.values.get("plant.alarm"):
@@ -110,6 +110,8 @@ class Exchange:
         pins.worst_lag.set(max(lag, pins.worst_lag.get()))
         pins.ok.set(not self._faulted)
         pins.heartbeat.set(not pins.heartbeat.get())
+        if edge:  # or a plant that is catching up would be further on by the time that LinuxCNC looks
+            self._sampling.await_servo()
 
     def _send(self, link: Link, changes: dict[str, Value]) -> State:
         """A refused input stops the machine. The others still go, since they are what stops the plant."""

@@ -48,16 +48,18 @@ class Pins:
     def too_large(self, values: Mapping[str, Value]) -> list[str]:
         return [name for name in self._ints if values[name] not in _S32]
 
-    def show(self, values: Mapping[str, Value]) -> None:
-        """Numbers first: when the servo thread sees a switch's edge, the position that goes with it is there."""
+    def show(self, values: Mapping[str, Value]) -> bool:
+        """Says whether a bit has changed. Numbers go first, so that an edge's position is there before it."""
         for pin, position, setpoint in self._deviations:
             pin.set(values[position] - values[setpoint])
         for name, pin in self._floats.items():
             pin.set(values[name])
         for name, pin in self._ints.items():
             pin.set(_nearest_s32(values[name]))
-        for name, pin in self._bits.items():
-            pin.set(values[name])
+        edges = [(pin, values[name]) for name, pin in self._bits.items() if pin.get() != values[name]]
+        for pin, level in edges:
+            pin.set(level)
+        return bool(edges)
 
 
 def _nearest_s32(value: Value) -> int:

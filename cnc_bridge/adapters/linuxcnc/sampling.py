@@ -74,6 +74,12 @@ class Sampling:
             stale -= 1
         self._take(self._read(1))
 
+    def await_servo(self) -> None:
+        """Wait until the servo thread has run once in full."""
+        target = self.backlog + 2
+        while self.backlog < target and self._streams[0].writable:
+            time.sleep(0.0005)
+
     def next_cycle(self) -> dict[str, Value]:
         """Wait for one cycle's samples, and return the inputs that have changed in it."""
         return self._take(self._read(self._periods))
