@@ -22,7 +22,7 @@ def test_a_watched_plant_is_live_only_while_it_runs_and_its_controls_are_absent(
             assert not {"Pause or go on", "Operate", "scrub"} & set(user("controls"))
             user.press("space")
             assert user.reads("The pace is set at the plant, not here")
-            with Client("127.0.0.1", port, clock="realtime") as controller:
+            with Client("127.0.0.1", port, clock="realtime", watchdog=0) as controller:
                 controller.cycle({"x.profile": True, "x.setpoint": 1000})
                 user.until("'LIVE' in texts and 'new alarm' in controls and '1000.000 mm' in texts")
                 user.click("new alarm")
