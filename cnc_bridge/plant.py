@@ -1,5 +1,6 @@
 """What the bridge needs of a plant, and the plain data that crosses it."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, runtime_checkable
@@ -17,6 +18,11 @@ class SignalInfo:
     minimum: float | None = None
     maximum: float | None = None
     about: str = field(default="", compare=False)  # its meaning, as peers and operators are told
+
+    def __post_init__(self) -> None:
+        # msgpack interns the keys that it reads, which is quicker for a name that stays interned between frames.
+        if type(self.name) is str:
+            object.__setattr__(self, "name", sys.intern(self.name))
 
 
 @dataclass(frozen=True)
