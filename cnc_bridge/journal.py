@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from cnc_bridge.event_queue import EventQueue
 from cnc_bridge.plant import Event, Value
 from cnc_bridge.protocol import Message
 
 MAX_VALUES = 5000  # of floats, and as many of the others; packing them is time that the cycle lacks
-MAX_EVENTS = 1000
 
 
 class Journal:
@@ -17,8 +17,8 @@ class Journal:
         self._discrete = [(asked, name) for asked, name in self._all if not isinstance(values[name], float)]
         self._seen: dict[str, Value] = {}
         self._changes: list[Message] = []
-        self._events: list[Event] = []
-        self._held = self._lost = self._events_lost = 0
+        self._events = EventQueue()
+        self._held = self._lost = 0
 
     @property
     def has_news(self) -> bool:
@@ -35,28 +35,22 @@ class Journal:
             self._lost += 1
 
     def add(self, events: Sequence[Event]) -> None:
-        """The oldest are kept, because the first alarm is the cause of the rest."""
-        kept = events[: MAX_EVENTS - len(self._events)]
-        self._events += kept
-        self._events_lost += len(events) - len(kept)
+        self._events.add(events)
 
     def take(self, time: float, values: Mapping[str, Value]) -> Message:
         """The keys of a report. Whatever was dropped, its changes end at the present values."""
         changed = self._changed(self._all, values)
-        changes, events, lost = self._changes, self._events, self._lost
+        changes, lost = self._changes, self._lost
         if last := (dict(self._seen) if lost else changed):
             changes.append({"time": time, "values": last})
-        if self._events_lost:
-            text = f"{self._events_lost} further events were dropped; the plant holds {MAX_EVENTS} between reports"
-            events.append(Event(time, "events_lost", text))
-        self._changes, self._events = [], []
-        self._held = self._lost = self._events_lost = 0
+        self._changes = []
+        self._held = self._lost = 0
         return {
             "time": time,
             "values": dict(self._seen),
             "changes": changes,
             "lost": lost,
-            "events": [event.as_message() for event in events],
+            "events": [event.as_message() for event in self._events.take(time)],
         }
 
     def _changed(self, names: list[tuple[str, str]], values: Mapping[str, Value]) -> dict[str, Value]:

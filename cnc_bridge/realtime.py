@@ -4,13 +4,13 @@ from collections import ChainMap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
+from cnc_bridge.event_queue import EventQueue
 from cnc_bridge.input_buffer import DELAY_CYCLES, InputBuffer
 from cnc_bridge.plant import Event, Plant, Value
 from cnc_bridge.timing import Timing
 from cnc_bridge.watchdog import Notice, Watchdog
 
 MAX_CATCH_UP_CYCLES = 10
-MAX_EVENTS = 1000
 
 _HOLD = 0.1  # of a cycle, for which a late plant waits before it looks for setpoints again
 # A halt moves the setpoint of an axis at rest by less than this, in its unit. The rest are mm and degrees.
@@ -34,8 +34,7 @@ class Realtime:
             for signal in plant.inputs
             if signal.setpoint and signal.type == "float"
         }
-        self._events: list[Event] = []
-        self._events_lost = 0
+        self._events = EventQueue()
         self._origin = self._held_until = self._heard = self._cycle_ended = 0.0
         self._ticks = 0
         self._behind = False  # whether the latest cycle overran
@@ -83,7 +82,7 @@ class Realtime:
         changes = self._buffer.pop(self._scheduled, self._written())
         if uneven := self._buffer.uneven:
             self._ease(uneven)
-        self._keep(plant.advance(changes))
+        self._events.add(plant.advance(changes))
         self._ticks += 1
         ended = self._cycle_ended = self._now()
         past = self.timing
@@ -103,12 +102,12 @@ class Realtime:
             self._resuming -= resumed
             self._ease(resumed)
         self._buffer.push(now, changes, stamp)
-        return self._take_events()
+        return self._events.take(self._plant.time)
 
     def reset(self) -> Sequence[Event]:
         self._buffer, self._resuming = InputBuffer(self._plant.cycle, self._setpoints), set()
         self._watchdog = Watchdog(self._watchdog.limit, self._plant.cycle)
-        events = self._take_events()
+        events = self._events.take(self._plant.time)
         self._plant.reset()
         self.start()  # the time that a reset takes is not there to be caught up
         return events
@@ -117,7 +116,7 @@ class Realtime:
         """The controller has gone: drop the inputs that are still on their way, and give up the events held so far."""
         self._buffer = InputBuffer(self._plant.cycle, self._setpoints)
         self._watchdog = Watchdog(0.0, self._plant.cycle)
-        return self._take_events()
+        return self._events.take(self._plant.time)
 
     def _waits_for_setpoints(self, now: float) -> bool:
         """A controller that waits for each answer has stalled with the plant. Catching up must not outrun it."""
@@ -151,23 +150,9 @@ class Realtime:
         if cut_short and (alarm := getattr(plant, "alarm", None)):
             alarm(event.kind, event.message)  # it comes back among the events of this cycle
         else:
-            self._keep([event])
+            self._events.add([event])
         if self._on_notice:
             self._on_notice(Notice(event, bool(cut_short)))
-
-    def _keep(self, events: Sequence[Event]) -> None:
-        # The oldest are kept, because the first alarm is the cause of the rest.
-        kept = events[: MAX_EVENTS - len(self._events)]
-        self._events += kept
-        self._events_lost += len(events) - len(kept)
-
-    def _take_events(self) -> Sequence[Event]:
-        events, self._events = self._events, []
-        if self._events_lost:
-            message = f"{self._events_lost} further events were dropped; the plant holds {MAX_EVENTS} between answers"
-            events.append(Event(self._plant.time, "events_lost", message))
-            self._events_lost = 0
-        return events
 
 
 def _some(inputs: Collection[str], most: int = 5) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import plantsim
-from cnc_bridge import BridgeError, Client, inbox, joining, journal
+from cnc_bridge import BridgeError, Client, event_queue, inbox, joining, journal
 from cnc_bridge.async_peer import AsyncPeer
 from cnc_bridge.errors import InputError
 from cnc_bridge.operator import Operator
@@ -99,7 +99,7 @@ def test_a_backlog_is_refused_and_nothing_accepted_is_lost(join, control):
 
 def test_a_slow_peer_loses_the_history_of_floats_first_and_is_told_of_more(join, control, monkeypatch):
     monkeypatch.setattr(journal, "MAX_VALUES", 20)
-    monkeypatch.setattr(journal, "MAX_EVENTS", 5)
+    monkeypatch.setattr(event_queue, "MAX_EVENTS", 5)
     peer, cnc = join(), control()
     for n in range(100):
         cnc.cycle({"x.setpoint": n, "horn.on": n == 90})

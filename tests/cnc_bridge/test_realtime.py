@@ -1,7 +1,8 @@
 import pytest
 
 from cnc_bridge import Client
-from cnc_bridge.realtime import MAX_CATCH_UP_CYCLES, MAX_EVENTS, Realtime
+from cnc_bridge.event_queue import MAX_EVENTS
+from cnc_bridge.realtime import MAX_CATCH_UP_CYCLES, Realtime
 
 
 class Rig:
