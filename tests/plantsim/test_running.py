@@ -72,6 +72,7 @@ def test_the_demo_is_the_job_it_is_said_to_be():
     assert cycles["moving"] / cycles["all"] >= 0.2
 
 
+@pytest.mark.long
 def test_masses_are_those_of_the_closed_form(write_part):
     part = write_part(holes=HOLES, quantity=2, section=("I", 200, 100, 8.5, 5.6, 0))
     result = plantsim.run(quick_line(**BY_CRANE), job=part, stock=[3000])
@@ -92,6 +93,7 @@ def test_masses_are_those_of_the_closed_form(write_part):
     ]
 
 
+@pytest.mark.long
 def test_runs_repeat_exactly_over_tcp_and_in_process(write_part):
     part = write_part(holes=HOLES[:1], angles=(0, 20))
     first, local = (
@@ -117,6 +119,7 @@ def test_a_gripper_that_slips_fails_in_physics_and_passes_in_kinematics(write_pa
 
 
 @pytest.mark.parametrize(("mode", "by_crane"), [("physics", True), ("kinematics", True), ("kinematics", False)])
+@pytest.mark.long
 def test_a_job_of_every_section_with_mitres_and_short_pieces(write_part, mode, by_crane):
     job = [
         write_part("U", 1900, ["v 900 100 30", "o 900 40 12"], (-65, 65), section=("U", 200, 80, 11, 6, 13)),

@@ -27,6 +27,7 @@ def test_travel(scene, compare):
     compare("Its drift sideways, at the worse end", "None", 0, max(ends), "mm", by=2)
 
 
+@pytest.mark.long
 def test_heavy_beam(scene, compare):
     plant = scene("beam", section=HEAVY, rest=205)
     assert plant.parts[0].mass == pytest.approx(5000, rel=0.01)
@@ -62,6 +63,7 @@ def test_heavy_on_light(scene, compare):
     compare("A load of 1 t settles on a loose board of 20 kg", "No sinking or creep", 0, off, "mm", by=0.1)
 
 
+@pytest.mark.long
 def test_tipping(scene, compare):
     """It is conveyed gently for 100 mm, and left near the last roller. Where it tips is found by halving."""
     stays, tips = -8.0, 8.0

@@ -130,6 +130,7 @@ def test_ctrl_c_ends_both_runs_with_their_results(pusher_file):
 
 
 @pytest.mark.parametrize("slips", [False, True])
+@pytest.mark.long
 def test_a_job_with_a_grip_that_holds_or_slips(write_part, slips):
     overrides = QUICK | ({"gripper.force": 5} if slips else {})
     found = compare("drill-saw-line", overrides, job=write_part(holes=["v 100 60 18"]), stock=[3000])

@@ -52,6 +52,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.long
 def test_too_light_a_body_is_found_goes_wrong_and_is_mended(patient, case):
     """The doctor's bounds are where the error reaches about 1 mm."""
     nodes, devices, mass, command, goal = CASES[case]

@@ -20,6 +20,7 @@ def taken(result):
     return {part.name: part.taken_by for part in result.parts}
 
 
+@pytest.mark.long
 def test_off_size_bars_push_each_other_in_the_queue_and_leave_both_ways(make, made_right, write_part):
     """The trim is cut while the spindles drill and mill the far end of the long piece."""
     holes = ["v 2600o 140 18", "v 2640s 80 14 0l 30 0 0", "o 2650s 22 14"]
