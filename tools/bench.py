@@ -110,7 +110,7 @@ def viewer(runs: int) -> bool:
 
 
 def bridge(runs: int) -> bool:
-    import bench_realtime as part
+    import bench_bridge as part
 
     return verdict(f"Target for the bridge, under {part.MOST_ADDED:g} ms", part.bridge(runs) < part.MOST_ADDED)
 
