@@ -12,7 +12,8 @@ from cnc_bridge import Event
 from cnc_bridge.errors import InputError
 from cnc_bridge.timing import Timing
 from plantsim.engines.engine import Mode
-from plantsim.results.folder import RESULT_NAME, prepare_folder, write_folder
+from plantsim.results.checks import Judgement
+from plantsim.results.folder import OUTCOME_NAMES, prepare_folder, write_folder
 from plantsim.results.result import Result, Trace, inspect
 from plantsim.scene.loader import load_scene
 from plantsim.scene.model import Scene
@@ -46,6 +47,8 @@ class Session:
         self.recording: Path | None = None
         self.recorder: Recorder | None = None
         self.timing: Timing | None = None  # of the plant's own clock, if that has run
+        self.judge: Callable[[Result], Judgement] | None = None  # a scenario's; it is asked before any file is written
+        self.judgement: Judgement | None = None
         self._feed: Feed | None = None
         scene = scene if isinstance(scene, Scene) else load_scene(scene)
         self.order = read_work_order(scene, [job] if isinstance(job, str | PathLike) else job, stock)
@@ -71,7 +74,7 @@ class Session:
         from plantsim.recording.recorder import Recorder
 
         self.recording = folder / FILE_NAME
-        self.recorder = Recorder(self.simulation, self.recording, outdated=[folder / RESULT_NAME])
+        self.recorder = Recorder(self.simulation, self.recording, outdated=[folder / name for name in OUTCOME_NAMES])
         self._exits.callback(self._abandon_recording)
 
     def feed(self) -> "Feed":
@@ -118,8 +121,12 @@ class Session:
         for event in result.alarms:
             if event.kind == "mass_balance":
                 self.announce(event)
+        self.judgement = self.judge(result) if self.judge else None
         result = self._write(result)
-        if self._feed:
+        if self._feed and self.judgement:
+            passed = self.judgement.passed
+            self._feed.end(f"The scenario has {'passed' if passed else 'FAILED'}", passed)
+        elif self._feed:
             self._feed.end(f"The run has ended: {verdict(result)}", result.ok)
         return result
 

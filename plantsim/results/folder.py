@@ -12,6 +12,9 @@ from plantsim.geometry.mesh_file import stl_bytes
 from plantsim.results.result import Result
 
 RESULT_NAME = "result.json"
+REPORT_NAME = "report.html"
+VERDICT_NAME = "verdict.json"
+OUTCOME_NAMES = (RESULT_NAME, REPORT_NAME, VERDICT_NAME)  # an older run's would pass for this one's
 
 _WELD = 0.005  # mm; STL's single precision would fold together corners that are nearer, 18 m from the origin
 
