@@ -32,14 +32,14 @@ MAX_INCLUDE_DEPTH = 16
 
 # Filled in later, once for each copy of what they hold; a description is prose, and is never filled in.
 _DEFERRED = ("parameters", "nodes", "devices", "views", "description")
-_WHOLE_SCENE = ("step", "cycle", "gravity", "seed", "controller")
+_WHOLE_SCENE = ("step", "cycle", "gravity", "seed", "shortcuts", "controller")
 
 
 def load_scene(scene: str | PathLike[str], overrides: Mapping[str, Any] | None = None) -> Scene:
     """Load a scene by its path, or a bundled one by its name.
 
-    `overrides` replaces values, in the units of the file: a parameter, `step`, `cycle`, `gravity` or `seed` by its
-    name, and `DEVICE.SETTING` or `controller.KEY`.
+    `overrides` replaces values, in the units of the file: a parameter, `step`, `cycle`, `gravity`, `seed` or
+    `shortcuts` by its name, and `DEVICE.SETTING` or `controller.KEY`.
     """
     sources = Sources()
     return _Loader(sources.spelling(find_scene(Path(scene), str(scene))), Overrides(overrides or {}), sources).scene
@@ -134,6 +134,7 @@ class _Loader:
         scene.step, scene.cycle = entry.step or scene.step, entry.cycle or scene.cycle
         scene.gravity = entry.gravity or scene.gravity
         scene.seed = scene.seed if entry.seed is None else entry.seed
+        scene.shortcuts = scene.shortcuts if entry.shortcuts is None else entry.shortcuts
         if entry.gravity and hypot(*entry.gravity) > 100:
             self._warn(head.places["gravity"], "gravity is over 10 g; it is in m/s², whatever 'units' says")
         if entry.step or entry.cycle:

@@ -263,6 +263,7 @@ class Scene:
     timing_place: Place = field(default_factory=lambda: Place(""))  # of `cycle`, or else of `step`
     views: dict[str, Viewpoint] = field(default_factory=dict)
     sources: Sources = field(default_factory=Sources)
+    shortcuts: bool = True  # if false, the physics engine solves every contact of whatever is awake, in every step
 
     def world_pose(self, name: str) -> Transform:
         """A node's 4 x 4 pose in the world at the start, in metres."""

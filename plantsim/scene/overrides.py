@@ -10,7 +10,7 @@ from cnc_bridge.errors import InputError, unknown_name
 from plantsim.scene.document import Map, Place, Seq
 from plantsim.scene.model import DeviceSpec
 
-_TIMING = ("step", "cycle", "gravity", "seed")
+_TIMING = ("step", "cycle", "gravity", "seed", "shortcuts")
 
 
 class Overrides:

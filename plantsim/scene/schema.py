@@ -252,6 +252,7 @@ class SceneEntry(Settings):
     cycle: Annotated[Number, Field(ge=1e-6, le=10)] | None = None
     gravity: Triple | None = None
     seed: Count | None = None
+    shortcuts: bool | None = None
     materials: dict[str, MaterialEntry] | None = None
     include: str | None = None
     # As in NodeEntry.
