@@ -91,6 +91,24 @@ class Engine(ABC):
         """Replace an owner's pulls, which act in every step from now on. An engine without forces ignores them."""
         return
 
+    def scale_friction(self, frame: Frame, factor: float) -> None:
+        """Multiply the coefficient of each of a frame's contacts, from now on; 1 restores it.
+
+        It holds for all the frames of its body that have its material. An engine without forces ignores it.
+        """
+        return
+
+    def weaken(self, joint: JointState, share: float) -> None:
+        """Leave a joint that share of the force of each command, from now on. An engine without forces ignores it."""
+        return
+
+    def jam(self, joint: JointState, jammed: bool) -> None:
+        """Hold a joint where it is, against its drive and any load. An engine without forces ignores it.
+
+        Its `force` is then all that the drive has, for as long as that is told to move.
+        """
+        return
+
     @abstractmethod
     def close(self) -> None: ...
 

@@ -47,6 +47,7 @@ class Assembly(Member):
         links = self.links.items()
         self.joints = {link.joint: index for index, link in links if link.joint}
         self.commands: dict[JointState, tuple[float, float]] = {}  # each joint's velocity and force
+        self.jammed: dict[JointState, float] = {}  # with the force of the drive that strains against each
         self._indices = list(self.joints.values())
         for index, link in links:
             if not link.material:  # Bullet gives it a box all the same, which would keep its neighbours awake
@@ -162,6 +163,8 @@ class Assembly(Member):
                     elif change:
                         joint.position += position
                         self._put(joint, velocity)
+                if self.jammed:
+                    force = self.jammed.get(joint, force)
                 joint.velocity, joint.force = velocity, force
                 joint.force_sum += force * share
                 joint.force_steps += share

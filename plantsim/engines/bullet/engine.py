@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Sequence
+from math import copysign
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,7 @@ from plantsim.engines.world import World
 from plantsim.scene.model import Scene
 
 _HOLDING = 1e-5  # m or rad of following error
+_JAM = 1e9  # N or N m
 _CENTRE_DRIFT = 0.001  # m that machining may move a centre of mass before Bullet's body is made again
 
 
@@ -31,6 +33,9 @@ class BulletEngine(Engine):
         self._targets: dict[JointState, float] = {}
         self._jaws: dict[JointState, None] = {}  # those that are told to move or to press
         self._jaw_forces: dict[JointState, float] = {}  # for which each was last fitted
+        self._orders: dict[JointState, tuple[float, float]] = {}  # the velocity and force that each was last told
+        self._shares: dict[JointState, float] = {}  # of that force, which those that are weakened have left
+        self._frictions: dict[Frame, float] = {}  # the factors, for a body that is made again
         self._stepper = Stepper(client, world, scene.step)
         self._sleep, self._forces = self._stepper.sleep, self._stepper.forces
         self._assemblies = self._stepper.assemblies
@@ -64,9 +69,10 @@ class BulletEngine(Engine):
                 self._jaws.pop(joint, None)
             else:
                 self._jaws[joint] = None
-                if max_force and max_force != self._jaw_forces.get(joint):
-                    self._jaw_forces[joint] = max_force
-                    self._assemblies[joint.child].fit_jaw(joint, max_force, self._step)
+                force = max_force * self._shares.get(joint, 1.0)
+                if force and force != self._jaw_forces.get(joint):
+                    self._jaw_forces[joint] = force
+                    self._assemblies[joint.child].fit_jaw(joint, force, self._step)
         self._command(joint, velocity, max_force, stir=True)
 
     def servo(self, joint: JointState, position: float, velocity: float) -> None:
@@ -79,10 +85,42 @@ class BulletEngine(Engine):
 
     def _command(self, joint: JointState, velocity: float, max_force: float, stir: bool) -> None:
         assembly = self._assemblies[joint.child]
+        self._orders[joint] = (velocity, max_force)
+        if self._shares:
+            max_force *= self._shares.get(joint, 1.0)
+        if joint in assembly.jammed:
+            strain = copysign(max_force, velocity) if velocity else 0.0
+            if strain != assembly.jammed[joint]:
+                assembly.jammed[joint] = strain
+                self._sleep.stir(assembly)
+            velocity, max_force = 0.0, _JAM
         if assembly.commands[joint] != (velocity, max_force):
             assembly.drive(joint, velocity, max_force)
             if stir:
                 self._sleep.stir(assembly)
+
+    def scale_friction(self, frame: Frame, factor: float) -> None:
+        member, link = self._forces.link_of(frame)
+        if member is not None and link is not None:
+            self._frictions.pop(frame, None)  # of frames that share a link, the latest counts
+            self._frictions[frame] = factor
+            self._stepper.scale_friction(member, link, factor)
+
+    def weaken(self, joint: JointState, share: float) -> None:
+        self._shares[joint] = share
+        self._repeat_order(joint)
+
+    def jam(self, joint: JointState, jammed: bool) -> None:
+        if assembly := self._assemblies.get(joint.child):
+            if jammed:
+                assembly.jammed.setdefault(joint, 0.0)
+            else:
+                assembly.jammed.pop(joint, None)
+            self._repeat_order(joint)
+
+    def _repeat_order(self, joint: JointState) -> None:
+        if joint.child in self._assemblies:
+            self.drive(joint, *self._orders.get(joint, (0.0, 0.0)))
 
     def reweigh(self, part: Part) -> None:
         old = self._assemblies[part]
@@ -90,8 +128,11 @@ class BulletEngine(Engine):
             old.set_mass()
             return
         part.start_motion = old.motion()
+        frictions = {frame: factor for frame, factor in self._frictions.items() if frame.body in old.bodies}
         self._remove(part)
         self._add(part)
+        for frame, factor in frictions.items():
+            self.scale_friction(frame, factor)
 
     def motion_of(self, part: Part) -> Motion:
         return self._assemblies[part].motion()
@@ -124,5 +165,6 @@ class BulletEngine(Engine):
 
     def _remove(self, part: Part) -> None:
         assembly = self._assemblies[part]
+        self._frictions = {frame: each for frame, each in self._frictions.items() if frame.body not in assembly.bodies}
         self._stepper.remove(assembly)
         bullet.removeBody(assembly.id, self._client)

@@ -70,9 +70,13 @@ class Forces:
             for own, link, other, other_link, at, force in islice(self._skew.forces(), 0, None, 2)  # one side of each
         ]
 
-    def contacts(self, frame: Frame) -> list[Contact]:
+    def link_of(self, frame: Frame) -> tuple[Member | None, int | None]:
+        """Where Bullet has its shapes. One of the two is None if it has none."""
         assembly = self._assemblies.get(frame.body)
-        member, link = (assembly, assembly.link_of(frame)) if assembly else (self._fixtures.get(frame), -1)
+        return (assembly, assembly.link_of(frame)) if assembly else (self._fixtures.get(frame), -1)
+
+    def contacts(self, frame: Frame) -> list[Contact]:
+        assembly, (member, link) = self._assemblies.get(frame.body), self.link_of(frame)
         if member is None or link is None:
             return []
         self._felt[member] = None

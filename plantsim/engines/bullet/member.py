@@ -1,6 +1,7 @@
 """What fixtures and assemblies have in common: a body in Bullet, whose links have materials."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from math import inf, sqrt
 from pathlib import Path
 
@@ -39,6 +40,14 @@ class Member:
 
     def change(self, link: int, **values: object) -> None:
         bullet.changeDynamics(self.id, link, physicsClientId=self._client, **values)
+
+    def scale_friction(self, link: int, factor: float) -> None:
+        """A contact has the geometric mean of two materials, so this one's changes by the square."""
+        own, square = self.links[link].material, factor * factor
+        assert own
+        scaled = replace(own, friction=own.friction * square, static_friction=own.friction_at_rest * square)
+        self.materials[link] = scaled
+        self.change(link, lateralFriction=sqrt(scaled.friction_at_rest))
 
     def let_yield(self, link: int, stiffness: float, damping: float) -> None:
         """Rigid bodies leave open how a load is shared among their points. A slight give shares it evenly."""

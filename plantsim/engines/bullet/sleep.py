@@ -48,6 +48,12 @@ class Sleep:
         if assembly not in self.awake:
             self._wake([assembly])
 
+    def stir_around(self, member: Member) -> None:
+        """It, and whatever may touch it."""
+        for assembly in self._near:
+            if assembly is member or member in self.around(assembly):
+                self.stir(assembly)
+
     def read_closely(self, roller: Assembly) -> None:
         if roller not in self._closely_read:
             self._closely_read.add(roller)

@@ -55,6 +55,11 @@ class Stepper:
             keeper.forget(assembly)
         self.sleep.remove(assembly)
 
+    def scale_friction(self, member: Member, link: int, factor: float) -> None:
+        self.sleep.stir_around(member)
+        member.scale_friction(link, factor)
+        self._stiction.start_anew()
+
     def step(self, jaws: int) -> None:
         """`jaws` is the number of those at work."""
         sleep = self.sleep

@@ -39,6 +39,10 @@ class Stiction:
         self._slid = {pair: way for pair, way in self._slid.items() if member.id not in (pair[0][0], pair[1][0])}
         self._wanted = {}
 
+    def start_anew(self) -> None:
+        """After a material has changed."""
+        self._wanted = {}
+
     def update(self, awake: Iterable[Assembly]) -> None:
         """By how the contacts that bore a load in the latest step are moving now."""
         motions, pressures, sliding = LinkMotions(self._client), dict[Pair, float](), dict[Pair, float]()
