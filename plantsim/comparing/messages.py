@@ -1,13 +1,11 @@
 """What passes between a comparison and its two processes."""
 
-import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 from cnc_bridge.plant import SignalInfo, Value
 from plantsim.engines.engine import Mode
-from plantsim.geometry import solid
 from plantsim.geometry.transform import Array
 from plantsim.results.result import Result
 
@@ -57,17 +55,3 @@ class End:
     peak_mb: float | None
     joints: dict[str, tuple[float, str]]  # the position of each but rollers and belts, and its unit: mm or deg
     rotations: dict[str, Array]  # of the parts that are still in the plant
-
-
-def _solid(vertices: Array, triangles: solid.Triangles) -> solid.Solid:
-    return solid.from_mesh(vertices, triangles) or solid.Solid()
-
-
-class _Pickler(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        return (_solid, solid.to_mesh(value)) if isinstance(value, solid.Solid) else NotImplemented
-
-
-def send(message: object, pipe: IO[bytes]) -> None:
-    _Pickler(pipe).dump(message)
-    pipe.flush()

@@ -1,15 +1,13 @@
 """One mode's run, in a process of its own so that its time and memory are its own."""
 
-import os
 import pickle
-import subprocess
-import sys
 from contextlib import suppress
 from typing import Any, Self
 
 from cnc_bridge.emulator.runner import Progress
 from cnc_bridge.errors import InputError
-from plantsim.comparing.messages import Activity, Cycle, End, Order, Refusal, Start, send
+from plantsim.comparing.messages import Activity, Cycle, End, Order, Refusal, Start
+from plantsim.workers import process
 
 
 class CrashError(RuntimeError):
@@ -20,22 +18,11 @@ class Side:
     def __init__(self, order: Order, progress: Progress | None = None) -> None:
         self._mode, self._progress = order.mode, progress
         self.end: End | None = None
-        # Not multiprocessing, which would import the caller's script again. The search path is the caller's alone.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "plantsim.comparing.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={
-                "OPENBLAS_NUM_THREADS": "1",
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-            },
-            start_new_session=True,  # a terminal's Ctrl-C must not hit it while it is still importing
-        )
+        self._process = process.start("plantsim.comparing.worker")
         assert self._process.stdin and self._process.stdout
         self._orders, self._messages = self._process.stdin, self._process.stdout
         with suppress(BrokenPipeError):  # the first read then says how it ended
-            send(order, self._orders)
+            process.send(order, self._orders)
 
     def start(self) -> Start:
         """Wait until the plant is built."""
@@ -64,8 +51,7 @@ class Side:
         try:
             message = pickle.load(self._messages)
         except (EOFError, pickle.UnpicklingError):
-            status = self._process.wait()
-            how = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
+            how = process.ending(self._process.wait())
             raise CrashError(f"the {self._mode} run {how}, and left no result") from None
         if isinstance(message, Refusal):
             raise InputError(message.cause, message.path, message.line)

@@ -15,10 +15,11 @@ from typing import IO
 import plantsim
 from cnc_bridge.errors import InputError
 from plantsim import running
-from plantsim.comparing.messages import Activity, End, Order, Refusal, Start, send
+from plantsim.comparing.messages import Activity, End, Order, Refusal, Start
 from plantsim.machining.stock import MM
 from plantsim.scene.loader import load_scene
 from plantsim.simulation import Simulation
+from plantsim.workers.process import pipe_to_parent, send
 
 _FLUSH_EVERY = 0.1  # s of wall time; the comparison sees a Ctrl-C only when a message comes
 
@@ -97,9 +98,7 @@ def _stop_when_input_closes(stop: Flag) -> None:
 
 
 def main() -> None:
-    pipe, stop = os.fdopen(os.dup(1), "wb"), Flag()
-    os.dup2(2, 1)  # what a plug-in prints must not get among the messages
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the comparison gets it too, and ends both runs
+    pipe, stop = pipe_to_parent(), Flag()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     try:
         order = pickle.load(sys.stdin.buffer)

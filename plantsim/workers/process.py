@@ -1,0 +1,51 @@
+"""How a process of plantsim's own is started, and how it and its parent talk."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import IO, Any
+
+
+def start(module: str, *arguments: str, keep: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
+    """Not by multiprocessing, which would import the caller's script again. The search path is the caller's alone."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        pass_fds=keep,
+        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        start_new_session=True,  # a terminal's Ctrl-C must not hit it while it is still importing
+    )
+
+
+def pipe_to_parent() -> IO[bytes]:
+    """The first thing that a child does."""
+    pipe = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a plug-in prints must not get among the messages
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    return pipe
+
+
+def ending(status: int) -> str:
+    return f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
+
+
+def _solid(*mesh: Any) -> Any:
+    from plantsim.geometry import solid
+
+    return solid.from_mesh(*mesh) or solid.Solid()
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        solid = sys.modules.get("plantsim.geometry.solid")  # a process that has no solids need not import it
+        return (_solid, solid.to_mesh(value)) if solid and isinstance(value, solid.Solid) else NotImplemented
+
+
+def send(message: object, pipe: IO[bytes]) -> None:
+    """As a pickle, which may hold the solids of a result."""
+    _Pickler(pipe).dump(message)
+    pipe.flush()
