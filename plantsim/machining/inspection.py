@@ -14,6 +14,8 @@ from cnc_bridge.emulator.rolling import limits_of
 from plantsim.geometry.section import Section
 from plantsim.geometry.solid import Solid
 from plantsim.geometry.transform import Array
+from plantsim.machining.findings import Findings, HoleFinding
+from plantsim.machining.findings import HoleReport as HoleReport
 from plantsim.machining.gauge import Pocket, obstructions, stray_cuts
 from plantsim.machining.hole_pairs import HolePairs
 from plantsim.machining.measure import Circle, Measurement
@@ -22,16 +24,6 @@ from plantsim.machining.slot_reading import as_hole, oblong_of
 from plantsim.machining.stock import MM, section_of
 
 _UNLIKE = 100.0  # mm of misfit for a hole too many or too few, or another section or grade
-
-
-@dataclass(frozen=True)
-class HoleReport:
-    face: str
-    x: float
-    y: float
-    diameter: float
-    error: float | None  # the distance from its ordered place; None for a hole that nobody ordered
-    slot: Slot | None = None  # as in a BO line, with x and y at its first centre
 
 
 @dataclass(frozen=True)
@@ -57,6 +49,7 @@ class PieceReport:
     web_offset: float = 0.0  # from the middle of an I's flanges, towards face v
     slots: tuple[HoleReport, ...] = ()  # and rectangles
     ordered_slots: int = 0
+    findings: Findings | None = field(default=None, repr=False, compare=False, metadata={"json": False})
 
     @property
     def holes_and_slots(self) -> tuple[HoleReport, ...]:
@@ -129,17 +122,28 @@ class Comparison:
             web_offset=size.section.web_offset * MM,
             slots=tuple(hole for hole in found if hole.slot),
             ordered_slots=sum(bool(hole.slot) for hole in piece.holes),
+            findings=self._findings(),
         )
+
+    def _findings(self) -> Findings:
+        pairs, errors = self._pairs, self.end_errors
+        holes = [HoleFinding(hole, self._found(hole), tuple(self._hole_faults(hole)), True) for hole in pairs.holes]
+        holes += [HoleFinding(hole, self._found(hole), (), False) for hole in pairs.left_holes]
+        flaws = tuple((what, float(at[0]) * MM - self._origin) for what, at in self._gauge())
+        return Findings(self.piece, tuple(holes), (errors["start"], errors["end"]), flaws)
+
+    def _found(self, hole: Hole) -> HoleReport | None:
+        if circle := self._pairs.circles.get(hole):
+            report = self._round(hole.face, circle, self._pairs.distance(hole, circle))
+            return replace(report, slot=Slot(0.0, 0.0, hole.slot.angle)) if hole.slot else report
+        if reading := self._pairs.slots.get(hole):
+            x, y, diameter, slot = reading.as_hole()
+            return HoleReport(hole.face, x, y, diameter, reading.error, slot if hole.slot else None)
+        return None
 
     def _holes(self) -> Iterator[HoleReport]:
         pairs = self._pairs
-        for hole in (*pairs.holes, *pairs.left_holes):
-            if circle := pairs.circles.get(hole):
-                report = self._round(hole.face, circle, pairs.distance(hole, circle))
-                yield replace(report, slot=Slot(0.0, 0.0, hole.slot.angle)) if hole.slot else report
-            elif reading := pairs.slots.get(hole):
-                x, y, diameter, slot = reading.as_hole()
-                yield HoleReport(hole.face, x, y, diameter, reading.error, slot if hole.slot else None)
+        yield from filter(None, map(self._found, (*pairs.holes, *pairs.left_holes)))
         for circle in pairs.extra_circles:
             if not self._is_milled_away(circle):
                 yield self._round(circle.wall, circle, None)
