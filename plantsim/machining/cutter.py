@@ -15,6 +15,8 @@ from plantsim.machining.tool import Tool, gap_to, stretched
 from plantsim.machining.visit import Alarm, Holder, Visit
 from plantsim.machining.workshop import Workshop
 
+_STUMP_LOOK = 0.001  # m of travel between the looks of a broken tool that is at a part
+
 
 class Cutter(Holder):
     def __init__(self, world: World, workshop: Workshop, frame: Frame, tool: Tool, name: str, alarm: Alarm) -> None:
@@ -25,6 +27,7 @@ class Cutter(Holder):
         self._last_tips: dict[Part, Array] = {}  # where the tip was at the look before, in the part's frame
         self.changing = False  # whether the tool is being changed, and must meet no part
         self.on_change: Callable[[], None] = lambda: None
+        self.broken: Callable[[], bool] | None = None  # asked when the tool is at a part: whether it has broken off
         workshop.on_settle.append(self._record_all)
         workshop.on_split.append(self._carry_over)
         world.attach(frame, self._body)
@@ -50,6 +53,10 @@ class Cutter(Holder):
         if tool.half[0] > self._widest:
             self._widest = tool.half[0]
             self._world.attach(self.frame, self._body)
+        self.look()
+
+    def look(self) -> None:
+        """At every part, because something other than a movement has changed."""
         self._lookout.look()
 
     def _forget(self, frame: Frame) -> None:
@@ -74,6 +81,10 @@ class Cutter(Holder):
         tool_to_world = self.frame.to_world
         tool_to_part = inverse(part.pose) @ tool_to_world
         last_tip, self._last_tips[part] = self._last_tips.get(part), tool_to_part[:3, 3]
+        if self.broken and gap_to(part, self._body, tool_to_world) == 0 and self.broken():
+            self._end(part)
+            self.on_change()
+            return _STUMP_LOOK
         if visit := self._visits.get(part):
             self.on_change()
         if visit and not visit.failed:

@@ -1,6 +1,7 @@
 """Lays stock bars into the plant, as a crane would."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -18,6 +19,7 @@ from plantsim.scene.model import DeviceSpec
 from plantsim.scene.schema import Color, SectionEntry
 
 _RESTING = 0.0002  # m; the space that must be free is this much smaller all round, as the bar rests on something
+_SHORTEST = 0.01  # m
 
 
 class SourceSettings(Settings):
@@ -71,6 +73,7 @@ devices:
         self._blocked = self.add_output("blocked", False, about="Something lies in the bar's bounding box")
         self._remaining = self.add_output("remaining", len(self._stock), about="Bars not yet laid")
         self._laid = False
+        self.length_error = 0.0  # m by which its bars are longer than the order says
         rig.world.on_part_added.append(lambda _: self.wake())  # another source may draw on the same stock
         self._color = settings.color
         if self._stock:
@@ -102,9 +105,10 @@ devices:
         ]
 
     def _next_bar(self) -> Bar:
-        if not self._tolerance:
-            return self._stock[0]
-        return as_rolled(self._stock[0], self._tolerance, self.rig.random(f"stock/{self._size - len(self._stock)}"))
+        bar = self._stock[0]
+        if self._tolerance:
+            bar = as_rolled(bar, self._tolerance, self.rig.random(f"stock/{self._size - len(self._stock)}"))
+        return replace(bar, length=max(bar.length + self.length_error, _SHORTEST)) if self.length_error else bar
 
     def _has_room(self, bar: Bar) -> bool:
         length, height, width = bar.length, bar.section.height, bar.section.width
