@@ -109,6 +109,7 @@ class InputBuffer:
         self._last_pop = -math.inf
         self._sent: dict[str, Value] = {}  # the newest of each input
         self._changed: Set[str] = frozenset()  # by the newest message
+        self._changed_names: list[str] = []  # the same, in its order
         self._doubtful: set[str] = set()  # setpoints whose samples up to `_doubtful_until` may be out of place
         self._doubtful_until = -math.inf
         self.moving: Set[str] = frozenset()  # setpoints that both of the two newest messages changed
@@ -146,10 +147,13 @@ class InputBuffer:
 
     def _note_motion(self, path: Mapping[str, Value], due: float) -> None:
         sent, timeline = self._sent, self._timeline
-        changed = set(compress(path, map(ne, path.values(), map(sent.get, path))))  # no Python for each signal
+        names = [*compress(path, map(ne, path.values(), map(sent.get, path)))]  # no Python for each signal
+        changed = self._changed if names == self._changed_names else frozenset(names)  # mostly the same ones move on
+        self._changed_names = names
         sent |= path
         # A path that a gap has cut is still one; two lone steps are not.
-        moving = changed & (self._changed if timeline.continuous else self.moving)
+        earlier = self._changed if timeline.continuous else self.moving
+        moving = changed if changed is earlier else changed & earlier
         if (timeline.gave_way or self.starved) and (moving or self.moving):
             self._doubtful.update(moving, self.moving)
             self._doubtful_until = due

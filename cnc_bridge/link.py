@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol, Self
 
+from cnc_bridge.arrays import named
 from cnc_bridge.plant import Event, SignalInfo, Value
 from cnc_bridge.protocol import VERSION, BridgeError, Clock, FrameWriter, Message
 
@@ -48,11 +49,15 @@ class FramedLink(ABC):
     def __init__(self, clock: Clock, subscribe: Iterable[str] | None, more: Message | None = None) -> None:
         self._writer = FrameWriter()
         self._seq = 0
-        hello: Message = {"type": "hello", "version": VERSION, "clock": clock, **(more or {})}
+        self._named: tuple[str, ...] = ()  # the inputs that the plant takes an array's values for
+        hello: Message = {"type": "hello", "version": VERSION, "clock": clock, "arrays": True, **(more or {})}
         try:
             if subscribe is not None:
                 hello["subscribe"] = names_of(subscribe)
-            self.welcome = read_welcome(self._ask(hello))
+            reply = self._ask(hello)
+            self.welcome = read_welcome(reply)
+            with reading("welcome"):  # a plant that gives no order names every value
+                self._order = None if reply.get("order") is None else dict.fromkeys(reply["order"])
         except BaseException:
             self.close()
             raise
@@ -60,15 +65,22 @@ class FramedLink(ABC):
     def cycle(self, changes: Mapping[str, Value] | None = None, *, time: float | None = None) -> State:
         """Set inputs and get the plant's state. `time` is the controller's clock in seconds, for realtime mode."""
         self._seq += 1
-        request: Message = {"type": "cycle", "seq": self._seq, "set": dict(changes) if changes else {}}
+        changes = dict(changes) if changes else {}
+        names = tuple(changes)
+        repeated = names and names == self._named and self._order is not None
+        request: Message = {"type": "cycle", "seq": self._seq, "set": [*changes.values()] if repeated else changes}
         if time is not None:
             request["time"] = time
-        return _read_state(self._ask(request))
+        if names:
+            self._named = ()  # unless an answer tells that the plant has taken them
+        state = self._read_state(self._ask(request))
+        self._named = names or self._named
+        return state
 
     def reset(self) -> State:
         """Put the plant back to its start."""
         self._seq += 1
-        return _read_state(self._ask({"type": "reset", "seq": self._seq}))
+        return self._read_state(self._ask({"type": "reset", "seq": self._seq}))
 
     @abstractmethod
     def close(self) -> None:
@@ -85,6 +97,15 @@ class FramedLink(ABC):
 
     def _ask(self, request: Message) -> Message:
         return accepted(self._exchange(frame_of(self._writer, request)))
+
+    def _read_state(self, reply: Message) -> State:
+        try:
+            values = reply["values"] if self._order is None else named(self._order, reply["values"])
+            events = () if reply["events"] == [] else read_events(reply)
+            return State(reply["seq"], reply["time"], values, events, reply.get("forced", {}), reply.get("overruns", 0))
+        except Exception:  # a `with` around the whole would cost every cycle its time
+            with reading("state"):
+                raise
 
 
 def names_of(names: Iterable[str] | None) -> object:
@@ -109,7 +130,7 @@ def accepted(reply: Message) -> Message:
 def reading(what: str) -> Iterator[None]:
     try:
         yield
-    except (KeyError, TypeError, AttributeError) as error:
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise BridgeError("bad_reply", f"the plant's answer is no valid {what}: {error!r}") from None
 
 
@@ -132,9 +153,3 @@ def _read_signal(entry: Message) -> SignalInfo:
     limits = entry.get("minimum"), entry.get("maximum")
     setpoint, about = entry.get("setpoint", False), entry.get("about", "")
     return SignalInfo(entry["name"], entry["type"], entry["unit"], setpoint, *limits, about)
-
-
-def _read_state(reply: Message) -> State:
-    with reading("state"):
-        notices = reply.get("forced", {}), reply.get("overruns", 0)
-        return State(reply["seq"], reply["time"], reply["values"], read_events(reply), *notices)

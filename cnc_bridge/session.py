@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol, get_args
 
 from cnc_bridge import fields
+from cnc_bridge.arrays import named, picker
 from cnc_bridge.ownership import CONTROLLER, check_name
 from cnc_bridge.plant import Event, Plant, Value
 from cnc_bridge.protocol import VERSION, BridgeError, Clock, Message
@@ -73,6 +74,9 @@ class Session:
         self._sharing = sharing
         self._pace: Pace | None = None
         self._subscription: dict[str, str] = {}
+        self._arrays = False  # whether values may travel without their names
+        self._pick = picker(())
+        self._latest: dict[str, object] = {}  # `set` that was not empty, whose names an array goes by
 
     def answer(self, request: Message) -> Message:
         """A refusal is answered with an `error`. Whatever the plant raises passes through."""
@@ -92,16 +96,29 @@ class Session:
                 raise BridgeError("repeated_hello", "this connection has said hello already")
             hello = self._check_hello(request)
             subscription = self._signals.subscription(request.get("subscribe"))
-            return lambda: self._welcome(request, hello, subscription)
+            arrays = fields.flag(request, "arrays", False)
+            return lambda: self._welcome(request, hello, subscription, arrays)
         if pace is None:
             raise BridgeError("hello_required", f"say hello before the first {kind}")
         if kind == "reset":
             return lambda: self._state(seq, pace.reset())
-        changes, stamp = fields.changes(request), fields.seconds(request, "time")
+        changes, stamp = self._changes(request), fields.seconds(request, "time")
         checked = self._signals.check_inputs(changes)
         if self._sharing is not None:
             self._sharing.claim(checked)  # last, because nothing may be refused after it
+        self._latest = changes or self._latest
         return lambda: self._state(seq, pace.cycle(checked, stamp))
+
+    def _changes(self, request: Message) -> dict[str, object]:
+        given = request.get("set")
+        if not (self._arrays and isinstance(given, list)):
+            if given:  # if it is refused, arrays that were sent ahead must not go to the earlier names
+                self._latest = {}
+            return fields.changes(request)
+        if len(given) != len(self._latest):
+            message = f"'set' has {len(given)} values for the {len(self._latest)} names that an accepted map has given"
+            raise BridgeError("bad_message", message)
+        return named(self._latest, given)
 
     def _check_hello(self, request: Message) -> Hello:
         fields.check_version(request)
@@ -113,20 +130,22 @@ class Session:
         watchdog = None if request.get("watchdog") is None else check_watchdog(request["watchdog"])
         return Hello(clock, name, inputs, fields.seconds(request, "patience", 0.0), watchdog)
 
-    def _welcome(self, request: Message, hello: Hello, subscription: dict[str, str]) -> Message:
+    def _welcome(self, request: Message, hello: Hello, subscription: dict[str, str], arrays: bool) -> Message:
         pace = self._take_control(hello)
         if isinstance(pace, BridgeError):
             return fields.refusal_of(request, pace)
-        self._pace, self._subscription = pace, subscription
-        return welcome(self._plant, self._signals.describe()) | (self._sharing.terms() if self._sharing else {})
+        self._pace, self._subscription, self._arrays = pace, subscription, arrays
+        self._pick = picker([*subscription.values()])
+        terms = self._sharing.terms() if self._sharing else {}
+        return welcome(self._plant, self._signals.describe()) | terms | ({"order": [*subscription]} if arrays else {})
 
     def _state(self, seq: object, events: Sequence[Event]) -> Message:
-        values = self._plant.values
+        values = self._pick(self._plant.values)
         state = {
             "type": "state",
             "seq": seq,
             "time": self._plant.time,
-            "values": {asked: values[name] for asked, name in self._subscription.items()},
+            "values": values if self._arrays else named(self._subscription, values),
             "events": [event.as_message() for event in events],
         }
         return state | self._sharing.notices() if self._sharing else state

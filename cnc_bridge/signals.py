@@ -21,7 +21,6 @@ _WIDEST = {
     "int": (int, -(2**63), 2**64 - 1),
     "float": (float, -sys.float_info.max, sys.float_info.max),
 }
-_NOTHING = (None, 0, 0)
 
 
 class SignalTable:
@@ -36,11 +35,16 @@ class SignalTable:
         """Return the changes by `device.signal`, each as its signal's own type, or refuse them all."""
         plain = self._plain
         # The usual case, in every cycle: true names, exact types, all in range. NaN fails the comparison.
-        for name, given in changes.items():
-            kind, low, high = plain.get(name, _NOTHING)
-            if type(given) is not kind or not low <= given <= high:
-                return self._check(changes, self._inputs, "input")
-        return dict(changes)
+        try:
+            for name, given in changes.items():
+                kind, low, high = plain[name]
+                if type(given) is not kind or not (given >= low and given <= high):  # quicker than a chain
+                    break
+            else:
+                return dict(changes)
+        except KeyError:
+            pass
+        return self._check(changes, self._inputs, "input")
 
     def check_any(self, changes: Mapping[str, object]) -> dict[str, Value]:
         """The same for inputs and outputs alike."""

@@ -3,12 +3,16 @@
 import socket
 import statistics
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from multiprocessing.connection import Connection
 
 from bench_process import beside
 
 from cnc_bridge import Client
+from cnc_bridge.channel import Channel
+from cnc_bridge.link import accepted
 from cnc_bridge.plant import Event, SignalInfo, Value
 from cnc_bridge.protocol import Clock, FrameWriter
 from cnc_bridge.server import ServerThread
@@ -68,11 +72,19 @@ def _milliseconds(exchange: Callable[[dict[str, Value]], object]) -> list[float]
     return times
 
 
+def _by_name(address: tuple[str, int], clock: Clock) -> list[float]:
+    """As a client that does not ask for arrays, so that every value travels with its name."""
+    with closing(Channel(*address, timeout=30)) as channel:
+        frame = FrameWriter().frame
+        accepted(channel.exchange(frame({"type": "hello", "version": 1, "clock": clock})))
+        return _milliseconds(lambda changes: accepted(channel.exchange(frame({"type": "cycle", "set": changes}))))
+
+
 def bridge(runs: int) -> float:
     """Gives the median that the slower clock adds to the plant's own cycle, in ms, the Python client included."""
     print(f"One exchange over loopback: {EACH_WAY} inputs and {EACH_WAY} outputs, floats that all change in each")
     frame = FrameWriter().frame({"type": "cycle", "seq": 1, "set": {signal.name: 0.1 for signal in Mirror.inputs}})
-    times: dict[str, list[float]] = {name: [] for name in ("the plant alone", "bare socket echo", *CLOCKS)}
+    times: dict[str, list[float]] = defaultdict(list)
     with (
         beside(_serve_echo) as (echo_address, _),
         beside(_serve_mirror) as (address, _),
@@ -90,9 +102,10 @@ def bridge(runs: int) -> float:
             for clock in CLOCKS:
                 with Client(*address, clock=clock) as client:
                     times[clock] += _milliseconds(client.cycle)
+                times[f"{clock}, by name"] += _by_name(address, clock)
     print(f"{'Case':<24}{'Median ms':>12}{'99th percentile':>18}")
     for name, each in times.items():
         print(f"{name:<24}{statistics.median(each):>12.3f}{statistics.quantiles(each, n=100)[-1]:>18.3f}")
-    alone, _, lockstep, buffered = map(statistics.median, times.values())
+    alone, lockstep, buffered = (statistics.median(times[name]) for name in ("the plant alone", *CLOCKS))
     print(f"The bridge adds {lockstep - alone:.3f} ms in lockstep, and {buffered:.3f} ms in realtime")
     return max(lockstep - alone, buffered)  # a realtime answer waits for no cycle
