@@ -1,0 +1,1 @@
+"""Tables of signals over time, as spreadsheets and PLC tools write them."""
