@@ -1,6 +1,6 @@
 """How long each unit of a plant is at work. Memory does not grow with the run."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from plantsim.scene.model import Station
@@ -41,6 +41,8 @@ class Use:
         self._plant = _Clock()
         self._units = [(station, _Clock()) for station in stations]
         self._clocks_of: dict[str, list[_Clock]] = {}
+        self.at_work: set[str] = set()  # devices
+        self.observers: list[Callable[[str, bool, float], None]] = []  # they get what `note` gets
         for station, clock in self._units:
             for device in station.devices:
                 self._clocks_of.setdefault(device, []).append(clock)
@@ -52,6 +54,9 @@ class Use:
             self._units.append((Station(device, (device,)), own))
         for clock in (self._plant, *self._clocks_of[device]):
             clock.note(busy, time)
+        (self.at_work.add if busy else self.at_work.discard)(device)
+        for observer in self.observers:
+            observer(device, busy, time)
 
     def cycle_time(self, now: float) -> float:
         """From when the first device began to work to when the last one ended. Waiting for a controller is left out."""

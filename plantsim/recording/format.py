@@ -45,6 +45,7 @@ class Kind(IntEnum):
     SHAPES = 5
     RESULT = 6
     END = 7
+    NOTES = 8
 
 
 class Flag(IntFlag):

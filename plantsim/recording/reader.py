@@ -128,6 +128,13 @@ class Recording:
         with self.store.attachment(Kind.RECIPE) as data:
             return unpack(data)
 
+    def notes(self) -> object:
+        """What the report shows beside the result, unchecked."""
+        if Kind.NOTES not in self.store.attachments:
+            return None
+        with self.store.attachment(Kind.NOTES) as data:
+            return unpack(data)
+
     def cursor(self) -> Cursor:
         return Cursor(self.store, self._forms)
 

@@ -77,7 +77,7 @@ class Recorder:
             if self._running:
                 self._alarm(event, round(now - max(self._simulation.time - event.time, 0), 9), plant=False)
 
-    def close(self, result: Mapping[str, Any] | None = None) -> None:
+    def close(self, result: Mapping[str, Any] | None = None, notes: Mapping[str, Any] | None = None) -> None:
         """Raises InputError if the disk has failed. With neither a cycle nor a result, it leaves no file."""
         if self._closed:
             return
@@ -92,6 +92,8 @@ class Recorder:
                     self._resume()
                 self._composer.end()
                 self._seal()
+            if notes is not None:
+                outbox.put(partial(writer.attach, Kind.NOTES, "notes", _BINARY, pack(notes)))
             if result is not None:
                 outbox.put(partial(writer.attach, Kind.RESULT, "result.json", "application/json", text(result)))
             outbox.put(writer.finish)

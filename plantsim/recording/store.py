@@ -41,7 +41,7 @@ class Store:
                 self._add_cycles(block)
             elif block.kind == Kind.SHAPES:
                 self._shapes.extend((block.offset, block.length))
-            elif block.kind in (Kind.PLANT, Kind.RECIPE, Kind.RESULT):
+            elif block.kind in (Kind.PLANT, Kind.RECIPE, Kind.RESULT, Kind.NOTES):
                 if self.attachments.setdefault(block.kind, block) is not block:
                     raise self.scan.damage(block.offset, "an attachment comes twice")
                 if block.kind == Kind.PLANT:
