@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     from plantsim.scene.model import Scene
     from plantsim.serving import serve
     from plantsim.simulation import Simulation
+    from plantsim.snapshots.faults import Fault
 
 __all__ = [
     "Comparison",
+    "Fault",
     "InputError",
     "Modbus",
     "OpcUa",
@@ -47,6 +49,7 @@ __all__ = [
 
 _HOMES = {
     "Comparison": "plantsim.comparing.comparison",
+    "Fault": "plantsim.snapshots.faults",
     "InputError": "cnc_bridge.errors",
     "Modbus": "plantsim.modbus.adapter",
     "OpcUa": "cnc_bridge.adapters.opcua.settings",

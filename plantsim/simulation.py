@@ -1,12 +1,16 @@
 """The cycle."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from math import inf
 from typing import Self
 
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Event, SignalInfo, Value
 from plantsim.devices.catalogue import build_device
 from plantsim.devices.device import Rig
+from plantsim.devices.faults.account import MAX_ACTIVE, Account
+from plantsim.devices.faults.effects import Effects
+from plantsim.devices.faults.targets import Targets
 from plantsim.devices.forces import Forces
 from plantsim.devices.monitor import Monitor
 from plantsim.devices.names import Names
@@ -15,7 +19,8 @@ from plantsim.engines.engine import Mode, UnstableError
 from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Transform
 from plantsim.scene.model import Scene
-from plantsim.snapshots.actions import Ease, Force, Intervention, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.actions import Clear, Ease, Force, Inject, Intervention, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.faults import Fault, FaultSpan
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
 
@@ -31,13 +36,14 @@ class Simulation:
         self.stock = tuple(_stock)
         self.observers: list[Callable[[], None]] = []  # called after each cycle; they only read
         self.step_observers: list[Callable[[], None]] = []  # likewise after each step, unless all is at rest
-        self.before_cycle: list[Callable[[], None]] = []  # they may force and release
+        self.before_cycle: list[Callable[[], None]] = []  # they may force, release, inject and clear
         self.before_inputs: list[Callable[[Mapping[str, Value]], None]] = []  # checked, and by `device.signal`
         self.before_halt: list[Callable[[], None]] = []
         self.before_reset: list[Callable[[], None]] = []
         self.after_reset: list[Callable[[], None]] = []
         self.after_intervention: list[Callable[[Intervention], None]] = []
         self._forces = Forces()
+        self._faults = Account()
         self._earlier_steps = 0  # before the latest reset
         self._build()
 
@@ -55,25 +61,36 @@ class Simulation:
             raise
         for name, value in self.forced.items():
             self.rig.board.override(name, value)
+        self._targets = Targets(self.rig, self._names)
+        self._effects = Effects(self.rig, self._targets, lambda fault: self._faults.feel(fault, self.elapsed))
+        for fault in self.faults:
+            self._effects.apply(fault)
         self.alarms: list[Event] = []
         self.latest_alarms: Sequence[Event] = ()  # of the latest cycle
         self.unstable = False  # once true, the plant stands frozen, with its alarm, until a reset
         self._closed = False
 
     def advance(self, changes: Mapping[str, Value] | None = None) -> Sequence[Event]:
-        """Set inputs, simulate one cycle, and return its alarms. A refused input changes nothing."""
-        if self._closed:  # the engine's connection may belong to another simulation by now
-            raise RuntimeError("the simulation is closed")
+        """Set inputs, simulate one cycle, and return its alarms. A refused input changes nothing.
+
+        Behind a faulty link they are returned when they get through. `latest_alarms` has them at once.
+        """
+        self._check_open()
         for listener in self.before_cycle:
             listener()
-        rig = self.rig
+        rig, wiring = self.rig, self._effects.wiring
         if changes:
             self._write(changes)
+        if faulty := self._faults.active or wiring.held_alarms:
+            wiring.send_inputs()
         if self.unstable:
             rig.steps += rig.steps_per_cycle
         else:
             self._run_cycle()
         events = self.latest_alarms = self._report_alarms() if rig.events else ()
+        if faulty:
+            wiring.send_outputs(events)
+            events = wiring.deliver_alarms()
         for observer in self.observers:
             observer()
         return events
@@ -136,6 +153,11 @@ class Simulation:
     @property
     def time(self) -> float:
         return self.rig.time
+
+    @property
+    def answer_time(self) -> float:
+        """As `time`, but as controllers are told it: behind a faulty link it is as old as their outputs."""
+        return self._effects.wiring.answer_time
 
     @property
     def elapsed(self) -> float:
@@ -204,6 +226,73 @@ class Simulation:
             self._forces.remove(name, self.elapsed)
             self._tell(Release(name))
 
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        """The active ones, oldest first."""
+        return self._faults.active
+
+    @property
+    def fault_spans(self) -> tuple[FaultSpan, ...]:
+        """Each fault of the run with its times, and then those that are planned and have not struck."""
+        return self._faults.spans()
+
+    @property
+    def at_device(self) -> Mapping[str, Value]:
+        """The signals that faults falsify now, as their devices give or get them."""
+        return self._effects.wiring.at_device() if self.faults else {}
+
+    @property
+    def actual(self) -> Mapping[str, Value]:
+        """As `values`, but as the devices have them: outputs before faults and forces, and inputs after both."""
+        if not (self.faults or self.forced):
+            return self.values
+        outputs = {name: value for name, value in self.unforced.items() if name in self.rig.board.outputs}
+        return {**self.values, **outputs, **self.at_device}
+
+    def possible_faults(self) -> Mapping[str, tuple[str, ...]]:
+        """The kinds of fault that each target takes in this mode."""
+        return self._targets.applicable()
+
+    def check_fault(self, fault: Fault) -> Fault:
+        """Refuse a fault that this plant cannot have, or return it with its defaults. Nothing changes."""
+        return self._targets.check(fault)
+
+    def inject(self, fault: Fault) -> Fault:
+        """Make a fault act from now on, also through halts and resets. Returns it as `faults` has it."""
+        self._check_open()
+        if (fault := self.check_fault(fault)) not in self.faults:
+            if len(self.faults) >= MAX_ACTIVE:
+                raise InputError(f"a plant takes at most {MAX_ACTIVE} faults at a time")
+            self._faults.add(fault, self.elapsed)
+            self._effects.apply(fault)
+            self._tell(Inject(fault))
+        return fault
+
+    def clear(self, fault: Fault | None = None) -> None:
+        """End a fault, or all. One that is not active stays so."""
+        self._check_open()
+        for each in self.faults if fault is None else {self.check_fault(fault)}.intersection(self.faults):
+            self._effects.undo(each)
+            self._faults.remove(each, self.elapsed)
+            self._tell(Clear(each))
+
+    def schedule(self, fault: Fault, at: float = 0.0, duration: float = inf) -> None:
+        """Inject a fault when `time` reaches `at`, and clear it after `duration`; again after each reset."""
+        fault = self.check_fault(fault)
+        if not (0 <= at < inf and duration > 0):
+            raise InputError(f"fault {fault}: it needs a time of 0 s or more, and a duration above 0")
+        if not self._faults.plans:
+            self.before_cycle.append(self._follow_plans)
+        self._faults.plan(fault, at, at + duration)
+
+    def _follow_plans(self) -> None:
+        for fault, due in self._faults.turns(self.time):
+            (self.inject if due else self.clear)(fault)
+
+    def _check_open(self) -> None:
+        if self._closed:  # the engine's connection may belong to another simulation by now
+            raise RuntimeError("the simulation is closed")
+
     def alarm(self, kind: str, message: str) -> None:
         """Raise an alarm from outside. It comes with those of the next cycle, and sets `plant.alarm` as they do."""
         self.rig.alarm(kind, message)
@@ -237,7 +326,7 @@ class Simulation:
             listener(intervention)
 
     def reset(self) -> None:
-        """Go back to the start. What is forced stays forced."""
+        """Go back to the start. What is forced stays forced, and faults stay."""
         for listener in self.before_reset:
             listener()
         self.close()

@@ -45,11 +45,14 @@ class Capture:
         colliding = last.colliding if colliding == last.colliding else colliding
         points = last.contacts if points == last.contacts else points
         unforced = last.unforced if simulation.unforced == last.unforced else dict(simulation.unforced)
+        faults, at_device = simulation.faults, simulation.at_device
+        at_device = last.at_device if at_device == last.at_device else at_device
         elapsed, time = simulation.elapsed, simulation.time
         same = values is last.values and joints is last.joints and parts is last.parts and points is last.contacts
         same = same and colliding is last.colliding and unforced is last.unforced
+        same = same and faults is last.faults and at_device is last.at_device
         if not (same and (elapsed, time) == (last.elapsed, last.time)):
-            self._last = Snapshot(elapsed, time, values, joints, parts, colliding, points, unforced)
+            self._last = Snapshot(elapsed, time, values, joints, parts, colliding, points, unforced, faults, at_device)
         return self._last
 
     def _part_views(self) -> dict[Part, PartView]:

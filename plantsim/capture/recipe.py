@@ -58,6 +58,7 @@ def recipe(simulation: Simulation) -> Plain:
             for key, loaded in sources.loaded.items()
             if repr(value := getattr(scene, key)) != repr(loaded)
         },
+        "shortcuts": scene.shortcuts,
         "poses": {name: encode_pose(scene.nodes[name].node_to_parent) for name in sorted(sources.placed)},
         "stock": Shapes().encode_all(simulation.stock),
         "versions": versions(),
@@ -119,7 +120,8 @@ def read_recipe(data: object) -> Recipe:
         fields.choice("mode", get_args(Mode)),
         _read_sources(fields),
         _read_overrides(fields),
-        _read_changed(fields.optional_map("changed")),
+        # A recipe that does not say was made before there were any.
+        _read_changed(fields.optional_map("changed")) | {"shortcuts": fields.flag("shortcuts")},
         {name: poses.pose(name) for name in poses.names()},
         tuple(map(_read_bar, fields.maps("stock"))),
         {name: made_with.text(name) for name in made_with.names()},

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from math import pi
 from random import Random
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from cnc_bridge.errors import InputError
 from cnc_bridge.plant import Event, SignalInfo, Value
+from plantsim.devices.commands import Commands
 from plantsim.devices.signals import NONE, Board, Input, Output, Unit, type_of
 from plantsim.devices.use import Use
 from plantsim.engines.bodies import Frame, JointState
@@ -18,6 +19,9 @@ from plantsim.machining.workshop import Workshop
 from plantsim.scene.fields import Settings
 from plantsim.scene.model import DeviceSpec, Node, Scene
 from plantsim.snapshots.layout import GROUND, Marker, MarkerKind
+
+if TYPE_CHECKING:
+    from plantsim.devices.sensors.conditioning import BinarySignal
 
 MAX_WIRE_NUMBER = 1e9
 
@@ -33,9 +37,12 @@ class Rig:
         self.steps = 0
         self.world = World(scene)
         self.engine = make_engine(mode, scene, self.world)
+        self.commands = Commands(self.engine, self.dt)
         self.workshop = Workshop(self.world, self.engine, stock)
         self.board = Board(scene.units, self.alarm)
         self.devices: dict[str, Device] = {}  # complete by the time that `connect` is called
+        self.switches: dict[str, BinarySignal] = {}  # the outputs of binary sensors
+        self.gauges: dict[str, list[str]] = {}  # the outputs of each analogue sensor, with its reading first
         self.use = Use(scene.stations)
         self.active: list[Device] = []
         self.events: list[Event] = []  # of the present cycle

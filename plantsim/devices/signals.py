@@ -28,15 +28,19 @@ class Input:
         self.on_write = on_write
         self.on_jump: Callable[[], None] | None = None  # an override begins, changes or ends
         self.overridden = False
+        self.by_hand = False  # whether it stands for a person, and not for a controller's output
+        self._wire: Callable[[str, Value], bool] | None = None
         self.value = value  # SI
         self.put(value)
 
     def put(self, value: Value) -> None:
         """From the device itself, in SI."""
         if -inf < value < inf:
-            if not self.overridden:
+            shown = self._values[self._name] = value / self._si if isinstance(value, float) else value
+            if not self.overridden and (self._wire is None or self._wire(self._name, shown)):
                 self.value = value
-            self._values[self._name] = value / self._si if isinstance(value, float) else value
+                if self._wire:
+                    self._board.at_device[self._name] = shown
         else:
             self._board.refuse(self._name, value)
 
@@ -44,7 +48,7 @@ class Input:
         """From a controller, in wire units."""
         if value != self._values[self._name]:
             self._values[self._name] = value
-            if not self.overridden:
+            if not (self.overridden or self._wire):
                 self.value = value * self._si if isinstance(value, float) else value
                 self.on_write()
 
@@ -54,9 +58,24 @@ class Input:
         self._values, self.overridden = values, values is not self._board.values
         if self.on_jump:
             self.on_jump()
-        if shown != before:
-            self.value = shown * self._si if isinstance(shown, float) else shown
-            self.on_write()
+        if shown != before and not self._wire:
+            self._take(shown)
+
+    def lead_through(self, wire: Callable[[str, Value], bool] | None) -> None:
+        """With a wire, the device gets only what `receive` brings. The wire hears of each `put`, and may refuse it."""
+        board, self._wire = self._board, wire
+        if wire:
+            board.at_device.setdefault(self._name, board.values[self._name])
+        elif board.at_device.pop(self._name) != board.values[self._name]:
+            self._take(board.values[self._name])
+
+    def receive(self, value: Value) -> None:
+        self._board.at_device[self._name] = value
+        self._take(value)
+
+    def _take(self, value: Value) -> None:
+        self.value = value * self._si if isinstance(value, float) else value
+        self.on_write()
 
 
 class Output:
@@ -76,8 +95,19 @@ class Output:
             self._board.refuse(self._name, sent)
 
     def divert(self, values: dict[str, Value], shown: Value) -> None:
-        """The device's values go to `values` from now on."""
-        self._values = values
+        """The device's values go to `values` from now on, or whatever its wire makes of them."""
+        if self._name not in self._board.at_device:
+            self._values = values
+
+    def detach(self, detached: bool) -> None:
+        """While it is detached, the device's values stay in `at_device`, and somebody else passes them on."""
+        board, name = self._board, self._name
+        far = board.behind if name in board.behind else board.values
+        if detached:
+            board.at_device.setdefault(name, far[name])
+        else:
+            far[name] = board.at_device.pop(name)
+        self._values = board.at_device if detached else far
 
 
 class Board:
@@ -89,6 +119,8 @@ class Board:
         self.length = Unit(units, METRES_PER_UNIT[units])
         self.values: dict[str, Value] = {}
         self.behind: dict[str, Value] = {}  # of each overridden signal, what its device or its writer gave last
+        self.at_device: dict[str, Value] = {}  # of each signal that passes a fault, what its device gives or gets
+        self.misread: dict[str, Value] = {}  # what faulty wires make of outputs, where that is not the truth
         self.inputs: dict[str, Input] = {}
         self.outputs: dict[str, Output] = {}
         self.about: dict[str, tuple[str, str]] = {}  # of each signal: its quantity and meaning, for the reference

@@ -11,6 +11,7 @@ from plantsim.recording.format import Message
 from plantsim.recording.forms import FormWriter, StoredForm
 from plantsim.recording.topics import Topic
 from plantsim.snapshots.codec import Plain, Shapes, encode_pose
+from plantsim.snapshots.codec.faults import encode_faults
 from plantsim.snapshots.layout import Layout
 from plantsim.snapshots.snapshot import ContactPoint, PartView, Snapshot
 
@@ -80,6 +81,10 @@ class MotionEncoder:
             data["colliding"] = sorted(snapshot.colliding)
         if snapshot.unforced != before.unforced:
             data["unforced"] = snapshot.unforced
+        if snapshot.faults != before.faults:
+            data["faults"] = encode_faults(snapshot.faults)
+        if snapshot.at_device != before.at_device:
+            data["at_device"] = snapshot.at_device
         return data
 
     def key(self) -> Plain:
@@ -91,6 +96,7 @@ class MotionEncoder:
             "parts": self._parts({}, snapshot.parts),
             "colliding": sorted(snapshot.colliding),
             **({"unforced": snapshot.unforced} if snapshot.unforced else {}),
+            **({"faults": encode_faults(snapshot.faults), "at_device": snapshot.at_device} if snapshot.faults else {}),
         }
 
     def _parts(self, before: Mapping[str, PartView], after: Mapping[str, PartView]) -> Plain:

@@ -1,13 +1,22 @@
-"""Forces, releases, partial halts, eased setpoints and alarms from outside, as messages."""
+"""Forces, releases, faults, partial halts, eased setpoints and alarms from outside, as messages."""
 
 from dataclasses import asdict
 
 from plantsim.recording.format import parse, text
 from plantsim.recording.state import checked_values
-from plantsim.snapshots.actions import Ease, Force, Intervention, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.actions import Clear, Ease, Force, Inject, Intervention, OutsideAlarm, PartialHalt, Release
 from plantsim.snapshots.codec import Fields
+from plantsim.snapshots.codec.faults import decode_fault
 
-_ACTIONS = {Force: "force", Release: "release", PartialHalt: "halt", OutsideAlarm: "alarm", Ease: "ease"}
+_ACTIONS = {
+    Force: "force",
+    Release: "release",
+    PartialHalt: "halt",
+    OutsideAlarm: "alarm",
+    Ease: "ease",
+    Inject: "inject",
+    Clear: "clear",
+}
 
 
 def encode_intervention(intervention: Intervention) -> bytes:
@@ -29,4 +38,8 @@ def decode_intervention(data: bytes) -> Intervention | None:
             return OutsideAlarm(fields.text("kind"), fields.text("message"))
         case "ease":
             return Ease(fields.texts("inputs"))
+        case "inject":
+            return Inject(decode_fault(fields.map("fault")))
+        case "clear":
+            return Clear(decode_fault(fields.map("fault")))
     return None

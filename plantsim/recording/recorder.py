@@ -19,7 +19,7 @@ from plantsim.recording.outbox import Outbox
 from plantsim.recording.topics import device_topics, plant_topics
 from plantsim.recording.writer import Writer
 from plantsim.simulation import Simulation
-from plantsim.snapshots.actions import Force, Intervention
+from plantsim.snapshots.actions import Force, Inject, Intervention
 from plantsim.snapshots.codec import encode_layout
 
 BLOCK_WALL = 0.6  # s; with the outbox's tick, this stays under a second
@@ -37,7 +37,7 @@ class Recorder:
     """
 
     def __init__(self, simulation: Simulation, path: Path, outdated: Sequence[Path] = ()) -> None:
-        if simulation.elapsed or simulation.forced:
+        if simulation.elapsed or simulation.forced or simulation.faults:
             raise ValueError("a recording begins with the plant's first cycle")
         self.realtime = False  # while true, the cycle never waits for the disk
         self.gaps = 0
@@ -165,6 +165,8 @@ class Recorder:
         self._composer.cycle(self._cycle, self._latest, with_contacts)
         for name in self._latest.unforced:  # the gap may have taken the message that began it
             self._composer.add(Channel.INTERVENTIONS, encode_intervention(Force(name, self._latest.values[name])))
+        for fault in self._latest.faults:
+            self._composer.add(Channel.INTERVENTIONS, encode_intervention(Inject(fault)))
         for alarm in missed:
             self._composer.add(Channel.ALARMS, alarm)
 

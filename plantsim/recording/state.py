@@ -9,6 +9,8 @@ from plantsim.recording.format import Channel, Message, parse
 from plantsim.recording.forms import FormReader
 from plantsim.recording.store import Store
 from plantsim.snapshots.codec import DecodeError, Fields, Plain
+from plantsim.snapshots.codec.faults import decode_faults
+from plantsim.snapshots.faults import Fault
 from plantsim.snapshots.layout import GROUND
 from plantsim.snapshots.snapshot import ContactPoint, PartView, Snapshot
 
@@ -46,6 +48,8 @@ class State:
         self._colliding: frozenset[str] = frozenset()
         self._contacts: bytes | Plain | tuple[ContactPoint, ...] = ()
         self.unforced: Mapping[str, Value] = {}
+        self.faults: tuple[Fault, ...] = ()
+        self._at_device: Mapping[str, Value] = {}
         self.reset_at = self.contacts_at = 0
 
     def apply(self, message: Message) -> None:
@@ -66,7 +70,7 @@ class State:
         self._values = checked_values(dict(zip(signals, values, strict=True)))
         self._due, self._joints, self._parts, self._shown, self._colliding = {}, {}, {}, None, frozenset()
         self._contacts, self.contacts_at = content, fields.count("contacts_at")
-        self.unforced = {}
+        self.unforced, self.faults, self._at_device = {}, (), {}
         self._move(fields)
 
     def _move(self, fields: Fields) -> None:
@@ -85,12 +89,19 @@ class State:
         if "colliding" in fields:
             self._colliding = frozenset(fields.texts("colliding"))
         if "unforced" in fields:
-            unforced = fields.map("unforced")
-            self.unforced = checked_values({name: unforced.raw(name) for name in unforced.names()})
-            if not self.unforced.keys() <= self._store.signals.keys():
-                raise unforced.error("names a signal that the layout does not have")
+            self.unforced = self._signals_in(fields.map("unforced"))
+        if "faults" in fields:
+            self.faults = decode_faults(fields)
+        if "at_device" in fields:
+            self._at_device = self._signals_in(fields.map("at_device"))
         if "reset_at" in fields:
             self.reset_at = fields.count("reset_at")
+
+    def _signals_in(self, given: Fields) -> dict[str, Value]:
+        values = checked_values({name: given.raw(name) for name in given.names()})
+        if not values.keys() <= self._store.signals.keys():
+            raise given.error("names a signal that the layout does not have")
+        return values
 
     def values(self) -> Mapping[str, Value]:
         """The same object until one of them changes."""
@@ -112,7 +123,17 @@ class State:
             self._views = {name: self._view(name, data) for name, data in self._parts.items()}
             self._shown = {name: view for name, (_, view) in self._views.items()}
         times = self._store.pace.seconds(cycle), self._store.pace.seconds(cycle - self.reset_at)
-        snapshot = Snapshot(*times, self.values(), self._joints, self._shown, self._colliding, (), self.unforced)
+        snapshot = Snapshot(
+            *times,
+            self.values(),
+            self._joints,
+            self._shown,
+            self._colliding,
+            (),
+            self.unforced,
+            self.faults,
+            self._at_device,
+        )
         if contacts:
             bodies = {GROUND, *self._jointed, *self._shown}
             present = tuple(each for each in self._contact_points() if each.part in bodies and each.other in bodies)

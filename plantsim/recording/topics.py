@@ -60,7 +60,15 @@ def _plain_names(names: Iterable[str]) -> list[str]:
 
 def plant_topics(layout: Layout) -> list[Topic]:
     joints = _object(**{body.name: _NUMBER for body in layout.bodies if body.joint})
-    motion = _object(joints=joints, parts=_object(), colliding=_TEXTS, unforced=_object(), reset_at=_NUMBER)
+    motion = _object(
+        joints=joints,
+        parts=_object(),
+        colliding=_TEXTS,
+        unforced=_object(),
+        faults={"type": "array"},
+        at_device=_object(),
+        reset_at=_NUMBER,
+    )
     numbers = {"type": "array", "items": _NUMBER}
     contact = _object(part=_TEXT, other=_TEXT, point=numbers, force=numbers)
     alarm = _object(elapsed=_NUMBER, time=_NUMBER, kind=_TEXT, message=_TEXT, nodes=_TEXTS, plant=_FLAG)

@@ -16,7 +16,7 @@ from plantsim.recording.reader import Action, Recording, open_recording
 from plantsim.rerunning.differences import Differences
 from plantsim.rerunning.outcome import Difference, Kind, Rerun
 from plantsim.simulation import Simulation
-from plantsim.snapshots.actions import Ease, Force, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.actions import Clear, Ease, Force, Inject, OutsideAlarm, PartialHalt, Release
 from plantsim.snapshots.codec import DecodeError
 from plantsim.snapshots.layout import Layout
 
@@ -50,6 +50,7 @@ def rerun(
             _check_fit(opened, capture.layout)
             result = _run(opened, simulation, capture, start, stop, progress)
             warnings = (*_warnings(recipe, opened.layout, capture.layout), *simulation.force_warnings)
+            warnings += tuple(f"fault {span}" for span in simulation.fault_spans)
             return replace(result, warnings=warnings)
 
 
@@ -95,14 +96,15 @@ def _run(
             result = replace(result, ended_by="gap" if cycle.after_gap else "stop")
             break
         try:
-            alarms = simulation.advance(_act(simulation, cycle.actions)) if count else ()
+            if count:
+                simulation.advance(_act(simulation, cycle.actions))
         except InputError as error:
             result = replace(
                 result, differences=(Difference("input", "of the next cycle", "taken", f"refused: {error}"),)
             )
             break
         found = [
-            *differences.of_alarms(cycle.alarms, alarms, exactly=not result.tolerance),
+            *differences.of_alarms(cycle.alarms, simulation.latest_alarms, exactly=not result.tolerance),
             *differences.of_snapshots(cycle.snapshot, capture.snapshot()),
         ]
         if beyond := [
@@ -141,6 +143,10 @@ def _act(simulation: Simulation, actions: Iterable[Action]) -> Mapping[str, Valu
                 simulation.alarm(kind, message)
             case Ease(setpoints):
                 simulation.ease(setpoints)
+            case Inject(fault):
+                simulation.inject(fault)
+            case Clear(fault):
+                simulation.clear(fault)
             case _:
                 inputs = action
     return inputs

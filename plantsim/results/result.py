@@ -14,6 +14,7 @@ from plantsim.machining.inspection import PieceReport
 from plantsim.machining.stock import MM
 from plantsim.machining.tally import BALANCE_TOLERANCE, MassBalance, Missing, tally
 from plantsim.simulation import Simulation
+from plantsim.snapshots.faults import FaultSpan
 from plantsim.work_order import WorkOrder
 
 FORMAT = 1
@@ -47,6 +48,7 @@ class Result:
     cycle_time_s: float = 0.0
     use: tuple[UnitUse, ...] = ()
     realtime: Timing | None = None  # if the plant has run on its own clock
+    faults: tuple[FaultSpan, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **plain(self)}
@@ -102,6 +104,7 @@ def inspect(simulation: Simulation, order: WorkOrder, trace: Trace, more_alarms:
         seed=simulation.scene.seed,
         cycle_time_s=simulation.rig.use.cycle_time(simulation.time),
         use=simulation.rig.use.units(simulation.time),
+        faults=simulation.fault_spans,
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cnc_bridge.plant import Value
+from plantsim.snapshots.faults import Fault
 
 
 @dataclass(frozen=True)
@@ -32,4 +33,14 @@ class Ease:
     inputs: tuple[str, ...]  # setpoints
 
 
-Intervention = Force | Release | PartialHalt | OutsideAlarm | Ease
+@dataclass(frozen=True)
+class Inject:
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class Clear:
+    fault: Fault
+
+
+Intervention = Force | Release | PartialHalt | OutsideAlarm | Ease | Inject | Clear

@@ -7,6 +7,7 @@ from cnc_bridge.plant import SignalInfo, Value
 from plantsim.geometry.convex import Box, Convex, Cylinder
 from plantsim.geometry.transform import Transform, Vector
 from plantsim.scene.model import Visual
+from plantsim.snapshots.faults import Fault
 
 Cut = Box | Cylinder  # the space that a tool has swept, in the part's frame
 
@@ -50,12 +51,15 @@ class Snapshot:
     colliding: frozenset[str] = frozenset()  # nodes and parts that touch, or whose collision is not yet acknowledged
     contacts: tuple[ContactPoint, ...] = ()
     unforced: Mapping[str, Value] = field(default_factory=dict)  # of each forced signal, its value if it were released
+    faults: tuple[Fault, ...] = ()  # the active ones
+    at_device: Mapping[str, Value] = field(default_factory=dict)  # signals that they falsify, as the device has them
 
     def actual(self, outputs: Iterable[SignalInfo]) -> Mapping[str, Value]:
         """The values as the plant itself has them: a forced input acts on it, and a forced output does not."""
-        if not self.unforced:
+        if not (self.unforced or self.at_device):
             return self.values
         return {
             **self.values,
             **{each.name: self.unforced[each.name] for each in outputs if each.name in self.unforced},
+            **self.at_device,
         }

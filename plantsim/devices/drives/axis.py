@@ -74,7 +74,8 @@ class Axis(Device):
         # What the encoder reads, less the joint's position.
         self._offset = settings.counts_from * scale - joint.position if settings.incremental else 0.0
         self.position_unit = rig.board.position_unit(joint.spec)
-        self._add_signals(max_velocity if settings.max_velocity else defaults.speed)
+        speed = rig.commands.top_speeds[joint] = max_velocity if settings.max_velocity else defaults.speed
+        self._add_signals(speed)
         self._state = Readiness(self, settings.enabled, settings.enable_delay, settings.stop_on_alarm)
         homes = settings.incremental or settings.home_switch
         self._homing = Homing(self, joint, follower, settings, self._acceleration) if homes else None
@@ -222,6 +223,11 @@ class Axis(Device):
         follower, (low, high) = self._follower, self._follower.limits
         speed = follower.max_velocity if self._settings.max_velocity else DEFAULTS[self._joint.spec.type].speed
         return (low + self._offset, high + self._offset), speed, min(self._acceleration, follower.braking)
+
+    @property
+    def lag_limit(self) -> float | None:
+        """The setting `following_error`, in the unit of that signal."""
+        return self._max_lag / self.position_unit.si if self._settings.following_error else None
 
     def position_at(self, ago: float) -> float:
         return self._joint.position - self._joint.velocity * ago + self._offset

@@ -87,7 +87,7 @@ devices:
         self._still_for = 0.0
         self._held: list[Part] = []
         self._command = (0.0, self._max_force)  # velocity and force
-        rig.engine.drive(joint, *self._command)
+        rig.commands.drive(joint, *self._command)
         rig.world.on_part_added.append(self._parts_changed)
         rig.world.on_part_removed.append(self._parts_changed)
         self.stepping = True
@@ -115,7 +115,7 @@ devices:
             velocity = min(max(closing_speed(left, self._braking * share, self.rig.dt), -self._speed), self._speed)
         if (command := (velocity, self._max_force * share)) != self._command:
             self._command = command
-            self.rig.engine.drive(self._joint, *command)
+            self.rig.commands.drive(self._joint, *command)
 
     def end_cycle(self) -> bool:
         joint, cycle, closing = self._joint, self.rig.cycle, self._closing

@@ -26,7 +26,7 @@ class Follower:
         self._deceleration = self.braking  # of that stop
         self._path: list[float] = []  # the rest of this cycle's points, the next one last
         self._correcting = False
-        rig.engine.servo(joint, joint.position, 0.0)
+        rig.commands.servo(joint, joint.position, 0.0)
 
     def interpolate(self, target: float) -> None:
         """Be there at the end of the cycle."""
@@ -97,10 +97,10 @@ class Follower:
         elif -_SETTLED < error < _SETTLED:
             if self._correcting:
                 self._correcting = False
-                self._rig.engine.servo(joint, command, 0.0)
+                self._rig.commands.servo(joint, command, 0.0)
             return
         velocity, most = (self.command - command) / dt + closing_speed(error, self.braking, dt), self.max_velocity
         self._correcting = True
-        self._rig.engine.servo(
+        self._rig.commands.servo(
             joint, self.command, most if velocity > most else -most if velocity < -most else velocity
         )

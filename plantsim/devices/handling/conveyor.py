@@ -70,7 +70,7 @@ class Conveyor(Device):
 
     def _drive(self) -> None:
         for joint in self._surfaces:
-            self.rig.engine.drive(joint, self._command / joint.surface, self._force_of(joint))
+            self.rig.commands.drive(joint, self._command / joint.surface, self._force_of(joint))
 
     def _at_work(self) -> bool:
         return self._command != 0

@@ -71,7 +71,7 @@ class Stroke:
     def command(self, velocity: float, force: float) -> None:
         if (velocity, force) != self._command:
             self._command = (velocity, force)
-            self._rig.engine.drive(self.joint, velocity, force)
+            self._rig.commands.drive(self.joint, velocity, force)
 
     def _brakes_with(self) -> float:
         """Half of its force. A load that this cannot stop runs into the joint's limit, as it would on the machine."""

@@ -30,6 +30,7 @@ class Button(BinarySensor):
             raise self.error("pressed", "only a latching button stays down")
         self._latching, self._down, self._was_pressed = settings.latching, settings.pressed, False
         self._press = self.add_input("press", False, about="The operator's finger is on it")
+        self._press.by_hand = True
         self.signal.set(self._down)
 
     def start_cycle(self) -> None:

@@ -27,6 +27,7 @@ class EmergencyStop(Interlock):
     def __init__(self, spec: DeviceSpec, rig: Rig, settings: InterlockSettings) -> None:
         super().__init__(spec, rig, settings)
         self._press = self.add_input("press", False, about="The mushroom is down. False is twisting it free")
+        self._press.by_hand = True
         self._closed = self.add_output("closed", True, about="The button's contact: false while it is down")
         self.add_relay(True, "The relay: false from a press until the button is free and `reset` has risen")
 

@@ -57,6 +57,7 @@ class GuardDoor(Interlock):
         closed = self._leaf is None or self._leaf.closed
         self._is_locked = settings.locking and closed
         self._open = self.add_input("open", not closed, about="The operator pulls it open; false, pushes it shut")
+        self._open.by_hand = True
         self._closed = self.add_output("closed", closed, about="The door's switch")
         self._unlock = self._locked = None
         if settings.locking:
@@ -110,4 +111,4 @@ class _Leaf:
         command = (min(max(velocity, -self._speed), self._speed), self.joint.spec.max_force if locked else self._force)
         if command != self._command:
             self._command = command
-            self._rig.engine.drive(self.joint, *command)
+            self._rig.commands.drive(self.joint, *command)

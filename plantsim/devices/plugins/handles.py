@@ -93,7 +93,7 @@ class Drive(Joint):
         self._target: float | None = None
         self._braking: dict[float, float] = {}  # by force
         self._sent: tuple[float, float] | None = None
-        rig.engine.servo(joint, joint.position, 0.0)  # or a round body counts as a roller, which is read less often
+        rig.commands.servo(joint, joint.position, 0.0)  # or a round body counts as a roller, which is read less often
 
     @property
     def force(self) -> float:
@@ -119,7 +119,7 @@ class Drive(Joint):
         command = (self._velocity(), self._force) if allowed else (0.0, self._joint.spec.max_force)
         if command != self._sent:
             self._sent = command
-            self._rig.engine.drive(self._joint, *command)
+            self._rig.commands.drive(self._joint, *command)
         return command[0] != 0
 
     def _velocity(self) -> float:

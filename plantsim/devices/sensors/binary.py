@@ -14,6 +14,7 @@ from plantsim.scene.model import DeviceSpec
 class Encoder(Protocol):
     """A device whose position can be latched."""
 
+    name: str
     position_unit: Unit
 
     def position_at(self, ago: float) -> float:
@@ -67,7 +68,8 @@ class BinarySensor(Device):
             edges.held = bool(self._hold and self._hold.value)
             edges.time.set(self.rig.time - ago)
             if self._encoder and edges.position:
-                edges.position.set(self._encoder.position_at(ago))
+                misread, encoder = self.rig.board.misread.get(f"{self._encoder.name}.position"), self._encoder
+                edges.position.set(encoder.position_at(ago) if misread is None else misread * encoder.position_unit.si)
 
 
 class _Edges:

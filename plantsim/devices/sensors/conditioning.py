@@ -49,7 +49,10 @@ class BinarySignal(_Signal):
     def __init__(self, owner: Device, key: str, settings: BinarySettings, *, about: str = "") -> None:
         super().__init__(owner, key)
         self.inverted = settings.invert
-        self.level = self.inverted  # as on the wire
+        self.sensed = self.inverted  # what the sensor puts on its wire
+        self.level = self.inverted  # what comes out of it
+        self._wire: Callable[[bool], bool] | None = None  # a faulty one
+        self.rig.switches[f"{self.name}.{key}"] = self
         self.on_edge: list[Callable[[bool, float], None]] = []  # given the new level, and how many seconds ago it came
         self._output = self.add_output(key, self.level, about=about)
         self._delay, self._jitter = (round(time / self.rig.dt, 9) for time in (settings.delay, settings.jitter))
@@ -67,7 +70,7 @@ class BinarySignal(_Signal):
             return
         self._cause, now = cause, self.rig.steps
         if not self.rig.devices:
-            self.level = cause != self.inverted
+            self.sensed = self.level = cause != self.inverted
             self._output.set(self.level)
         elif self._coming and self._caused_at == now:
             self._coming.pop()
@@ -84,14 +87,25 @@ class BinarySignal(_Signal):
     def before_step(self) -> None:
         """The bodies are still where the last step left them, so this is the moment after it."""
         while self._coming and self._coming[0] <= self.rig.steps:
-            self._switch(not self.level, (self.rig.steps - self._coming.popleft()) * self.rig.dt)
+            self.sensed = not self.sensed
+            self._carry((self.rig.steps - self._coming.popleft()) * self.rig.dt)
+        if self._wire:
+            self._carry(0.0)
 
     def end_cycle(self) -> bool:
         self.before_step()
-        return bool(self._coming)
+        return bool(self._coming or self._wire)
 
-    def _switch(self, level: bool, ago: float) -> None:
-        """Every edge reaches the wire here."""
+    def lead_through(self, wire: Callable[[bool], bool] | None) -> None:
+        self._wire = wire
+        self._carry(0.0)
+        self.wake()
+
+    def _carry(self, ago: float) -> None:
+        """Every edge passes here, before anything counts or latches it."""
+        level = self._wire(self.sensed) if self._wire else self.sensed
+        if level == self.level:
+            return
         self.level = level
         self._output.set(level)
         for listener in self.on_edge:
@@ -140,6 +154,7 @@ class AnalogueSignal(_Signal):
     ) -> None:
         """A further output, which is read after the first and comes with it. If `measured`, it has the same error."""
         self._arrived.append(read())
+        self.rig.gauges.setdefault(self.name, []).append(f"{self.name}.{key}")
         self._channels.append(_Channel(self.add_output(key, self._arrived[-1], unit, about=about), read, measured))
         self._show(0.0)
 

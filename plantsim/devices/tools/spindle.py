@@ -66,6 +66,10 @@ devices:
         tip, top = (0.0, 0.0, 0.0), (0.0, 0.0, settings.length)
         self.show("tool", self.cutter.frame, tip, top, radius=diameter / 2, active="at_speed", size="tool_diameter")
 
+    @property
+    def loaded_diameter(self) -> float:
+        return self._loaded[0]
+
     def start_cycle(self) -> None:
         wanted, run = (self._diameter.value, bool(self._mill.value)), bool(self._run.value)
         fresh = wanted != self._wanted or (run and not self._was_run)

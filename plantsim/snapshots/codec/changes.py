@@ -8,6 +8,7 @@ from typing import Any
 from cnc_bridge.plant import Value
 from plantsim.geometry.convex import Hull
 from plantsim.geometry.mesh import Mesh
+from plantsim.snapshots.codec.faults import decode_faults, encode_faults
 from plantsim.snapshots.codec.fields import MAX_ITEMS, Fields, Plain, encode_pose
 from plantsim.snapshots.codec.shapes import Shapes
 from plantsim.snapshots.layout import GROUND, Layout
@@ -28,7 +29,7 @@ class Changes:
         forms           part: {blank, cuts, collision, mass, centre}, or None for "as the layout has it". Without
                         `blank`, it is the part's form so far with `cuts` added after the first `kept` of its own
         cutting         part: cuts
-        colliding, contacts, unforced   in full
+        colliding, contacts, unforced, faults, at_device   in full
         meshes          those that `forms` use and the layout does not have
     """
 
@@ -55,6 +56,10 @@ class Changes:
             data["colliding"] = sorted(after.colliding)
         if after.unforced != before.unforced:
             data["unforced"] = dict(after.unforced)
+        if after.faults != before.faults:
+            data["faults"] = encode_faults(after.faults)
+        if after.at_device != before.at_device:
+            data["at_device"] = dict(after.at_device)
         if after.contacts != before.contacts:
             data["contacts"] = [
                 {"part": each.part, "other": each.other, "point": list(each.point), "force": list(each.force)}
@@ -100,6 +105,8 @@ class Changes:
             frozenset(fields.texts("colliding")) if "colliding" in fields else old.colliding,
             tuple(map(_decode_contact, fields.maps("contacts"))) if "contacts" in fields else old.contacts,
             self._values(fields.map("unforced")) if "unforced" in fields else old.unforced,
+            decode_faults(fields) if "faults" in fields else old.faults,
+            self._values(fields.map("at_device")) if "at_device" in fields else old.at_device,
         )
 
     def _values(self, given: Fields) -> dict[str, Value]:

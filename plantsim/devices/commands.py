@@ -1,0 +1,65 @@
+"""Every command to a joint passes here on its way to the engine, so that any drive can be jammed, weak or slow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import copysign, inf
+
+from plantsim.engines.bodies import JointState
+from plantsim.engines.engine import Engine
+
+_LAGGING = 1e-5  # m or rad; with less, a position loop does not strain against a jam
+
+
+@dataclass(frozen=True)
+class Impairment:
+    jammed: bool
+    force: float  # the shares that are left
+    speed: float
+    on_use: Callable[[], None]  # it comes into play
+
+
+class Commands:
+    """`drive` and `servo` are the engine's. A device is not told what becomes of them."""
+
+    def __init__(self, engine: Engine, dt: float) -> None:
+        self._engine, self._dt = engine, dt
+        self.servo: Callable[[JointState, float, float], None] = engine.servo  # no detour while all is well
+        self.top_speeds: dict[JointState, float] = {}  # of servos, in SI
+        self._driven: dict[JointState, tuple[float, float]] = {}  # the latest velocity and force of the others
+        self._impaired: dict[JointState, Impairment] = {}
+
+    def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
+        self._driven[joint] = velocity, max_force
+        if impairment := self._impaired.get(joint):
+            coasts = not joint.owner or (joint.surface and max_force < joint.spec.max_force)
+            if velocity or (coasts and impairment.jammed):
+                impairment.on_use()
+            velocity *= 0.0 if impairment.jammed and not self._engine.has_forces else impairment.speed
+        self._engine.drive(joint, velocity, max_force)
+
+    def _servo(self, joint: JointState, position: float, velocity: float) -> None:
+        if impairment := self._impaired.get(joint):
+            lag = position - joint.position
+            most = self.top_speeds.get(joint, inf) * impairment.speed if impairment.speed < 1 else inf
+            if abs(lag) > _LAGGING and (impairment.jammed or impairment.force < 1 or abs(velocity) > most):
+                impairment.on_use()
+            if impairment.jammed and (abs(lag) <= _LAGGING or not self._engine.has_forces):
+                most = 0.0
+            velocity = min(max(velocity, -most), most)
+            if not self._engine.has_forces and abs(lag) > most * self._dt:
+                position = joint.position + copysign(most * self._dt, lag)
+        self._engine.servo(joint, position, velocity)
+
+    def impair(self, joint: JointState, impairment: Impairment | None) -> None:
+        """None mends it. The joint's standing command is given anew, and its device looks at it again."""
+        if impairment:
+            self._impaired[joint] = impairment
+        else:
+            self._impaired.pop(joint, None)
+        self.servo = self._servo if self._impaired else self._engine.servo
+        self._engine.jam(joint, bool(impairment and impairment.jammed))
+        self._engine.weaken(joint, impairment.force if impairment else 1.0)
+        if joint in self._driven or not joint.owner:
+            self.drive(joint, *self._driven.get(joint, (0.0, 0.0)))
+        for wake in joint.on_wake:
+            wake()

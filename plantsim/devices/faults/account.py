@@ -1,0 +1,68 @@
+"""Which faults are active, which are planned, and the account of all that have been."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from plantsim.snapshots.faults import Fault, FaultSpan
+
+MAX_ACTIVE = 200
+MAX_SPANS = 1000  # later ones are only counted
+
+
+@dataclass
+class _Plan:
+    fault: Fault
+    start: float
+    end: float
+    due: bool = False
+    struck: bool = False
+
+
+class Account:
+    def __init__(self) -> None:
+        self.active: tuple[Fault, ...] = ()  # replaced at each change, so a reader on any thread may keep it
+        self.plans: list[_Plan] = []
+        self.unlisted = 0
+        self._spans: list[FaultSpan] = []
+        self._open: dict[Fault, int] = {}  # the place of each one's span
+        self._unfelt: set[Fault] = set()
+
+    def add(self, fault: Fault, now: float) -> None:
+        self.active += (fault,)
+        if len(self._spans) < MAX_SPANS:
+            self._open[fault] = len(self._spans)
+            self._spans.append(_span(fault, now))
+            self._unfelt.add(fault)
+        else:
+            self.unlisted += 1
+
+    def remove(self, fault: Fault, now: float) -> None:
+        self.active = tuple(each for each in self.active if each != fault)
+        self._unfelt.discard(fault)
+        if (place := self._open.pop(fault, None)) is not None:
+            self._spans[place] = replace(self._spans[place], end=now)
+
+    def feel(self, fault: Fault, now: float) -> None:
+        if fault in self._unfelt:
+            self._unfelt.remove(fault)
+            place = self._open[fault]
+            self._spans[place] = replace(self._spans[place], felt=now)
+
+    def plan(self, fault: Fault, start: float, end: float) -> None:
+        self.plans.append(_Plan(fault, start, end))
+
+    def turns(self, time: float) -> Iterator[tuple[Fault, bool]]:
+        """Planned faults that begin or end at this time of the plant's clock. Each lasts for a cycle at least."""
+        for plan in self.plans:
+            due = plan.start <= time + 1e-9 and (time + 1e-9 < plan.end or not plan.struck)
+            if due != plan.due:
+                plan.due, plan.struck = due, plan.struck or due
+                if due or not any(other.due and other.fault == plan.fault for other in self.plans):
+                    yield plan.fault, due
+
+    def spans(self) -> tuple[FaultSpan, ...]:
+        return (*self._spans, *(_span(plan.fault, None) for plan in self.plans if not plan.struck))
+
+
+def _span(fault: Fault, start: float | None) -> FaultSpan:
+    return FaultSpan(fault.kind, fault.target, dict(fault.settings), str(fault), start)
