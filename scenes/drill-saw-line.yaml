@@ -14,6 +14,7 @@ parameters:
   kerf: 2.5
   max_mitre: 65
   reach: [-300, 100]   # of the spindles along x, between the vise and the roller at drill_x - 450
+  jaw_speed: 250       # of gripper, vise and hold-down
   tool_change: 3       # s
   stock_tolerance: 0   # the share of the rolling tolerances by which bars may be off size
 
@@ -116,7 +117,7 @@ nodes:
 
   - name: gripper
     include: parts/gripper-carriage
-    with: {travel: [450, 26500], start: $gripper_start}
+    with: {travel: [450, 26500], start: $gripper_start, jaw_speed: $jaw_speed}
 
   - name: portal
     position: [$drill_x, 0, 0]
@@ -254,8 +255,8 @@ devices:
   - {name: entry, type: light_barrier, from: [$barrier_x, -200, 12], to: [$barrier_x, 1300, 12], latch: gripper_x}
 
   - {name: datum, type: axis, joint: datum_jaw, mode: profile, max_velocity: 200, max_acceleration: 2000, following_error: 2}
-  - {name: vise, type: clamp, joint: vise_jaw, force: 15000, speed: 250}
-  - {name: hold_down, type: clamp, joint: hold_down_jaw, force: 5000, speed: 250}
+  - {name: vise, type: clamp, joint: vise_jaw, force: 15000, speed: $jaw_speed}
+  - {name: hold_down, type: clamp, joint: hold_down_jaw, force: 5000, speed: $jaw_speed}
   - &slide {name: drill_v_x, type: axis, joint: drill_v_saddle, max_velocity: 800, max_acceleration: 5000, following_error: 1, stop_on_alarm: true}
   - {<<: *slide, name: drill_u_x, joint: drill_u_saddle}
   - {<<: *slide, name: drill_o_x, joint: drill_o_saddle}
@@ -306,3 +307,4 @@ controller:
   outfeed_transfer: true
   pusher: true
   guarded: true
+  supervised: true

@@ -4,16 +4,18 @@ from dataclasses import replace
 
 from cnc_bridge.emulator.control import Control
 from cnc_bridge.emulator.dstv import Profile
+from cnc_bridge.emulator.line_rules import supervisor_for
 from cnc_bridge.emulator.nesting import Job
 from cnc_bridge.emulator.plc import Io, Sequence, SequenceError, together
 from cnc_bridge.emulator.program import Offcut, Program, Sawing, Stop, program_for
+from cnc_bridge.emulator.stopping import safe_stop
 from cnc_bridge.emulator.units.clamps import Clamp, Vise
 from cnc_bridge.emulator.units.drills import Portal
 from cnc_bridge.emulator.units.gripper import BEHIND, Gripper
 from cnc_bridge.emulator.units.infeed import Infeed, QueuedInfeed
 from cnc_bridge.emulator.units.outfeed import MARGIN, Outfeed
 from cnc_bridge.emulator.units.saw import Saw
-from cnc_bridge.emulator.wiring import CLAMPS, DRILLS, GUARDS, WAYS, Wiring, signals
+from cnc_bridge.emulator.wiring import CLAMPS, GUARDS, WAYS, Wiring, signals
 
 _TAIL_INSIDE = 300.0  # mm by which the gripper brings a short remnant's tail into the pusher's span
 
@@ -38,6 +40,7 @@ class DrillSawCnc:
 
     def run(self) -> Sequence:
         io, guards = self._io, signals(self._wiring.guards, "ok")
+        supervisor = supervisor_for(io, self._wiring, self._gripper.rules()) if self._line.supervised else None
         for _ in self._run_job():
             self._infeed.task.step()
             self._outfeed.task.step()
@@ -46,17 +49,11 @@ class DrillSawCnc:
                 if not io[guard]:
                     kind = guard.removesuffix(".ok")
                     raise SequenceError(kind, f"{GUARDS[kind]} ({guard})")
+            if supervisor:
+                supervisor.step()
 
     def stop(self) -> Sequence:
-        """After an alarm: the drives brake, then the tools stop. Clamps, lifts and the pusher keep their orders."""
-        io, wiring = self._io, self._wiring
-        for name in (*signals(wiring.axes, "enable"), *signals(wiring.conveyors, "run"), f"{wiring.source}.request"):
-            io[name] = False
-        for _ in range(round(1.0 / io.cycle)):
-            yield
-        for name in (*signals((*DRILLS, "saw"), "run"), *signals(wiring.probes, "deploy")):
-            io[name] = False
-        yield
+        return safe_stop(self._io, self._wiring)
 
     def _run_job(self) -> Sequence:
         yield from self._switch_on()
@@ -68,10 +65,10 @@ class DrillSawCnc:
             for clamp in CLAMPS:
                 self._io[f"{clamp}.pressure"] = program.pressure
             yield from self._gripper.travel(places[number - 1])
-            yield from self._infeed.bring(program.bar)
+            yield from self._gripper.keep_free(self._infeed.bring(program.bar))
             yield from self._gripper.pick_up(program.bar.length)
             yield from self._infeed.let_go()
-            yield from self._gripper.measure(program.needed)
+            yield from self._gripper.measure(program.needed, program.bar.length)
             self.steps_done += 1
             yield from self._machine(program, label)
             self.activity = f"{label}: unloading"
@@ -159,7 +156,7 @@ class DrillSawCnc:
 
         def removing() -> Sequence:
             if swept:
-                while gripper.position < clear:  # the travel beside this has its own time limit
+                while not gripper.is_beyond(clear):  # the travel beside this has its own time limit
                     yield
                 yield from self._outfeed.sweep()
             else:

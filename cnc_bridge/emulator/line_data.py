@@ -40,6 +40,7 @@ class LineData(BaseModel):
     outfeed_transfer: bool = False
     pusher: bool = False
     guarded: bool = False
+    supervised: bool = False
 
     probe_length: Positive = 30.0  # by which a probe stands out beyond the tool's tip
     store_x: Positive = 4300.0  # of the leading ends of the bars in the queue

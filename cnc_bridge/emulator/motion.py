@@ -39,7 +39,8 @@ class _Drive:
             return abs(self._io[self._position] - self.command) <= self._window
 
         if not there():
-            yield from self._io.wait(there, seconds, f"axis {self.name} to reach {self.command:.2f}")
+            what = f"axis {self.name} to reach {self.command:.2f} ({self._position})"
+            yield from self._io.wait(there, seconds, what, "it is jammed or too weak, or its encoder has failed")
 
 
 class Positioner(_Drive):
@@ -56,6 +57,10 @@ class Axis(_Drive):
     def __init__(self, io: Io, name: str, speed: float, acceleration: float, window: float = 0.02) -> None:
         super().__init__(io, name, window)
         self._speed, self._acceleration = speed, acceleration
+
+    @property
+    def position(self) -> float:
+        return float(self._io[self._position])
 
     def move(self, target: float, speed: float | None = None, settle: bool = True) -> Sequence:
         for command in trapezoid(self.command, target, speed or self._speed, self._acceleration, self._io.cycle):

@@ -24,8 +24,10 @@ class Io:
     def __init__(self, cycle: float) -> None:
         self.cycle = cycle
         self.cycles = 0
+        self.clock = 0.0  # s that both the controller and the plant have run; a stall of either does not count
         self.values: Mapping[str, Value] = {}
         self.changes: dict[str, Value] = {}
+        self.sent: dict[str, Value] = {}  # the latest order to each input
 
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
@@ -33,17 +35,23 @@ class Io:
     def __setitem__(self, name: str, value: Value) -> None:
         self.changes[name] = value
 
-    def wait(self, condition: Callable[[], object], seconds: float, what: str) -> Sequence:
-        """Lets a cycle pass first, so that what has just been set has had its effect."""
+    def wait(self, condition: Callable[[], object], seconds: float, what: str, cause: str = "") -> Sequence:
+        """Lets a cycle pass first, so that what has just been set has had its effect. `cause` is the likely one."""
         deadline = self.cycles + seconds / self.cycle + 10
         yield
         while not condition():
             if self.cycles > deadline:
-                raise SequenceError("timeout", f"waited {seconds:.3g} s in vain for {what}")
+                raise SequenceError("timeout", f"waited {seconds:.3g} s in vain for {what}{cause and ': '}{cause}")
             yield
 
-    def wait_for(self, name: str, seconds: float, what: str) -> Sequence:
-        return self.wait(lambda: self.values[name], seconds, f"{what} ({name})")
+    def wait_for(self, name: str, seconds: float, what: str, cause: str) -> Sequence:
+        return self.wait(lambda: self.values[name], seconds, f"{what} ({name})", cause)
+
+    def hold(self, orders: Mapping[str, Value], seconds: float) -> Sequence:
+        """Send the same orders in every cycle, and at least once, so that they get through a link that loses some."""
+        for _ in range(max(round(seconds / self.cycle), 1)):
+            self.changes.update(orders)
+            yield
 
 
 def together(*sequences: Sequence) -> Sequence:

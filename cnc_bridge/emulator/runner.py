@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from cnc_bridge.emulator.control import Control
-from cnc_bridge.emulator.plc import Io, Sequence, SequenceError
+from cnc_bridge.emulator.plc import Io, SequenceError
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.link import Link, Welcome
 from cnc_bridge.plant import Event, Plant
@@ -52,15 +52,18 @@ class Runner:
                 self._exchange()
                 return True
         except SequenceError as error:
-            self.alarms.append(Event(self.time, error.kind, f"{control.name}, {cnc.activity}: {error}"))
-            if self._on_alarm:
-                self._on_alarm(self.alarms[-1])
-        self._play(cnc.stop())
+            self._alarm(error, f"{control.name}, {cnc.activity}")
+        try:
+            for _ in cnc.stop():
+                self._exchange()
+        except SequenceError as error:
+            self._alarm(error, f"{control.name}, stopping")
         return False
 
-    def _play(self, sequence: Sequence) -> None:
-        for _ in sequence:
-            self._exchange()
+    def _alarm(self, error: SequenceError, source: str) -> None:
+        self.alarms.append(Event(self.time, error.kind, f"{source}: {error}"))
+        if self._on_alarm:
+            self._on_alarm(self.alarms[-1])
 
     def _exchange(self) -> None:
         io, clock = self._io, None
@@ -69,6 +72,8 @@ class Runner:
             self._wait_until(clock)
         changes, io.changes = io.changes, {}
         state = self._link.cycle(changes, time=clock)
+        io.sent |= changes
+        io.clock += min(max(state.time - self.time, 0.0), io.cycle)
         io.values, self.time = state.values, state.time
         io.cycles += 1
         if state.events:

@@ -8,6 +8,7 @@ from cnc_bridge.emulator.control import Control
 from cnc_bridge.emulator.plc import Io, Sequence, SequenceError
 from cnc_bridge.emulator.sorter_data import Lane, SorterData
 from cnc_bridge.emulator.sorter_panel import Operator, Panel
+from cnc_bridge.emulator.sorter_rules import Gaps, supervisor_for
 
 _READS = (
     *("plant.alarm", "feeder.done", "belt.running", "encoder.position"),
@@ -15,8 +16,8 @@ _READS = (
     *("height.distance", "height.valid", "metal.near", "gate.extended", "gate.retracted"),
 )
 _WRITES = ("feeder.request", "feeder.reset", "belt.run", "belt.speed", "gate.extend", "gate.reset")
-_LOWEST_BOX = 10.0  # mm; less is the belt itself, with the sensor's noise
 _BRAKING_TIME = 10.0  # s, at most
+_HELD_UP = "it is stuck or slips, or the sensor has failed"
 
 
 def sorter_control(data: SorterData) -> Control:
@@ -32,6 +33,7 @@ def sorter_control(data: SorterData) -> Control:
 class _Box:
     number: int
     due_at: float  # the encoder's position at which it reaches its lane
+    deadline: float  # for that, by the machine's clock
 
 
 class Sorter:
@@ -40,7 +42,8 @@ class Sorter:
     def __init__(self, data: SorterData, io: Io) -> None:
         self._data, self._io = data, io
         self._panel, self._operator = Panel(io), Operator(data.operator, io)
-        self._restarted = ["feeder", "gate", *(lane.pusher for lane in data.lanes if lane.pusher)]
+        self._strokes = ["gate", *(lane.pusher for lane in data.lanes if lane.pusher)]
+        self._supervisor, self._gaps = supervisor_for(io, self._strokes), Gaps(io, data)
         self._on_belt: list[deque[_Box]] = [deque() for _ in data.lanes]
         self._falling: list[deque[tuple[_Box, float]]] = [deque() for _ in data.lanes]  # each with its deadline
         self._counts = [int(io[f"{lane.bin}.count"]) for lane in data.lanes]
@@ -58,12 +61,17 @@ class Sorter:
                 self._switch(self._panel.running)
             if self._panel.running:
                 self._clock += io.cycle
+                self._supervisor.step()
+                self._gaps.look()
                 next(station, None)
                 for lane in lanes:
                     next(lane)
                 self._confirm()
             elif self._operator.gone:
-                raise SequenceError("stopped", "the machine stands, and the operator has nothing more to press")
+                cause = self._panel.hindrance()
+                raise SequenceError(
+                    "stopped", f"the machine stands, and the operator has nothing more to press: {cause}"
+                )
             yield
         yield from self._halt(fault=False)
 
@@ -71,37 +79,48 @@ class Sorter:
         return self._halt(fault=True)
 
     def _halt(self, fault: bool) -> Sequence:
-        io = self._io
-        io["feeder.request"] = False
+        """The belt brakes. Gate and pushers end their strokes, unless the emergency stop holds them."""
+        io, data = self._io, self._data
         self._switch(False)
         self._panel.show_end(fault)
-        for _ in range(round(_BRAKING_TIME / io.cycle) + 1):
-            yield
-            if not io["belt.running"]:
+        orders = io.sent | io.changes
+        ends = [f"{name}.{'extended' if orders.get(f'{name}.extend') else 'retracted'}" for name in self._strokes]
+        for cycle in range(round(_BRAKING_TIME / io.cycle) + 1):
+            yield from io.hold({"belt.run": False, "feeder.request": False}, 0.0)
+            under_way = (
+                fault and io["estop.ok"] and cycle * io.cycle < data.stroke_timeout and not all(io[end] for end in ends)
+            )
+            if not (io["belt.running"] or under_way):
                 return
+        if io["belt.running"]:
+            raise SequenceError(
+                "stop_failed", f"{_BRAKING_TIME:g} s after the stop, the belt still seems to run (belt.running)"
+            )
 
     def _switch(self, running: bool) -> None:
         """A start is also the fresh command that the feeder and the strokes need after an emergency stop."""
         self._io["belt.run"] = running
         self.activity = "sorting" if running else "stopped"
-        for device in self._restarted:
+        self._supervisor = supervisor_for(self._io, self._strokes)  # what it saw before a halt no longer holds
+        for device in ("feeder", *self._strokes):
             self._io[f"{device}.reset"] = running
 
-    def _wait(self, condition: Callable[[], object], seconds: float, what: str) -> Sequence:
+    def _wait(self, condition: Callable[[], object], seconds: float, what: str, cause: str = _HELD_UP) -> Sequence:
         deadline = self._clock + seconds
         yield
         while not condition():
             if self._clock > deadline:
-                raise SequenceError("timeout", f"waited {seconds:g} s in vain for {what}")
+                raise SequenceError("timeout", f"waited {seconds:g} s in vain for {what}: {cause}")
             yield
 
-    def _wait_for(self, name: str, seconds: float, what: str) -> Sequence:
-        return self._wait(lambda: self._io[name], seconds, f"{what} ({name})")
+    def _wait_for(self, name: str, seconds: float, what: str, cause: str = _HELD_UP) -> Sequence:
+        return self._wait(lambda: self._io[name], seconds, f"{what} ({name})", cause)
 
     def _stroke(self, device: str, extend: bool) -> Sequence:
         self._io[f"{device}.extend"] = extend
         end = "extended" if extend else "retracted"
-        yield from self._wait_for(f"{device}.{end}", self._data.stroke_timeout, "the end of a stroke")
+        cause = "it is slow or jammed, or its switch has failed"
+        yield from self._wait_for(f"{device}.{end}", self._data.stroke_timeout, "the end of a stroke", cause)
 
     def _station(self) -> Sequence:
         """The next box is fed as the gate opens, and the gate must close again before it arrives."""
@@ -123,28 +142,37 @@ class Sorter:
 
     def _feed(self) -> Sequence:
         self._io["feeder.request"] = True
-        yield from self._wait_for("feeder.done", self._data.box_timeout, "the feeder")
+        yield from self._wait_for(
+            "feeder.done", self._data.box_timeout, "the feeder", "it is empty, or its place is not free"
+        )
         self._io["feeder.request"] = False
 
     def _classify(self, number: int) -> int:
         """Returns the box's lane."""
         io, data = self._io, self._data
-        height = data.sensor_height - io["height.distance"]
-        if not (io["present.blocked"] and io["height.valid"] and height >= _LOWEST_BOX):
-            raise SequenceError("no_reading", f"box {number} does not stand under the distance sensor")
+        height = self._gaps.height
+        if not (io["present.blocked"] and height):
+            seen = f"box {number} does not stand under the distance sensor (present.blocked, height.distance)"
+            raise SequenceError("no_reading", f"{seen}: it has slipped, or one of the two sensors has failed")
+        self._gaps.check(number)
         name = f"{'tall' if height > data.tall else 'low'}_{'metal' if io['metal.near'] else 'plastic'}"
         return next(index for index, lane in enumerate(data.lanes) if name in lane.boxes)
 
     def _release(self, number: int, lane: int, rises: int) -> Sequence:
         io, seconds = self._io, self._data.box_timeout
         yield from self._wait(lambda: io["exit.rises"] > rises, seconds, f"box {number} to leave (exit.rises)")
-        self._on_belt[lane].append(_Box(number, io["exit.rise_position"] + self._data.lanes[lane].distance))
+        distance = self._data.lanes[lane].distance
+        deadline = self._clock + 1.5 * distance / self._data.belt_speed + seconds
+        self._on_belt[lane].append(_Box(number, io["exit.rise_position"] + distance, deadline))
         yield from self._wait(lambda: not io["exit.blocked"], seconds, f"box {number} to clear the gate (exit.blocked)")
 
     def _lane(self, index: int, lane: Lane) -> Sequence:
         boxes = self._on_belt[index]
         while True:
             while not (boxes and self._io["encoder.position"] >= boxes[0].due_at):
+                if boxes and self._clock > boxes[0].deadline:
+                    seen = f"the belt has not brought box {boxes[0].number} to {lane.bin} in time (encoder.position)"
+                    raise SequenceError("timeout", f"{seen}: it is too slow, or its encoder has failed")
                 yield
             self._falling[index].append((boxes.popleft(), self._clock + self._data.box_timeout))
             if lane.pusher:
@@ -159,9 +187,12 @@ class Sorter:
             falling = self._falling[index]
             while self._counts[index] < self._io[f"{lane.bin}.count"]:
                 if not falling:
-                    raise SequenceError("stray_box", f"{lane.bin} has counted a box that was not due there")
+                    raise SequenceError(
+                        "stray_box", f"{lane.bin} has counted a box that was not due there ({lane.bin}.count)"
+                    )
                 falling.popleft()
                 self._counts[index] += 1
                 self.steps_done += 1
             if falling and self._clock > falling[0][1]:
-                raise SequenceError("lost_box", f"box {falling[0][0].number} has not arrived in {lane.bin}")
+                seen = f"box {falling[0][0].number} has not arrived in {lane.bin} ({lane.bin}.count)"
+                raise SequenceError("lost_box", f"{seen}: it has slipped or was missed, or the bin does not count")

@@ -32,6 +32,14 @@ class Panel:
         self._send("estop.reset", bool(io["reset.closed"]))
         return self.running != was_running
 
+    def hindrance(self) -> str:
+        """Why the machine does not run."""
+        if not self._io["estop.ok"]:
+            return "the emergency stop has not been reset (estop.ok)"
+        if not self._io["stop.closed"]:
+            return "the stop button is down, or its wire is broken (stop.closed)"
+        return "the start button has given no new edge (start.closed)"
+
     def show_end(self, fault: bool) -> None:
         self._lamp("run_lamp", on=False, blink=False)
         self._lamp("fault_lamp", on=fault, blink=False)

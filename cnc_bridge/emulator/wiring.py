@@ -4,6 +4,7 @@ from cnc_bridge.emulator.line_data import LineData
 
 WAYS = ("infeed", "saw_way", "outfeed")
 DRILLS = ("drill_v", "drill_u", "drill_o")
+TOOLS = (*DRILLS, "saw")
 CLAMPS = ("gripper", "vise", "hold_down")
 GUARDS = {"emergency_stop": "the emergency stop has been pressed", "guard_door": "the guard door has been opened"}
 
@@ -33,6 +34,24 @@ class Wiring:
         mills = DRILLS if line.has_x_axes else ()
         cranes = used(short_sink=True, long_sink=not line.outfeed_transfer)
         gauges = used(queue_front=line.infeed_transfer, queue_back=line.infeed_transfer)
+        self.requests = (f"{self.source}.request", *signals(cranes, "take"))
+        self.measured = (*CLAMPS, *self.strokes) if line.supervised else ()  # no axes, but their position is read
+        # Not `runout`, whose ray passes through rows of holes.
+        self.steady = (
+            *("entry.blocked", "gripper_switch.pressed"),
+            *(("queue_occupied.blocked", "infeed_seated.pressed") if line.infeed_transfer else ()),
+            *signals(self.probes, "touched"),
+            *signals(CLAMPS, "holding", "open", "released"),
+            *signals(TOOLS, "at_speed"),
+            *signals(self.lifts, "up", "down"),
+            *signals(self.strokes, "extended", "retracted"),
+        )
+        supervised = (
+            *signals(self.measured, "position"),
+            *signals(CLAMPS, "force"),
+            *signals(TOOLS, "cutting"),
+            *signals(used(entry=line.measuring), "fall_position"),
+        )
 
         self.reads = (
             *("plant.alarm", "entry.blocked", "gripper_switch.pressed", f"{self.source}.done"),
@@ -45,7 +64,7 @@ class Wiring:
             *signals(mills, "tool_is_mill"),
             *signals((*self.probes, *used(entry=line.measuring)), "rises", "rise_position"),
             *signals(self.probes, "touched"),
-            *signals((*chains, *(WAYS if line.outfeed_transfer else ())), "velocity"),
+            *signals((*chains, *(WAYS if line.outfeed_transfer or line.supervised else ())), "velocity"),
             *signals(self.lifts, "up", "down"),
             *signals(self.strokes, "extended", "retracted"),
             *signals(used(queue_occupied=line.infeed_transfer, runout=line.outfeed_transfer), "blocked"),
@@ -53,6 +72,7 @@ class Wiring:
             *(("store.remaining", "infeed_seated.pressed") if line.infeed_transfer else ()),
             *signals(used(short_bay=line.pusher, long_bay=line.outfeed_transfer), "count"),
             *signals(self.guards, "ok"),
+            *(supervised if line.supervised else ()),
         )
         self.writes = (
             *(f"{self.source}.request", "saw.run"),

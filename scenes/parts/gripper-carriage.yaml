@@ -8,6 +8,7 @@ parameters:
   opening: 1100
   arm: 3400
   force: 20000
+  jaw_speed: 250
   height: 800          # from the floor to the rollers' tops
 
 materials:
@@ -84,5 +85,5 @@ nodes:
 devices:
   - {name: x, type: axis, joint: carriage, max_velocity: 1500, max_acceleration: 2000, following_error: 2, stop_on_alarm: true}
   - {name: y, type: axis, joint: head, mode: profile, max_velocity: 100, max_acceleration: 500, following_error: 2}
-  - {name: self, type: gripper, joint: jaw, force: $force, speed: 250}
+  - {name: self, type: gripper, joint: jaw, force: $force, speed: $jaw_speed}
   - {name: switch, type: limit_switch, node: head, from: [0, -10, 12], to: [0, $opening, 12]}

@@ -5,6 +5,7 @@ from cnc_bridge.emulator.plc import Io, Sequence, SequenceError, together
 
 _RELEASE = 15.0  # mm that a jaw backs off between two stops
 _JAW_SECONDS = 15.0
+_CAUSE = "the jaw is slow or jammed, or its switch has failed"
 
 
 class Clamp:
@@ -14,9 +15,12 @@ class Clamp:
     def close(self) -> Sequence:
         io, name = self._io, self._name
         io[f"{name}.close"] = True
-        yield from io.wait(lambda: io[f"{name}.holding"] or io[f"{name}.empty"], _JAW_SECONDS, f"{name} to close")
+        what = f"{name} to close ({name}.holding)"
+        yield from io.wait(lambda: io[f"{name}.holding"] or io[f"{name}.empty"], _JAW_SECONDS, what, _CAUSE)
         if not io[f"{name}.holding"]:
-            raise SequenceError("no_part", f"{name} closed on nothing")
+            raise SequenceError(
+                "no_part", f"{name} closed on nothing ({name}.empty): the bar is not where it should be"
+            )
 
     def release(self, further: float = 0.0) -> Sequence:
         return self._open(_RELEASE + further, "released")
@@ -27,7 +31,7 @@ class Clamp:
     def _open(self, opening: float, answer: str) -> Sequence:
         self._io[f"{self._name}.close"] = False
         self._io[f"{self._name}.opening"] = opening
-        yield from self._io.wait_for(f"{self._name}.{answer}", _JAW_SECONDS, f"{self._name} to open")
+        yield from self._io.wait_for(f"{self._name}.{answer}", _JAW_SECONDS, f"{self._name} to open", _CAUSE)
 
 
 class Vise:

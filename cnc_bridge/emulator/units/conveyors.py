@@ -6,6 +6,8 @@ from cnc_bridge.emulator.plc import Io, Sequence
 
 _STOPPING_SECONDS = 10.0
 _STROKE_SECONDS = 30.0
+_STROKE_CAUSE = "it is slow or jammed, or its switch has failed"
+SLIPPING = "the steel slips or is stuck, or the sensor has failed"
 
 
 class Conveyor:
@@ -19,9 +21,9 @@ class Conveyor:
         for name in self._names:
             self._io[f"{name}.speed"], self._io[f"{name}.run"] = speed, True
 
-    def until(self, arrived: Callable[[], object], distance: float, what: str) -> Sequence:
+    def until(self, arrived: Callable[[], object], distance: float, what: str, cause: str = SLIPPING) -> Sequence:
         """Keep going. `distance` is how far that should take at most."""
-        return self._io.wait(arrived, 1.5 * distance / self._speed + 5, what)
+        return self._io.wait(arrived, 1.5 * distance / self._speed + 5, what, cause)
 
     def cover(self, distance: float) -> Sequence:
         """Keep going until the surface has run that far."""
@@ -32,16 +34,17 @@ class Conveyor:
             covered += io[f"{name}.velocity"] * io.cycle
             return covered >= distance
 
-        return self.until(far_enough, max(distance, 0.0), f"{name} to run {distance:.0f} mm")
+        what = f"{name} to run {distance:.0f} mm ({name}.velocity)"
+        return self.until(far_enough, max(distance, 0.0), what, "it is blocked, or its drive is too weak")
 
     def stop(self, hold: bool = False) -> Sequence:
         """With `hold` the drive stays on at no speed, so that rollers with a freewheel do not let a part roll on."""
         io, names = self._io, self._names
         for name in names:
             io[f"{name}.{'speed' if hold else 'run'}"] = 0.0 if hold else False
-        yield from io.wait(
-            lambda: not any(io[f"{name}.running"] for name in names), _STOPPING_SECONDS, f"{', '.join(names)} to stop"
-        )
+        running = [f"{name}.running" for name in names]
+        what, cause = f"{', '.join(names)} to stop ({', '.join(running)})", "a drive runs on, or its signal is stuck"
+        yield from io.wait(lambda: not any(io[name] for name in running), _STOPPING_SECONDS, what, cause)
 
     def run_until(self, signal: str, speed: float, distance: float, what: str, hold: bool = False) -> Sequence:
         self.start(speed)
@@ -51,9 +54,13 @@ class Conveyor:
 
 def lift(io: Io, transfer: str, up: bool) -> Sequence:
     io[f"{transfer}.lift"] = up
-    yield from io.wait_for(f"{transfer}.{'up' if up else 'down'}", _STROKE_SECONDS, "the cross transfer's lift")
+    yield from io.wait_for(
+        f"{transfer}.{'up' if up else 'down'}", _STROKE_SECONDS, "the cross transfer's lift", _STROKE_CAUSE
+    )
 
 
 def stroke(io: Io, name: str, out: bool) -> Sequence:
     io[f"{name}.extend"] = out
-    yield from io.wait_for(f"{name}.{'extended' if out else 'retracted'}", _STROKE_SECONDS, f"the stroke of {name}")
+    yield from io.wait_for(
+        f"{name}.{'extended' if out else 'retracted'}", _STROKE_SECONDS, f"the stroke of {name}", _STROKE_CAUSE
+    )

@@ -10,6 +10,7 @@ from cnc_bridge.emulator.pieces import SMALLEST_DRILL
 from cnc_bridge.emulator.plc import Io, Sequence, SequenceError, together
 from cnc_bridge.emulator.program import Stop, in_tool_order
 from cnc_bridge.emulator.rolling import limits_of
+from cnc_bridge.emulator.units.load import check_idle, under_load
 
 STAND_OFF = 25.0  # mm that a tool keeps from a moving bar
 _TOOL_SECONDS = 60.0  # for a change and the run-up
@@ -54,12 +55,21 @@ class Drill:
         for bore in bores:
             self.ask_for(bore.tool)
             yield from together(self.hover(bore.along, bore.cross, profile), self._ready(bore.tool))
+            if self._line.supervised:
+                check_idle(self._io, self._name)
             yield from self._feed.move(bore.start, settle=False)
-            yield from self._feed.move(bore.end, self._line.drill_feed)
-            for point in bore.path:
-                assert self._along
-                yield from self._along.move_with(self._cross, point, self._line.mill_feed)
+            cutting = self._cut(bore)
+            if self._line.supervised:
+                wall, what = profile.web if self.face == "v" else profile.flange, "end mill" if bore.path else "drill"
+                cutting = under_load(self._io, self._name, cutting, wall, what)
+            yield from cutting
             yield from self._feed.move(self._clear_of(profile))
+
+    def _cut(self, bore: Bore) -> Sequence:
+        yield from self._feed.move(bore.end, self._line.drill_feed)
+        for point in bore.path:
+            assert self._along
+            yield from self._along.move_with(self._cross, point, self._line.mill_feed)
 
     def probe(
         self, along: float, cross: float, nominal: float, scatter: float, profile: Profile, what: str
@@ -72,9 +82,9 @@ class Drill:
         io[f"{probe}.deploy"] = True
         yield
         if io[f"{probe}.touched"]:
-            raise SequenceError(
-                "not_found", f"{what} is over {scatter:g} mm nearer than it should be ({probe}.touched)"
-            )
+            seen = f"{what} is over {scatter:g} mm nearer than it should be ({probe}.touched)"
+            raise SequenceError("not_found", f"{seen}: the bar has another section, or the probe is stuck on")
+        what += f" ({probe}.rises): the bar has another section, or the probe has failed"
         touched_at = yield from self._feed.latch(-2 * scatter, _PROBING / max(io.cycle, 0.01), probe, what)
         io[f"{probe}.deploy"] = False
         yield from self._feed.move(self._clear_of(profile))
@@ -92,7 +102,9 @@ class Drill:
         yield from io.wait(
             lambda: io[f"{self._name}.at_speed"] and abs(self.tool[0] - diameter) < 1e-5 and self.tool[1] == is_mill,
             _TOOL_SECONDS,
-            f"{self._name} to turn with {'an end mill' if is_mill else 'a drill'} of {diameter:g} mm",
+            f"{self._name} to turn with {'an end mill' if is_mill else 'a drill'} of {diameter:g} mm"
+            f" ({self._name}.at_speed, {self._name}.tool_diameter)",
+            "its motor or its tool changer has failed",
         )
 
 

@@ -8,10 +8,11 @@ from cnc_bridge.emulator.dstv import Profile
 from cnc_bridge.emulator.line_data import LineData
 from cnc_bridge.emulator.nesting import StockBar
 from cnc_bridge.emulator.plc import Io, Sequence, SequenceError, Task, together
-from cnc_bridge.emulator.units.conveyors import Conveyor, lift, stroke
+from cnc_bridge.emulator.units.conveyors import SLIPPING, Conveyor, lift, stroke
 from cnc_bridge.emulator.units.gripper import BEHIND
 
 _CRANE_SECONDS = 60.0
+_UNSEEN = "it is not there, or the sensor has failed"
 _GAP = 60.0  # mm between bars as they are laid, and that the chain runs on when they should all have closed up
 _SQUARE = 0.9  # a bar whose middle lies beyond this share of a bar ahead would swing round that one's tail
 _HEAD = (-200.0, 350.0)  # mm from the gripper's position, along x, in which no strand may rise
@@ -38,7 +39,8 @@ class Infeed:
         """Up to the entry barrier. The gripper is at its waiting place, and the bar before has left the infeed."""
         io, line = self._io, self._line
         if io["entry.blocked"]:
-            raise SequenceError("not_clear", "the entry barrier is blocked before a bar has been laid (entry.blocked)")
+            seen = "the entry barrier is blocked before a bar has been laid (entry.blocked)"
+            raise SequenceError("not_clear", f"{seen}: something lies in it, or it is stuck on")
         yield from self._lay(bar)
         distance, what = abs(self._lead - line.barrier_x), "the bar at the entry barrier"
         yield from Conveyor(io, "infeed").run_until("entry.blocked", line.roller_speed, distance, what, hold=True)
@@ -70,7 +72,8 @@ class QueuedInfeed(Infeed):
         # A program that was stopped early has left a bar there. It has not been measured, so it goes alone.
         past_stop = io["queue_front.valid"] and io["queue_front.distance"] < self._line.handover_y
         if past_stop or io["store.remaining"] != len(bars) - 1:
-            raise SequenceError("not_clear", "the queue holds more than the job's first bar (queue_occupied.blocked)")
+            seen = "the queue holds more than the job's first bar (queue_occupied.blocked)"
+            raise SequenceError("not_clear", f"{seen}: it was not emptied, or the barrier is stuck on")
         self._batches += batches_of(bars[1:], self._line)
         self._queued.append((bars[0].profile, bars[0].profile.height))
         self.task.start(stroke(io, "queue_stop", False))
@@ -89,7 +92,7 @@ class QueuedInfeed(Infeed):
         batch, to_close_up = self._batches.popleft(), line.queue_length
         for number, bar in enumerate(batch, 1):
             yield from _request(io, "store")
-            yield from io.wait_for("queue_back.valid", 1.0, "the bar that the store has laid")
+            yield from io.wait_for("queue_back.valid", 1.0, "the bar that the store has laid", _UNSEEN)
             height = line.gauge_distance - io["queue_back.distance"]
             self._queued.append((bar.profile, height))
             queue.start(line.chain_speed)
@@ -101,7 +104,7 @@ class QueuedInfeed(Infeed):
     def _lay(self, bar: StockBar) -> Sequence:
         io, line, transfer = self._io, self._line, self._transfer
         yield from together(self.task.finish(), lift(io, "infeed_transfer", True))
-        yield from io.wait_for("queue_front.valid", 1.0, "the first bar in the queue")
+        yield from io.wait_for("queue_front.valid", 1.0, "the first bar in the queue", _UNSEEN)
         _, height = self._queued.popleft()
         # A bar that lies on two chains of different speed swings round. So they keep in step until the first bar has
         # wholly left the queue, which halts while the next bar only overhangs its end.
@@ -117,7 +120,8 @@ class QueuedInfeed(Infeed):
         yield from transfer.cover(_SLOW_FOR)  # to square it, should it lie askew
         yield from together(transfer.stop(), self._queue.stop())
         if bool(self._queued) != io["queue_occupied.blocked"]:
-            raise SequenceError("not_clear", "the bars in the queue have not parted (queue_occupied.blocked)")
+            seen = "the bars in the queue have not parted (queue_occupied.blocked)"
+            raise SequenceError("not_clear", f"{seen}: one has dragged the next along, or the barrier has failed")
         if not self._queued and self._batches:
             self.task.start(self._fill())
         yield from lift(io, "infeed_transfer", False)
@@ -134,7 +138,8 @@ class QueuedInfeed(Infeed):
             return left <= 0
 
         seconds = 2 * (line.handover_y + line.queue_length) / line.chain_speed + 30 * io.cycle + 5
-        return io.wait(steer, seconds, f"the first bar in the queue to reach y = {place:.0f} (queue_front.distance)")
+        what = f"the first bar in the queue to reach y = {place:.0f} (queue_front.distance)"
+        return io.wait(steer, seconds, what, SLIPPING)
 
 
 def _overhang(profile: Profile) -> float:
@@ -158,5 +163,7 @@ def batches_of(bars: Items[StockBar], line: LineData) -> list[list[StockBar]]:
 
 def _request(io: Io, source: str) -> Sequence:
     io[f"{source}.request"] = True
-    yield from io.wait_for(f"{source}.done", _CRANE_SECONDS, "a stock bar")
+    yield from io.wait_for(
+        f"{source}.done", _CRANE_SECONDS, "a stock bar", "there is none left, or its place is not free"
+    )
     io[f"{source}.request"] = False

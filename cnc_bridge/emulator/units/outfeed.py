@@ -3,7 +3,7 @@
 from cnc_bridge.emulator.line_data import LineData
 from cnc_bridge.emulator.plc import Io, Sequence, SequenceError, Task, together
 from cnc_bridge.emulator.program import Offcut
-from cnc_bridge.emulator.units.conveyors import Conveyor, lift, stroke
+from cnc_bridge.emulator.units.conveyors import SLIPPING, Conveyor, lift, stroke
 
 _CRANE_SECONDS = 60.0
 _SIDEWAYS = 1500.0  # mm from the rollers to the bay, at most
@@ -26,7 +26,8 @@ class Outfeed:
         io, count = self._io, self._io["short_bay.count"]
         yield from stroke(io, "pusher", True)
         yield from stroke(io, "pusher", False)
-        yield from io.wait(lambda: io["short_bay.count"] > count, 5.0, "the offcut in the bay (short_bay.count)")
+        what, cause = "the offcut in the bay (short_bay.count)", "the pusher has missed it, or the bay does not count"
+        yield from io.wait(lambda: io["short_bay.count"] > count, 5.0, what, cause)
 
     def make_way(self, front: float) -> Sequence:
         """Wait until the bar's front may go to that place."""
@@ -55,7 +56,9 @@ class Outfeed:
             seen = seen or bool(io["runout.blocked"])
             yield
         if not seen:
-            raise SequenceError("not_found", "the piece has not come to the outfeed's barrier (runout.blocked)")
+            raise SequenceError(
+                "not_found", f"the piece has not come to the outfeed's barrier (runout.blocked): {SLIPPING}"
+            )
         yield from rollers.until(lambda: not io["runout.blocked"], distance, "the piece to run out (runout.blocked)")
         yield from rollers.stop()
 
@@ -72,5 +75,6 @@ class Outfeed:
 def _take(io: Io, sink: str) -> Sequence:
     count = io[f"{sink}.count"]
     io[f"{sink}.take"] = True
-    yield from io.wait(lambda: io[f"{sink}.count"] > count, _CRANE_SECONDS, f"{sink} to take a piece")
+    what, cause = f"{sink} to take a piece ({sink}.count)", "it is not there, or is still held"
+    yield from io.wait(lambda: io[f"{sink}.count"] > count, _CRANE_SECONDS, what, cause)
     io[f"{sink}.take"] = False

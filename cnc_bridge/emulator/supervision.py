@@ -1,0 +1,103 @@
+"""What a controller checks beside its sequences: that the signals agree with each other and its orders."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from cnc_bridge.arrays import picker
+from cnc_bridge.emulator.plc import Io, SequenceError
+
+_SCAN = 0.05  # s between two looks at the rules
+_CHANGES, _WITHIN = 6, 0.5  # so many changes of a sensor within so many s are chatter
+_MOVING = 1.0  # mm from one scan to the next; a jaw that holds a part may creep by less
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    kind: str
+    message: str
+    broken: Callable[[], object]  # called once a scan, so it may keep what it saw in the last
+    patience: float = 0.1  # s for which it may stay broken, and in any case for one scan
+
+
+class Supervisor:
+    def __init__(self, io: Io, rules: Iterable[Rule], sensors: Iterable[str] = ()) -> None:
+        """`sensors` are the binary signals that must not chatter."""
+        self._io, self._rules, self._sensors = io, list(rules), tuple(sensors)
+        self._read = picker(self._sensors)
+        self._levels = self._read(io.values)
+        self._changes: dict[str, deque[float]] = {name: deque(maxlen=_CHANGES) for name in self._sensors}
+        self._since: dict[Rule, float] = {}
+        self._next_scan = 0.0
+
+    def step(self) -> None:
+        """Once a cycle."""
+        io = self._io
+        if (levels := self._read(io.values)) != self._levels:
+            for name, before, now in zip(self._sensors, self._levels, levels, strict=True):
+                if before != now:
+                    self._note_change(name)
+            self._levels = levels
+        if io.clock >= self._next_scan:
+            self._next_scan = io.clock + _SCAN - 1e-9
+            self._scan()
+
+    def _note_change(self, name: str) -> None:
+        times = self._changes[name]
+        times.append(self._io.clock)
+        if len(times) == _CHANGES and times[-1] - times[0] <= _WITHIN:
+            seen = f"{name} has changed {_CHANGES} times within {_WITHIN:g} s"
+            raise SequenceError("sensor_fault", f"{seen}: the sensor chatters, or its wire is loose")
+
+    def _scan(self) -> None:
+        now, before = self._io.clock, self._since
+        self._since = {rule: before.get(rule, now) for rule in self._rules if rule.broken()}
+        for rule, since in self._since.items():
+            if now > since and now - since >= rule.patience - 1e-9:
+                raise SequenceError(rule.kind, rule.message)
+
+
+def travel(io: Io, position: str) -> Callable[[], float]:
+    """A function that tells how far a position has moved since its last call."""
+    last = io[position]
+
+    def since_last() -> float:
+        nonlocal last
+        before, last = last, io[position]
+        return abs(last - before)
+
+    return since_last
+
+
+def lost(io: Io, order: str, level: bool, answer: str) -> Callable[[], bool]:
+    """A function that tells whether an answer has come and gone again, though its order stands."""
+    reached = False
+
+    def gone() -> bool:
+        nonlocal reached
+        reached = io.sent.get(order, False) == level and (reached or bool(io[answer]))
+        return reached and not io[answer]
+
+    return gone
+
+
+def exclusive(io: Io, first: str, second: str) -> Rule:
+    message = f"{first} and {second} are both true: one of the two switches is stuck on"
+    return Rule("sensor_fault", message, lambda: io[first] and io[second], 0.05)
+
+
+def at_rest(io: Io, answer: str, position: str) -> Rule:
+    """For a signal that says that something has come to the end of its move."""
+    moved = travel(io, position)
+    message = f"{answer} is true while {position} changes: the switch is stuck on, or late"
+    return Rule("sensor_fault", message, lambda: moved() > _MOVING and io[answer])
+
+
+def end_switches(io: Io, order: str, out: str, back: str) -> list[Rule]:
+    """Of something that goes from one end to the other, and `out` when `order` is true."""
+    cause = "has dropped without an order: the switch or its wire has failed, or the unit has given way"
+    ends = ((True, out), (False, back))
+    return [
+        exclusive(io, out, back),
+        *(Rule("position_lost", f"{end} {cause}", lost(io, order, level, end), 0.2) for level, end in ends),
+    ]
