@@ -13,7 +13,7 @@ from cnc_bridge.errors import InputError
 from cnc_bridge.timing import Timing
 from plantsim.engines.engine import Mode
 from plantsim.results.checks import Judgement
-from plantsim.results.folder import OUTCOME_NAMES, prepare_folder, write_folder
+from plantsim.results.folder import OUTCOME_NAMES, REPORT_NAME, prepare_folder, write_folder
 from plantsim.results.result import Result, Trace, inspect
 from plantsim.scene.loader import load_scene
 from plantsim.scene.model import Scene
@@ -23,6 +23,7 @@ from plantsim.work_order import FilePath, read_work_order
 if TYPE_CHECKING:
     from plantsim.live.feed import Feed
     from plantsim.recording.recorder import Recorder
+    from plantsim.report.reporter import Reporter
 
 MAX_WARNINGS = 1000
 
@@ -49,14 +50,19 @@ class Session:
         self.timing: Timing | None = None  # of the plant's own clock, if that has run
         self.judge: Callable[[Result], Judgement] | None = None  # a scenario's; it is asked before any file is written
         self.judgement: Judgement | None = None
+        self.report_later = False  # whether the caller will ask for the report, once it has shown the result
+        self._reporter: Reporter | None = None
         self._feed: Feed | None = None
         scene = scene if isinstance(scene, Scene) else load_scene(scene)
         self.order = read_work_order(scene, [job] if isinstance(job, str | PathLike) else job, stock)
         with ExitStack() as self._exits:
             self.simulation = self._exits.enter_context(Simulation(scene, mode, _stock=self.order.stock))
             if self._out:
+                from plantsim.report import reporter
+
                 prepare_folder(self._out)
                 self.record(self._out)
+                self._reporter = reporter.Reporter(self.simulation, self.order, self._out / REPORT_NAME)
             for warning in (*scene.warnings, *self.order.warnings):
                 self.warn(warning)
             self._trace = Trace(self.simulation)
@@ -128,7 +134,16 @@ class Session:
             self._feed.end(f"The scenario has {'passed' if passed else 'FAILED'}", passed)
         elif self._feed:
             self._feed.end(f"The run has ended: {verdict(result)}", result.ok)
+        if not self.report_later and (failure := self.write_report(result)):
+            result = replace(result, warnings=(*result.warnings, failure))
         return result
+
+    def write_report(self, result: Result) -> str:
+        """It comes after all else, and changes no verdict. Returns the warning if it has failed."""
+        failure = self._reporter.write(result, self.recording) if self._reporter else ""
+        if failure:
+            self.warn(failure)
+        return failure
 
     def announce(self, event: Event) -> None:
         """To the recording and the viewers."""
@@ -138,14 +153,15 @@ class Session:
 
     def _write(self, result: Result) -> Result:
         """A full disk must not cost the result too. `result.json` comes last, to tell of a recording that failed."""
+        notes = self._reporter.take_notes(result, self.judgement) if self._reporter else None
         if self.recorder:
             try:
-                self.recorder.close(result.as_json())
+                self.recorder.close(result.as_json(), notes)
             except InputError as error:
                 result = self._not_written(result, error)
         if self._out:
             try:
-                write_folder(self._out, result)
+                write_folder(self._out, result, self.judgement)
             except InputError as error:
                 result = self._not_written(result, error)
         return result
@@ -188,4 +204,6 @@ def verdict(result: Result) -> str:
         (sum(not piece.ok for piece in result.pieces), "wrong piece"),
         (sum(missing.count for missing in result.missing), "missing piece"),
     )
-    return "OK" if result.ok else ", ".join(["FAILED", *(f"{n} {what}{'s' * (n > 1)}" for n, what in counts if n)])
+    word = "OK" if result.ok else ", ".join(["FAILED", *(f"{n} {what}{'s' * (n > 1)}" for n, what in counts if n)])
+    struck = sum(fault.start is not None for fault in result.faults)
+    return f"{word}, with {struck} fault{'s' * (struck > 1)}" if struck else word

@@ -85,6 +85,7 @@ def build_parser() -> ArgumentParser:
 
     _view(command("view", "work a scene by hand, replay a recording, or watch a running plant", scene=False))
     _export(bare("export", "write a recording's signals as CSV"))
+    _report(bare("report", "write a recording's report, as one HTML file"))
     _rerun(bare("rerun", "run a recording's inputs through the plant again, and report the first difference"))
 
     signal_flags.add_signals_flags(command("signals", "list a plant's inputs and outputs", scene=False), _SCENE)
@@ -126,6 +127,12 @@ def _export(sub: ArgumentParser) -> None:
     sub.add_argument("--from", type=seconds, metavar="S", help="the simulated time of the first row")
     sub.add_argument("--to", type=seconds, metavar="S", help="the simulated time of the last row")
     sub.add_argument("--every", type=seconds, metavar="S", help="the time between rows (default: one cycle)")
+    _json(sub)
+
+
+def _report(sub: ArgumentParser) -> None:
+    sub.add_argument("recording", metavar="RECORDING", help=_RECORDING)
+    sub.add_argument("--html", metavar="FILE", help="the file to write (default: report.html beside the recording)")
     _json(sub)
 
 
@@ -184,7 +191,7 @@ def _duration(sub: ArgumentParser) -> None:
 
 def _plant(sub: ArgumentParser, mode: str | None = "physics") -> None:
     sub.add_argument("--mode", choices=_MODES, default=mode, help="the engine (default: physics)")
-    sub.add_argument("--out", metavar="DIR", help="write recording.mcap, result.json, and each piece as STL")
+    sub.add_argument("--out", metavar="DIR", help="write report.html, recording.mcap, result.json and pieces as STL")
 
 
 def _address(sub: ArgumentParser, whose: str, more: str) -> None:

@@ -48,6 +48,7 @@ def show_result(result: Result) -> None:
             f"Stock {mass.stock:.2f} kg = pieces {mass.pieces:.2f} + remnants {mass.remnants:.2f}"
             f" + kerfs {mass.kerfs:.2f} + holes {mass.holes:.2f} (off by {abs(mass.error):.4%})"
         )
+    lines([f"Fault: {fault}" for fault in result.faults], "yellow", "")
     if timing := result.realtime:
         line(f"Real time: {timing.summary}", "yellow" if timing.overruns or timing.watchdog_stops else "")
     speed = f", {result.simulated_s / result.wall_s:.1f} times real time" if result.simulated_s else ""

@@ -40,6 +40,7 @@ def execute(arguments: Namespace) -> int:
         if not serving:
             running.check_order(session, duration)
         viewing.prepare(session, duration)
+        session.report_later = True
         with viewing.window(session, stop, None if serving else arguments.speed or 1.0) as pacer:
             result = _serve(arguments, service, session, stop) if service else _run(arguments, session, stop, pacer)
             if arguments.json:
@@ -47,6 +48,7 @@ def execute(arguments: Namespace) -> int:
             else:
                 display.show_result(result)
             sys.stdout.flush()
+            session.write_report(result)
             if viewing.failure:
                 console.warn(viewing.failure)
             drawn = not order or _draw(viewing, session, result)

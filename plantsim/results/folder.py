@@ -9,12 +9,12 @@ from cnc_bridge.errors import InputError
 from plantsim.atomic import write_whole
 from plantsim.geometry import solid
 from plantsim.geometry.mesh_file import stl_bytes
+from plantsim.results.checks import Judgement
 from plantsim.results.result import Result
 
 RESULT_NAME = "result.json"
 REPORT_NAME = "report.html"
-VERDICT_NAME = "verdict.json"
-OUTCOME_NAMES = (RESULT_NAME, REPORT_NAME, VERDICT_NAME)  # an older run's would pass for this one's
+OUTCOME_NAMES = (RESULT_NAME, REPORT_NAME)  # an older run's would pass for this one's
 
 _WELD = 0.005  # mm; STL's single precision would fold together corners that are nearer, 18 m from the origin
 
@@ -28,8 +28,10 @@ def prepare_folder(folder: Path) -> None:
         raise InputError(f"cannot write to this folder: {getattr(error, 'strerror', None) or error}", folder) from None
 
 
-def write_folder(folder: Path, result: Result) -> None:
+def write_folder(folder: Path, result: Result, judgement: Judgement | None = None) -> None:
     content = result.as_json()
+    if judgement:
+        content["scenario"] = judgement.as_json()
     for number, (piece, entry) in enumerate(zip(result.pieces, content["pieces"], strict=True), 1):
         name = re.sub(r"[^\w.+-]", "_", piece.piece)[:60]
         entry["file"] = f"{number:03d}-{name}.stl"

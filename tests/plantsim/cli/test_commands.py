@@ -59,7 +59,7 @@ def test_a_job_gives_a_table_and_each_piece_as_stl(write_part, tmp_path):
     assert "Not made on ../[red]a b" in done.stdout
     assert "%" in done.stderr
     files = sorted(path.name for path in (tmp_path / "out").iterdir())
-    assert files == ["001-..__red_a_b.stl", "recording.mcap", "result.json"]
+    assert files == ["001-..__red_a_b.stl", "recording.mcap", "report.html", "result.json"]
     (piece,) = json.loads((tmp_path / "out" / "result.json").read_text())["pieces"]
     mesh = trimesh.load(tmp_path / "out" / piece["file"])
     assert mesh.is_watertight

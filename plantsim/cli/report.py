@@ -1,0 +1,28 @@
+"""`plantsim report`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from cnc_bridge.errors import InputError
+from plantsim.cli import console
+from plantsim.recording.reader import open_recording
+from plantsim.report.page import stored_notes, write_report
+from plantsim.report.verdict import word
+from plantsim.results.folder import REPORT_NAME
+
+
+def execute(arguments: Namespace) -> int:
+    with open_recording(arguments.recording) as recording:
+        path = recording.path.with_name(REPORT_NAME) if arguments.html is None else Path(arguments.html)
+        if path.suffix.lower() not in (".html", ".htm"):  # so that a slip overwrites no recording
+            raise InputError("a report's name ends in .html", path)
+        warnings = [recording.notice] if recording.notice else []
+        for warning in warnings:
+            console.warn(warning)
+        verdict = word(write_report(path, recording.result, stored_notes(recording), recording))
+    if arguments.json:
+        print(json.dumps({"ok": True, "html": str(path), "verdict": verdict, "warnings": warnings}))
+    else:
+        console.line(f"Wrote {path}; its verdict is {verdict}")
+    return 0

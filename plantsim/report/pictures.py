@@ -1,0 +1,117 @@
+"""Which moments of a run are pictured, and from where."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from dataclasses import dataclass
+from io import BytesIO
+from math import pi, radians
+
+import numpy as np
+
+from plantsim.geometry.mesh import Mesh
+from plantsim.recording.reader import Recording
+from plantsim.report.markup import Html, html, left_out, seconds, tag
+from plantsim.report.raster import TooCrowdedError
+from plantsim.report.sketch import Model, marks_seen, model_of, sketch
+from plantsim.report.story import Story
+from plantsim.snapshots.layout import Layout
+from plantsim.snapshots.snapshot import Snapshot
+from plantsim.viewer.camera import Camera
+from plantsim.viewer.opening import aim
+from plantsim.viewer.stage import Stage
+
+MAX_TRIANGLES = 600_000  # in a plant's meshes
+_SIZE, _TRIAL_SIZE = (1120, 630), (160, 90)
+_SURROUNDINGS = 1.2  # m about what a picture is aimed at, in a plant that is large enough
+
+
+@dataclass(frozen=True)
+class _Moment:
+    time: float
+    caption: str
+    names: tuple[str, ...] = ()  # of the nodes and parts concerned
+
+
+def pictures(story: Story, recording: Recording) -> Html:
+    layout = recording.layout
+    meshes = (visual.shape for node in layout.nodes for visual in node.visuals)
+    too_much = left_out("No pictures are drawn, as this plant has too many triangles. The viewer can show it.")
+    if sum(len(mesh.data.triangles) for mesh in meshes if isinstance(mesh, Mesh)) > MAX_TRIANGLES:
+        return too_much
+    stage, cursor, trouble = Stage(layout), recording.cursor(), _first_trouble(story, layout)
+
+    def at(time: float) -> Snapshot:
+        cursor.go(recording.store.pace.at(time + 0.99 * layout.cycle))  # the end of the cycle that it fell in
+        return cursor.snapshot()
+
+    usual = at(recording.end)
+    if not (trouble or usual.parts) and (middle := at(recording.end / 2)).parts:  # it is empty again by the end
+        usual = middle
+    model = model_of(stage, usual)
+    if not len(model.corners):
+        return left_out("The plant has nothing to draw.")
+    camera = Camera(_SIZE)
+    aim(camera, stage, next(iter(layout.views), "iso"))
+    when = f"at the end, {seconds(usual.elapsed)}" if usual.elapsed == recording.end else f"at {seconds(usual.elapsed)}"
+    try:
+        figures = [_figure(model, camera, f"The plant {when}")]
+        if trouble:
+            figures.append(_close_up(stage, at(trouble.time), camera, trouble))
+    except TooCrowdedError:
+        return too_much
+    return html(figures)
+
+
+def _first_trouble(story: Story, layout: Layout) -> _Moment | None:
+    moments = [
+        _Moment(alarm.elapsed, f"The first alarm, A1 ({alarm.event.kind})", alarm.event.nodes or named)
+        for alarm in story.alarms[:1]
+        for named in [_nodes_in([alarm.event.message], layout)]
+    ]
+    failures = [
+        _Moment(check.time, f"The first failed check, C{k}", _nodes_in([*check.values, check.text], layout))
+        for k, check in enumerate(story.checks, 1)
+        if not check.passed and check.time is not None
+    ]
+    moments = [each for each in failures if each.time < story.end] or moments or failures
+    return min(moments, key=lambda moment: moment.time, default=None)
+
+
+def _nodes_in(texts: Iterable[str], layout: Layout) -> tuple[str, ...]:
+    """Those of the devices whose signals the texts name."""
+    words = {layout.aliases.get(word, word) for text in texts for word in re.findall(r"\w[\w.]*\w", text)}
+    devices = {word.rpartition(".")[0] for word in words}
+    return tuple(node for device in layout.devices if device.name in devices for node in device.nodes)
+
+
+def _close_up(stage: Stage, snapshot: Snapshot, camera: Camera, moment: _Moment) -> Html:
+    stage.update(snapshot)
+    names = [name for name in dict.fromkeys([*moment.names, *sorted(snapshot.colliding)]) if stage.has(name)]
+    model = model_of(stage, snapshot, names)
+    if not model.marked.any():  # a node that only carries others
+        model = model_of(stage, snapshot, {below for name in names for below in stage.subtree(name)})
+    caption = f"{moment.caption}, at {seconds(moment.time)}"
+    if not (boxes := [corners for name in names[:20] if len(corners := stage.corners([name]))]):
+        return _figure(model, camera, caption)
+    smallest = min(boxes, key=lambda corners: float(np.linalg.norm(np.ptp(corners, axis=0))))
+    margin = min(_SURROUNDINGS, float(np.ptp(stage.corners(), axis=0).max()) / 4)
+    around = np.vstack([smallest, smallest.mean(axis=0) + margin * np.vstack([np.eye(3), -np.eye(3)])])
+    first, camera.elevation = camera.azimuth, max(camera.elevation, radians(28))
+
+    def seen_from(quarters: int) -> float:
+        camera.size, camera.azimuth = _TRIAL_SIZE, first + quarters * pi / 2
+        camera.fit(around)
+        return marks_seen(model, camera) * (1 if quarters else 2)  # the side of the other picture is the familiar one
+
+    camera.azimuth, camera.size = first + max(range(4), key=seen_from) * pi / 2, _SIZE
+    camera.fit(around)
+    return _figure(model, camera, f"{caption}. In red: {', '.join(names[:6])}{' and more' if names[6:] else ''}")
+
+
+def _figure(model: Model, camera: Camera, caption: str) -> Html:
+    sketch(model, camera).save(file := BytesIO(), "JPEG", quality=85)
+    source = Html(f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}")
+    return tag(
+        "figure", tag("img", src=source, alt=caption, width=_SIZE[0], height=_SIZE[1]), tag("figcaption", caption)
+    )
