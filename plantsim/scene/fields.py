@@ -28,7 +28,7 @@ MAX_NAME = 200
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def _number(value: Any) -> float:
+def as_number(value: Any) -> float:
     if isinstance(value, str) and (comma := re.fullmatch(r"([-+]?\d+),(\d+)", value.strip())):
         if len(comma[2]) == 3 and 0 < abs(float(comma[1])) < 1000:
             raise ValueError(f"{value!r} may have a decimal comma or a thousands comma; write it without a comma")
@@ -58,7 +58,7 @@ def has_control(text: str) -> bool:
     return re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text) is not None
 
 
-def _name(value: Any) -> str:
+def as_name(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
         hint = "; put it in quotes" if isinstance(value, bool | float) else ""
         raise ValueError(f"must be a name, not {_describe(value)}{hint}")
@@ -111,7 +111,7 @@ def _ordered(value: tuple[float, float]) -> tuple[float, float]:
 
 
 def _node(value: Any, info: ValidationInfo) -> Node:
-    return scope_of(info).node(_name(value))
+    return scope_of(info).node(as_name(value))
 
 
 def _jointed(node: Node) -> Node:
@@ -122,7 +122,7 @@ def _jointed(node: Node) -> Node:
 
 def patterns(value: Any) -> list[str]:
     """One name or pattern, or a list of them."""
-    return [_name(item) for item in (value if isinstance(value, list) else [value])]
+    return [as_name(item) for item in (value if isinstance(value, list) else [value])]
 
 
 def _nodes(value: Any, info: ValidationInfo) -> tuple[Node, ...]:
@@ -131,11 +131,11 @@ def _nodes(value: Any, info: ValidationInfo) -> tuple[Node, ...]:
 
 
 Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Name = Annotated[str, PlainValidator(_name)]
-Number = Annotated[float, BeforeValidator(_number)]
+Name = Annotated[str, PlainValidator(as_name)]
+Number = Annotated[float, BeforeValidator(as_number)]
 Positive = Annotated[Number, Field(gt=0)]
 NotNegative = Annotated[Number, Field(ge=0)]
-Count = Annotated[int, BeforeValidator(_number), Field(ge=0)]
+Count = Annotated[int, BeforeValidator(as_number), Field(ge=0)]
 Length = Annotated[Number, AfterValidator(_metres)]  # also per second and per second squared
 Size = Annotated[Positive, AfterValidator(_metres), AfterValidator(_size)]
 Angle = Annotated[Number, AfterValidator(lambda degrees: math.radians(degrees))]

@@ -16,10 +16,12 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the scenes inside the package; a checkout has them beside it.
 BUNDLED = (_PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent) / "scenes"
 BUNDLED_MESHES = BUNDLED.parent / "meshes"
+BUNDLED_SCENARIOS = BUNDLED / "scenarios"
 
 
 def bundled_scenes() -> list[str]:
-    return sorted(path.relative_to(BUNDLED).with_suffix("").as_posix() for path in BUNDLED.rglob("*.yaml"))
+    scenes = (path for path in BUNDLED.rglob("*.yaml") if BUNDLED_SCENARIOS not in path.parents)
+    return sorted(path.relative_to(BUNDLED).with_suffix("").as_posix() for path in scenes)
 
 
 def is_file(path: Path) -> bool:
@@ -68,7 +70,7 @@ class SceneFiles:
 
     def find(self, name: str, place: Place) -> Path:
         try:
-            return self._sources.find("include", place.path, name, lambda: _included(place.path, name))
+            return self._sources.find("include", place.path, name, lambda: find_named(place.path, name))
         except InputError as error:
             raise place.error(f"include: {error}") from None
 
@@ -77,23 +79,23 @@ class SceneFiles:
             content, warnings = decode_document(self._sources.read(path, MAX_BYTES), path)
             for warning in warnings:
                 self._warn(Place(str(path)), warning)
-            self._documents[path] = _checked_format(lower_keys(as_map(content, Place(str(path), 1), "a scene")))
+            self._documents[path] = checked_format(lower_keys(as_map(content, Place(str(path), 1), "a scene")))
         return self._documents[path]
 
 
-def _included(owner: str, name: str) -> Path:
-    """What an `include` names. The suffix may be left out, and the user's own file comes before a bundled one."""
+def find_named(owner: str, name: str) -> Path:
+    """The scene that a file names. The suffix may be left out, and the user's own file comes before a bundled one."""
     path = beside(owner, name)
     completed = (Path(f"{path}{suffix}") for suffix in SCENE_SUFFIXES)
-    own = [each for each in completed if is_file(each) and not each.samefile(owner)]
+    own = [each for each in completed if is_file(each) and each.resolve() != Path(owner).resolve()]
     return own[0] if own and not is_file(path) else find_scene(path, name.replace("\\", "/"))
 
 
-def _checked_format(document: Map) -> Map:
+def checked_format(document: Map, what: str = "scene", known: int = FORMAT) -> Map:
     """Before any other key, which a later format may have added."""
     if "format" not in document:
-        raise document.place.error(f"the key 'format' is missing: a scene starts with 'format: {FORMAT}'")
-    if (version := document["format"]) not in (FORMAT, str(FORMAT)) or version is True:
+        raise document.place.error(f"the key 'format' is missing: a {what} starts with 'format: {known}'")
+    if (version := document["format"]) not in (known, str(known)) or version is True:
         found = f"format {str(version)[:20]}" if isinstance(version, str | int | float) else "no format number"
-        raise document.places["format"].error(f"the scene has {found}; this version reads format {FORMAT}")
+        raise document.places["format"].error(f"the {what} has {found}; this version reads format {known}")
     return document

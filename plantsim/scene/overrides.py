@@ -19,7 +19,7 @@ class Overrides:
     def __init__(self, values: Mapping[str, Any]) -> None:
         for name in (name for name, value in values.items() if value is None):
             raise _place(name).error("the value is empty")
-        self.values = {name: _located(value, _place(name)) for name, value in values.items()}
+        self.values = {name: located(value, _place(name)) for name, value in values.items()}
         self._unused = list(values)
         self._offered = [*_TIMING]
 
@@ -61,17 +61,17 @@ def _place(name: str) -> Place:
     return Place(f"override {name}")
 
 
-def _located(value: Any, place: Place) -> Any:
+def located(value: Any, place: Place) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
         entries = Map(place)
         for key, item in value.items():
-            entries.put(str(key), _located(item, place), place)
+            entries.put(str(key), located(item, place), place)
         return entries
     if isinstance(value, list | tuple):
         items = Seq(place)
         for item in value:
-            items.add(_located(item, place), place)
+            items.add(located(item, place), place)
         return items
     return value

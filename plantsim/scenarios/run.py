@@ -1,0 +1,187 @@
+"""One run of a scenario, from its controller's first cycle to its verdict."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from inspect import isasyncgenfunction, iscoroutinefunction
+from pathlib import Path
+from threading import Event as Flag
+from typing import Any
+
+from cnc_bridge.emulator.runner import Progress, Runner
+from cnc_bridge.errors import InputError, printable
+from cnc_bridge.local import LocalLink
+from cnc_bridge.plant import Event, Value
+from plantsim.atomic import write_whole
+from plantsim.results.checks import Check, Judgement
+from plantsim.results.folder import VERDICT_NAME
+from plantsim.results.result import FORMAT, Result
+from plantsim.scenarios.image import Signals
+from plantsim.scenarios.judge import Ended, Judge
+from plantsim.scenarios.loading import load_scenario
+from plantsim.scenarios.outside import Listening, serve_outside
+from plantsim.scenarios.scenario import Scenario
+from plantsim.session import Session, Warn
+from plantsim.simulation import Simulation
+from plantsim.work_order import FilePath
+
+Controller = Callable[[Signals], Iterator[None] | None]
+
+
+@dataclass(frozen=True)
+class Verdict(Judgement):
+    result: Result
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "ok": self.passed, **super().as_json(), "result": self.result.as_json()}
+
+    def __bool__(self) -> bool:
+        """So that `assert verdict` cannot pass by mistake."""
+        return self.passed
+
+    def __str__(self) -> str:
+        lines = [f"{self.name}: {'passed' if self.passed else 'FAILED'}"]
+        lines += [f"  {f'{self.path}:{check.line}: ' * bool(check.line)}{check}" for check in self.failures]
+        return "\n".join(map(printable, lines))
+
+
+def run_scenario(
+    scenario: Scenario | FilePath,
+    *,
+    controller: Controller | None = None,
+    out: FilePath | None = None,
+    stop: Flag | None = None,
+    allow_commands: bool = False,
+    listening: Listening | None = None,
+    progress: Progress | None = None,
+    warn: Warn | None = None,
+    _observe: Callable[[Simulation], None] | None = None,
+) -> Verdict:
+    """`controller` takes the place of the scenario's own: a function that is called before each cycle, or a generator
+    that yields once a cycle. What it raises passes through.
+    """
+    scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    if controller is None:
+        check_leave(scenario, allow_commands)
+    elif not callable(controller) or iscoroutinefunction(controller) or isasyncgenfunction(controller):
+        raise InputError("a controller is a plain function or a generator function, which takes the signals")
+    with open_session(scenario, out, warn) as session:
+        if _observe:
+            _observe(session.simulation)
+        return play(scenario, session, out, stop or Flag(), controller, listening, progress)
+
+
+def check_leave(scenario: Scenario, allow_commands: bool) -> None:
+    if scenario.command and not allow_commands:
+        cause = f"it would start the program {scenario.command[0][:100]!r}; if you trust it, give --allow-commands"
+        raise scenario.entry.error("controller", cause)
+
+
+def open_session(scenario: Scenario, out: FilePath | None, warn: Warn | None) -> Session:
+    session = Session(scenario.scene, scenario.job, scenario.stock, scenario.mode, out, warn)
+    for warning in scenario.warnings:
+        if warning not in session.warnings:
+            session.warn(warning)
+    return session
+
+
+def play(
+    scenario: Scenario,
+    session: Session,
+    out: FilePath | None,
+    stop: Flag,
+    controller: Controller | None = None,
+    listening: Listening | None = None,
+    progress: Progress | None = None,
+) -> Verdict:
+    simulation, has_batch = session.simulation, scenario.controller in ("emulated", "tcp")
+    if controller:
+        scenario = replace(scenario, controller="function", outside=None)
+    judge = Judge(scenario, simulation, session.order)
+    judge.start(stop)
+    if progress and scenario.controller != "emulated":
+        simulation.observers.append(lambda: progress(simulation.time / scenario.time_limit, "running"))
+    with suppress(Ended):
+        if scenario.outside:
+            serve_outside(scenario.outside, Path(scenario.path).parent, session, judge, stop, listening or _announce)
+            judge.sight.finished = not judge.ended
+        elif scenario.controller == "emulated":
+            _emulate(session, judge, progress)
+        else:
+            session.start_clock()
+            if driver := controller or (judge.script and judge.script.run):
+                _drive(driver, simulation, judge)
+        while True:
+            simulation.advance()
+    if judge.trouble and stop.is_set():
+        session.alarm(Event(simulation.time, "interrupted", "the run was interrupted"))
+    if not has_batch or judge.cut_short or judge.gave_up or not judge.must_finish:
+        session.order = replace(session.order, sorter=None)
+    if scenario.controller != "emulated" and not simulation.rig.workshop.has_milled:  # as for any served controller
+        session.order = session.order.without_slots()
+    session.judge = judge.judgement
+    return _verdict(session.finish(), session, out)
+
+
+def _announce(host: str, port: int) -> None:
+    print(f"listening on {host}:{port}", file=sys.stderr, flush=True)
+
+
+def _emulate(session: Session, judge: Judge, progress: Progress | None) -> None:
+    """The link is not closed, since that would halt the drives that the controller has failed to stop."""
+    control = session.order.control
+    assert control
+
+    def alarm(event: Event) -> None:
+        session.alarm(event)
+        judge.sight.note(event)
+        judge.gave_up = True
+
+    runner = Runner(LocalLink(session.simulation, control.reads), on_alarm=alarm)
+    session.start_clock()
+    judge.gave_up = not runner.run(control, lambda: False, progress)
+    judge.sight.finished = True
+
+
+def _drive(controller: Controller, simulation: Simulation, judge: Judge) -> None:
+    changes: dict[str, Value] = {}
+    io = Signals(simulation, changes)
+
+    def cycle() -> None:
+        simulation.advance(dict(changes))
+        changes.clear()
+
+    sequence = controller(io)
+    if not isinstance(sequence, Iterator):
+        judge.must_finish = judge.ends_with_controller = False
+        while True:
+            cycle()
+            if not judge.ended:
+                controller(io)
+    for yielded in sequence:
+        if yielded is not None:
+            raise InputError("a controller yields nothing; write 'yield from' before a wait, a move or a ramp")
+        cycle()
+    judge.sight.finished = not (judge.ended and changes)
+    cycle()
+
+
+def _verdict(result: Result, session: Session, out: FilePath | None) -> Verdict:
+    """Its pieces lose their solids, which cannot be pickled."""
+    assert session.judgement
+    pieces = tuple(replace(piece, solid=None) for piece in result.pieces)
+    verdict = Verdict(**vars(session.judgement), result=replace(result, pieces=pieces))
+    unwritten = [alarm.message for alarm in result.alarms if alarm.kind == "output"]
+    if out is not None:
+        try:
+            write_whole(Path(out) / VERDICT_NAME, json.dumps(_with(verdict, unwritten).as_json(), indent=1).encode())
+        except InputError as error:
+            unwritten.append(str(error))
+    return _with(verdict, unwritten)
+
+
+def _with(verdict: Verdict, unwritten: list[str]) -> Verdict:
+    failures = (Check("the files are written", False, message) for message in unwritten)
+    return replace(verdict, checks=(*verdict.checks, *failures))

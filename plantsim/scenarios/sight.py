@@ -1,0 +1,124 @@
+"""What a scenario sees of a running plant, which is more than its controller does."""
+
+from collections.abc import Iterator, Mapping
+from math import radians
+from typing import Any
+
+from cnc_bridge.errors import unknown_name
+from cnc_bridge.plant import Event, Value
+from plantsim.devices.tools.tool_drive import ToolDrive
+from plantsim.scenarios.memory import SOON, Read
+from plantsim.scenarios.whereabouts import Whereabouts
+from plantsim.scene.document import Place
+from plantsim.simulation import Simulation
+
+_RESTING = {"prismatic": 0.001, "revolute": radians(1)}  # m/s and rad/s
+
+
+class Sight:
+    """Its look-ups raise ValueError. They give a way to read a term, and whether that is true or false."""
+
+    def __init__(
+        self, simulation: Simulation, places: Whereabouts, alarm_kinds: set[str] | None, time_limit: float
+    ) -> None:
+        """`alarm_kinds` is None where any may come."""
+        self.simulation, self.places, self.time_limit = simulation, places, time_limit
+        self.time = 0.0
+        self.values: Mapping[str, Value] = simulation.values
+        self.finished = False
+        self.alarms: dict[str, Event] = {}  # the first of each kind
+        self.faults: dict[str, bool] = {}  # whether each is in force
+        self.named_parts: dict[str, int | None] = {}  # with the line that names each first
+        self.undefined: dict[tuple[str, int | None], float] = {}  # divisions by 0: their text and line, and when
+        self._alarm_kinds = alarm_kinds
+        self._memories: list[Iterator[Any]] = []
+        self._remembered: list[Any] = []
+        signals = {each.name: each for each in (*simulation.inputs, *simulation.outputs)}
+        self._signals = signals | {alias: signals[name] for alias, name in simulation.aliases.items()}
+        self._words: dict[str, tuple[Read, bool]] = {
+            "time": (lambda: self.time, False),
+            "alarm": (lambda: bool(self.alarms), True),
+            "fault": (lambda: any(self.faults.values()), True),
+            "finished": (lambda: self.finished, True),
+            "at_rest": (lambda: next(self.moving(), None) is None, True),
+        }
+
+    def look(self) -> None:
+        """Once for each cycle. A term comes after those within it."""
+        simulation = self.simulation
+        self.time, self.values = simulation.time, simulation.values
+        for event in simulation.latest_alarms:
+            self.note(event)
+        for index, memory in enumerate(self._memories):
+            self._remembered[index] = next(memory)
+
+    def keep_values(self) -> None:
+        """A halt rewrites inputs, and that is not the controller's doing."""
+        self.values = dict(self.values)
+
+    def note(self, alarm: Event) -> None:
+        self.alarms.setdefault(alarm.kind, alarm)
+
+    def remember(self, values: Iterator[Any]) -> Read:
+        index, remembered = len(self._memories), self._remembered
+        self._memories.append(values)
+        remembered.append(False)
+        return lambda: remembered[index]
+
+    def moving(self) -> Iterator[str]:
+        """The devices that are not at rest, by the truth and not by their signals."""
+        rig = self.simulation.rig
+        for joint in rig.world.joints.values():
+            if joint.owner and joint.awake:
+                surface = joint.surface
+                if abs(joint.velocity) * (surface or 1) > _RESTING["prismatic" if surface else joint.spec.type]:
+                    yield joint.owner
+        yield from (name for name, each in rig.devices.items() if isinstance(each, ToolDrive) and each.cutter.turning)
+
+    def check_reachable(self, time: float) -> None:
+        if time > self.time_limit + SOON:
+            raise ValueError(f"{time:g} s is past the time limit of {self.time_limit:g} s")
+
+    def check_alarm_kind(self, kind: str) -> None:
+        if self._alarm_kinds is not None and kind not in self._alarm_kinds:
+            raise ValueError(unknown_name("alarm of this plant or its controller is called", kind, self._alarm_kinds))
+
+    def named(self, name: str, quoted: bool = False) -> tuple[Read, bool]:
+        """A signal whose alias is one of the words must be in quotes."""
+        if not quoted and name.lower() in self._words:
+            if name in self._signals:
+                own = self._signals[name].name
+                raise ValueError(f"{name} is both a word of scenarios and an alias; for the signal, write {own}")
+            if name.lower() == "fault" and not self.faults:
+                raise ValueError("the scenario has no faults")
+            return self._words[name.lower()]
+        signal, is_truth = self._signal(name)
+        return lambda: self.values[signal], is_truth
+
+    def asked(self, function: str, names: list[str], place: Place) -> tuple[Read, bool]:
+        """A function of names."""
+        name, places = names[0], self.places
+        if function == "actual":
+            signal, is_truth = self._signal(name)
+            return lambda: self.simulation.unforced.get(signal, self.values[signal]), is_truth
+        if function == "alarm":
+            self.check_alarm_kind(name)
+            return lambda: name in self.alarms, True
+        if function == "fault":
+            if name not in self.faults:
+                raise ValueError(unknown_name("fault", name, self.faults))
+            return lambda: self.faults[name], True
+        places.check_name(name)
+        if function == "exists":
+            return lambda: places.exists(name), True
+        self.named_parts.setdefault(name, place.line)
+        if function == "inside":
+            inside = places.test_for(names[1])
+            return lambda: inside(name), True
+        axis = "xyz".index(function)
+        return lambda: places.position(name)[axis], False
+
+    def _signal(self, name: str) -> tuple[str, bool]:
+        if name not in self._signals:
+            raise ValueError(unknown_name("signal", name, [*self._signals, *self._words]))
+        return self._signals[name].name, self._signals[name].type == "bool"
