@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from plantsim.rerunning import Rerun, rerun
     from plantsim.results.result import Result
     from plantsim.running import demo_job, run
+    from plantsim.scenarios import Scenario, Verdict, find_scenarios, load_scenario, run_scenario
     from plantsim.scene.loader import load_scene
     from plantsim.scene.model import Scene
     from plantsim.serving import serve
@@ -33,17 +34,22 @@ __all__ = [
     "OpcUa",
     "Rerun",
     "Result",
+    "Scenario",
     "Scene",
     "Simulation",
+    "Verdict",
     "check",
     "compare",
     "demo_job",
+    "find_scenarios",
     "load_plugin",
+    "load_scenario",
     "load_scene",
     "pose",
     "read_signals",
     "rerun",
     "run",
+    "run_scenario",
     "serve",
 ]
 
@@ -55,17 +61,22 @@ _HOMES = {
     "OpcUa": "cnc_bridge.adapters.opcua.settings",
     "Rerun": "plantsim.rerunning",
     "Result": "plantsim.results.result",
+    "Scenario": "plantsim.scenarios",
     "Scene": "plantsim.scene.model",
     "Simulation": "plantsim.simulation",
+    "Verdict": "plantsim.scenarios",
     "check": "plantsim.checking",
     "compare": "plantsim.comparing.comparison",
     "demo_job": "plantsim.running",
+    "find_scenarios": "plantsim.scenarios",
     "load_plugin": "plantsim.devices.plugins.loading",
+    "load_scenario": "plantsim.scenarios",
     "load_scene": "plantsim.scene.loader",
     "pose": "plantsim.geometry.transform",
     "read_signals": "plantsim.recording.signals",
     "rerun": "plantsim.rerunning",
     "run": "plantsim.running",
+    "run_scenario": "plantsim.scenarios",
     "serve": "plantsim.serving",
 }
 

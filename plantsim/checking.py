@@ -1,6 +1,7 @@
 """Reads any input file and says what it understood. Lengths are mm and masses kg."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,22 +21,34 @@ from plantsim.recording.finding import is_recording
 from plantsim.recording.reader import open_recording
 from plantsim.recording.summary import summarise
 from plantsim.results.result import plain
+from plantsim.scenarios.describing import describe
+from plantsim.scenarios.finding import is_scenario
 from plantsim.scene.document import MAX_BYTES
 from plantsim.scene.files import SCENE_SUFFIXES, is_file
 from plantsim.scene.loader import load_scene
 from plantsim.simulation import Simulation
+from plantsim.traces.summary import summarise as summarise_trace
 from plantsim.work_order import FilePath, line_data
 
 _DSTV_SUFFIXES = (".nc", ".nc1")
+_TRACE_SUFFIXES = (".csv", ".tsv")
 
 
 def check(file: FilePath, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """What `plantsim check --json` prints, for any kind of input file. Raises InputError."""
     path = Path(file)
     kind = "recording" if is_recording(file) else _kind(path)
+    if kind == "scenario":
+        return {"ok": True, "kind": kind, **describe(file, overrides)}
     if overrides and kind != "scene":
         raise InputError("only a scene has values to override", path)
-    readers = {"dstv": _dstv, "mesh": _mesh, "recording": _recording, "modbus_map": _modbus_map}
+    readers = {
+        "dstv": _dstv,
+        "mesh": _mesh,
+        "recording": _recording,
+        "modbus_map": _modbus_map,
+        "trace": summarise_trace,
+    }
     found = _scene(file, overrides) if kind == "scene" else readers[kind](path)
     return {"ok": True, "kind": kind, **found}
 
@@ -46,6 +59,10 @@ def _kind(path: Path) -> str:
         return "mesh"
     if suffix in _DSTV_SUFFIXES:
         return "dstv"
+    if suffix in _TRACE_SUFFIXES:
+        return "trace"
+    if is_scenario(path):
+        return "scenario"
     if is_file(path) and is_map_file(path):
         return "modbus_map"
     if suffix in SCENE_SUFFIXES or not is_file(path):
@@ -55,6 +72,10 @@ def _kind(path: Path) -> str:
         return "dstv"
     if any(line.lstrip('{"').startswith("format") for line in lines):
         return "scene"
+    if suffix == ".txt":
+        with suppress(InputError):
+            summarise_trace(path)
+            return "trace"
     raise InputError("this is no scene (.yaml), DSTV file (.nc1, .nc), mesh (.stl, .obj, .glb) or recording", path)
 
 

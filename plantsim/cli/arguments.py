@@ -46,13 +46,16 @@ def build_parser() -> ArgumentParser:
 
     for sub in (
         command("demo", "make the bundled job on the drill-saw line", scene=False),
-        command("run", "run a scene, with the emulated controller or with none"),
+        command("run", "run a scenario, or a scene with the emulated controller or with none"),
     ):
         _work_order(sub)
-        _plant(sub)
+        _plant(sub, mode=None)
         _duration(sub)
         sub.add_argument("--in-process", action="store_true", help="connect the emulated CNC without TCP")
         add_viewer_flags(sub, window_flag=True)
+    commands.choices["run"].add_argument(
+        "--allow-commands", action="store_true", help="let a scenario start the controller that it names"
+    )
 
     compare = command("compare", "run a scene in physics and in kinematics mode, and show where they part")
     _work_order(compare)

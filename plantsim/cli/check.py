@@ -17,6 +17,10 @@ def execute(arguments: Namespace) -> int:
         print(json.dumps(found))
     elif found["kind"] == "modbus_map":
         show_addresses(found)
+    elif found["kind"] == "scenario":
+        from plantsim.cli.run_scenario import show_scenario
+
+        show_scenario(found)
     else:
         display.show_check(found)
     return 0

@@ -13,6 +13,7 @@ from plantsim.cli.invocation import scene_of, stop_on_signal
 from plantsim.cli.serve_flags import service_of
 from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, refuse, view_options
 from plantsim.results.result import Result
+from plantsim.scenarios.finding import is_scenario
 from plantsim.session import Session
 from plantsim.viewing import Viewing
 
@@ -22,7 +23,11 @@ if TYPE_CHECKING:
 
 
 def execute(arguments: Namespace) -> int:
-    serving = arguments.command == "serve"
+    if arguments.command == "run" and is_scenario(arguments.scene):
+        from plantsim.cli import run_scenario
+
+        return run_scenario.execute(arguments)
+    serving, arguments.mode = arguments.command == "serve", arguments.mode or "physics"
     if arguments.command == "demo":
         arguments.scene, arguments.job = running.DEMO_SCENE, arguments.job or running.demo_job()
     if serving and arguments.video is None:
@@ -49,13 +54,19 @@ def execute(arguments: Namespace) -> int:
                 display.show_result(result)
             sys.stdout.flush()
             session.write_report(result)
-            if viewing.failure:
-                console.warn(viewing.failure)
-            drawn = not order or _draw(viewing, session, result)
-            if viewing.window_is_open and not stop.is_set() and _someone_is_there(arguments):
-                console.tell("the window stays until you close it, or press Ctrl-C")
-                viewing.wait()
+            drawn = wind_up(arguments, viewing, session, result, stop, bool(order))
     return 0 if result.ok and drawn else 1
+
+
+def wind_up(arguments: Namespace, viewing: Viewing, session: Session, result: Result, stop: Flag, draw: bool) -> bool:
+    """Draw the pictures, and leave the window to its user. False if a picture has failed."""
+    if viewing.failure:
+        console.warn(viewing.failure)
+    drawn = not draw or _draw(viewing, session, result)
+    if viewing.window_is_open and not stop.is_set() and _someone_is_there(arguments):
+        console.tell("the window stays until you close it, or press Ctrl-C")
+        viewing.wait()
+    return drawn
 
 
 def _run(arguments: Namespace, session: Session, stop: Flag, pacer: "Pacer | None") -> Result:

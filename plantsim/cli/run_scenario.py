@@ -46,11 +46,12 @@ def execute(arguments: Namespace) -> int:
         with viewing.window(session, stop, None if scenario.outside else arguments.speed or 1.0):
             with console.progress_bar() as progress:
                 quiet = scenario.controller != "emulated" and not sys.stderr.isatty()
-                verdict = play(scenario, session, arguments.out, stop, None, listening, None if quiet else progress)
+                verdict = play(scenario, session, stop, None, listening, None if quiet else progress)
             if arguments.json:
                 print(json.dumps(verdict.as_json()))
             else:
                 _show_verdict(verdict)
+            sys.stdout.flush()
             drawn = wind_up(arguments, viewing, session, verdict.result, stop, bool(order))
     return 0 if verdict.passed and drawn else 1
 

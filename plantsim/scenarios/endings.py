@@ -126,7 +126,9 @@ def rejected(bad: list[PieceReport]) -> str:
 
 
 def missing(result: Result) -> str:
-    return ", ".join(f"{each.count} of {each.piece}" for each in result.missing[:10]) + " missing" * bool(result.missing)
+    return ", ".join(f"{each.count} of {each.piece}" for each in result.missing[:10]) + " missing" * bool(
+        result.missing
+    )
 
 
 class PartInside(Expectation):

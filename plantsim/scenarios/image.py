@@ -6,6 +6,7 @@ from math import ceil
 from cnc_bridge.emulator.motion import trapezoid
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Value
+from plantsim.devices.names import Names
 from plantsim.simulation import Simulation
 
 
@@ -14,6 +15,7 @@ class Signals:
 
     def __init__(self, simulation: Simulation, changes: dict[str, Value]) -> None:
         self._simulation, self._changes = simulation, changes
+        self._names = Names(simulation.scene, simulation.rig.board)
         self.cycle = simulation.cycle
 
     @property
@@ -27,7 +29,7 @@ class Signals:
         return self._changes.get(signal, values[signal])
 
     def __setitem__(self, name: str, value: Value) -> None:
-        self._changes.update(self._simulation.check_inputs({name: value}))
+        self._changes.update(self._names.check_inputs({name: value}))
 
     def wait(self, seconds: float) -> Iterator[None]:
         for _ in range(ceil(seconds / self.cycle - 1e-6)):

@@ -110,7 +110,9 @@ class Judge:
         checks += [each.decided for each in self.expectations if each.decided]
         if not alarms:
             came = unexpected(result, ())
-            checks.append(Check("no alarm", not came, told(came) if came else "none came", came[0].time if came else None))
+            checks.append(
+                Check("no alarm", not came, told(came) if came else "none came", came[0].time if came else None)
+            )
         if self._order.job and not self._inspects:
             checks.append(self._of_the_pieces(result))
         measures = measured(self.measures, outcome, self._order.job is not None)

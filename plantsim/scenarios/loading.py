@@ -119,9 +119,9 @@ def _scene(entry: Entry, overrides: Mapping[str, Any], parameters: Mapping[str, 
             return load_scene(path, {**entry["set"], **overrides})
     except InputError as error:
         name = (error.path or "").removeprefix("override ")
-        if name in overrides and error.cause.startswith("no parameter"):
-            if "did you mean" in (cause := unknown_name("parameter", name, [*parameters, "time_limit", "mode"])):
-                raise InputError(cause, error.path) from None
+        cause = unknown_name("parameter", name, [*parameters, "time_limit", "mode"])
+        if name in overrides and error.cause.startswith("no parameter") and "did you mean" in cause:
+            raise InputError(cause, error.path) from None
         raise
 
 

@@ -43,7 +43,7 @@ def _override_fault(scenario: Entry, name: str, value: Any, place: Place) -> Non
     which, _, key = name.removeprefix("faults.").rpartition(".")
     if not which:
         raise place.error("write faults.NAME.KEY, or with the fault's number, faults.1.KEY")
-    faults, known = Seq(scenario.place_of("faults")), {}
+    faults, known = Seq(scenario.place_of("faults")), dict[str, Map]()
     for number, (item, item_place) in enumerate(scenario.items("faults"), 1):
         fault = Entry(item, item_place, "a fault")
         faults.add(fault.map, item_place)

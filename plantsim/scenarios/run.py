@@ -1,6 +1,5 @@
 """One run of a scenario, from its controller's first cycle to its verdict."""
 
-import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,9 +13,7 @@ from cnc_bridge.emulator.runner import Progress, Runner
 from cnc_bridge.errors import InputError, printable
 from cnc_bridge.local import LocalLink
 from cnc_bridge.plant import Event, Value
-from plantsim.atomic import write_whole
 from plantsim.results.checks import Check, Judgement
-from plantsim.results.folder import VERDICT_NAME
 from plantsim.results.result import FORMAT, Result
 from plantsim.scenarios.image import Signals
 from plantsim.scenarios.judge import Ended, Judge
@@ -70,7 +67,7 @@ def run_scenario(
     with open_session(scenario, out, warn) as session:
         if _observe:
             _observe(session.simulation)
-        return play(scenario, session, out, stop or Flag(), controller, listening, progress)
+        return play(scenario, session, stop or Flag(), controller, listening, progress)
 
 
 def check_leave(scenario: Scenario, allow_commands: bool) -> None:
@@ -90,7 +87,6 @@ def open_session(scenario: Scenario, out: FilePath | None, warn: Warn | None) ->
 def play(
     scenario: Scenario,
     session: Session,
-    out: FilePath | None,
     stop: Flag,
     controller: Controller | None = None,
     listening: Listening | None = None,
@@ -111,7 +107,7 @@ def play(
             _emulate(session, judge, progress)
         else:
             session.start_clock()
-            if driver := controller or (judge.script and judge.script.run):
+            if driver := controller or (judge.script.run if judge.script else None):
                 _drive(driver, simulation, judge)
         while True:
             simulation.advance()
@@ -122,7 +118,7 @@ def play(
     if scenario.controller != "emulated" and not simulation.rig.workshop.has_milled:  # as for any served controller
         session.order = session.order.without_slots()
     session.judge = judge.judgement
-    return _verdict(session.finish(), session, out)
+    return _verdict(session.finish(), session.judgement)
 
 
 def _announce(host: str, port: int) -> None:
@@ -135,6 +131,7 @@ def _emulate(session: Session, judge: Judge, progress: Progress | None) -> None:
     assert control
 
     def alarm(event: Event) -> None:
+        event = replace(event, time=session.simulation.time)  # behind a faulty link, the controller's is old
         session.alarm(event)
         judge.sight.note(event)
         judge.gave_up = True
@@ -168,20 +165,10 @@ def _drive(controller: Controller, simulation: Simulation, judge: Judge) -> None
     cycle()
 
 
-def _verdict(result: Result, session: Session, out: FilePath | None) -> Verdict:
+def _verdict(result: Result, judgement: Judgement | None) -> Verdict:
     """Its pieces lose their solids, which cannot be pickled."""
-    assert session.judgement
+    assert judgement
+    unwritten = [Check("the files are written", False, each.message) for each in result.alarms if each.kind == "output"]
+    judgement = replace(judgement, checks=(*judgement.checks, *unwritten))
     pieces = tuple(replace(piece, solid=None) for piece in result.pieces)
-    verdict = Verdict(**vars(session.judgement), result=replace(result, pieces=pieces))
-    unwritten = [alarm.message for alarm in result.alarms if alarm.kind == "output"]
-    if out is not None:
-        try:
-            write_whole(Path(out) / VERDICT_NAME, json.dumps(_with(verdict, unwritten).as_json(), indent=1).encode())
-        except InputError as error:
-            unwritten.append(str(error))
-    return _with(verdict, unwritten)
-
-
-def _with(verdict: Verdict, unwritten: list[str]) -> Verdict:
-    failures = (Check("the files are written", False, message) for message in unwritten)
-    return replace(verdict, checks=(*verdict.checks, *failures))
+    return Verdict(**vars(judgement), result=replace(result, pieces=pieces))

@@ -4,6 +4,7 @@ from math import inf
 
 from cnc_bridge.errors import InputError
 from plantsim.devices.faults import KINDS, Fault
+from plantsim.devices.faults.account import MAX_ACTIVE
 from plantsim.results.checks import Check, Strike
 from plantsim.scenarios.entry import Entry
 from plantsim.scenarios.expectation import read_time, seconds
@@ -54,14 +55,17 @@ class PlannedFault:
         entry = self._entry
         parts = [f"{self.name}:" * ("name" in entry), str(self.fault), f"at {seconds(self._at)}" * ("at" in entry)]
         parts += [f"when {self._when.text}" if self._when else "", f"after {seconds(self._wait)}" * bool(self._wait)]
-        parts += [f"for {seconds(self._lasting)}" * ("for" in entry), f"until {self._until.text}" if self._until else ""]
+        parts += [
+            f"for {seconds(self._lasting)}" * ("for" in entry),
+            f"until {self._until.text}" if self._until else "",
+        ]
         return " ".join(filter(None, parts))
 
     def check(self) -> Check:
         text, line, start = f"the fault {self.text} takes effect", self._entry.place.line, self._start
         if start is None:
-            message = "it never struck, as " + ("its condition never came" if self._due == inf and self._when else "")
-            message += "the run had come to its end" * (self._due < inf or not self._when)
+            cause = "its condition never came" if self._when and self._due == inf else "the run had come to its end"
+            message = f"it never struck, as {cause}"
             values = self._when.values() if self._when else {}
             return Check(text, self._optional, message, self._sight.time, values, line)
         spans = (span for span in self._sight.simulation.fault_spans if span.text == str(self.fault))

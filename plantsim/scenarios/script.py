@@ -14,7 +14,11 @@ from plantsim.scene.fields import as_map, as_number
 MAX_STEPS = 10_000
 
 _WAITS = ("at", "when", "wait")
-_ACTIONS = {"set": (), "move": ("to", "by", "speed", "acceleration", "background"), "ramp": ("to", "by", "in", "background")}
+_ACTIONS = {
+    "set": (),
+    "move": ("to", "by", "speed", "acceleration", "background"),
+    "ramp": ("to", "by", "in", "background"),
+}
 
 
 class _Step:
@@ -38,10 +42,10 @@ class _Step:
             if not given:
                 raise ValueError("name an input and its value")
             values = {name: _value(value) for name, value in given.items()}
-            self.changes = sight.simulation.check_inputs(values)
+            self.changes = sight.names.check_inputs(values)
 
     def _read_motion(self, action: str, sight: Sight) -> None:
-        entry, check = self.entry, sight.simulation.check_inputs
+        entry, check = self.entry, sight.names.check_inputs
         self._way = entry.one_of(("to", "by")) or "to"
         self._amount = entry.number(self._way)
         with entry.reading(action):

@@ -6,6 +6,7 @@ from typing import Any
 
 from cnc_bridge.errors import unknown_name
 from cnc_bridge.plant import Event, Value
+from plantsim.devices.names import Names
 from plantsim.devices.tools.tool_drive import ToolDrive
 from plantsim.scenarios.memory import SOON, Read
 from plantsim.scenarios.whereabouts import Whereabouts
@@ -23,6 +24,7 @@ class Sight:
     ) -> None:
         """`alarm_kinds` is None where any may come."""
         self.simulation, self.places, self.time_limit = simulation, places, time_limit
+        self.names = Names(simulation.scene, simulation.rig.board)
         self.time = 0.0
         self.values: Mapping[str, Value] = simulation.values
         self.finished = False
@@ -100,7 +102,7 @@ class Sight:
         name, places = names[0], self.places
         if function == "actual":
             signal, is_truth = self._signal(name)
-            return lambda: self.simulation.unforced.get(signal, self.values[signal]), is_truth
+            return lambda: self.simulation.actual[signal], is_truth
         if function == "alarm":
             self.check_alarm_kind(name)
             return lambda: name in self.alarms, True
