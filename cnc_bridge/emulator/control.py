@@ -25,3 +25,4 @@ class Control:
     in_mm: str  # a signal whose unit must be mm
     start: Callable[[Io], Program]  # called once the plant's first state is in the image
     name: str = "CNC"  # what messages call it
+    alarms: tuple[str, ...] = ()  # the kinds that it can raise

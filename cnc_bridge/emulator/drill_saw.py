@@ -8,7 +8,7 @@ from cnc_bridge.emulator.line_rules import supervisor_for
 from cnc_bridge.emulator.nesting import Job
 from cnc_bridge.emulator.plc import Io, Sequence, SequenceError, together
 from cnc_bridge.emulator.program import Offcut, Program, Sawing, Stop, program_for
-from cnc_bridge.emulator.stopping import safe_stop
+from cnc_bridge.emulator.stopping import stop_line
 from cnc_bridge.emulator.units.clamps import Clamp, Vise
 from cnc_bridge.emulator.units.drills import Portal
 from cnc_bridge.emulator.units.gripper import BEHIND, Gripper
@@ -17,12 +17,17 @@ from cnc_bridge.emulator.units.outfeed import MARGIN, Outfeed
 from cnc_bridge.emulator.units.saw import Saw
 from cnc_bridge.emulator.wiring import CLAMPS, GUARDS, WAYS, Wiring, signals
 
+_ALARMS = (
+    *("timeout", "not_found", "not_clear", "no_part", "short_bar", "long_bar", "bar_lost", *GUARDS),
+    *("sensor_fault", "position_lost", "axis_stalled", "conveyor_stalled", "clamp_lost", "clamp_weak"),
+    *("tool_broken", "tool_stalled", "link_fault", "stop_failed"),
+)
 _TAIL_INSIDE = 300.0  # mm by which the gripper brings a short remnant's tail into the pusher's span
 
 
 def control_for(job: Job) -> Control:
     wiring = Wiring(job.line)
-    return Control(wiring.reads, wiring.writes, "gripper_x.position", lambda io: DrillSawCnc(job, io))
+    return Control(wiring.reads, wiring.writes, "gripper_x.position", lambda io: DrillSawCnc(job, io), "CNC", _ALARMS)
 
 
 class DrillSawCnc:
@@ -53,7 +58,7 @@ class DrillSawCnc:
                 supervisor.step()
 
     def stop(self) -> Sequence:
-        return safe_stop(self._io, self._wiring)
+        return stop_line(self._io, self._wiring)
 
     def _run_job(self) -> Sequence:
         yield from self._switch_on()

@@ -25,6 +25,7 @@ class Io:
         self.cycle = cycle
         self.cycles = 0
         self.clock = 0.0  # s that both the controller and the plant have run; a stall of either does not count
+        self.link_fault = ""  # what has been wrong with the link, from the first time on
         self.values: Mapping[str, Value] = {}
         self.changes: dict[str, Value] = {}
         self.sent: dict[str, Value] = {}  # the latest order to each input
@@ -46,12 +47,6 @@ class Io:
 
     def wait_for(self, name: str, seconds: float, what: str, cause: str) -> Sequence:
         return self.wait(lambda: self.values[name], seconds, f"{what} ({name})", cause)
-
-    def hold(self, orders: Mapping[str, Value], seconds: float) -> Sequence:
-        """Send the same orders in every cycle, and at least once, so that they get through a link that loses some."""
-        for _ in range(max(round(seconds / self.cycle), 1)):
-            self.changes.update(orders)
-            yield
 
 
 def together(*sequences: Sequence) -> Sequence:

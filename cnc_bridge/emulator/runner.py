@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from cnc_bridge.emulator.control import Control
+from cnc_bridge.emulator.link_watch import LinkWatch
 from cnc_bridge.emulator.plc import Io, SequenceError
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.link import Link, Welcome
@@ -30,6 +31,7 @@ class Runner:
         """`on_alarm` is told of the controller's own alarms at once, before it brakes."""
         self._link, self._realtime, self._on_alarm = link, realtime, on_alarm
         self._io = Io(link.welcome.cycle)
+        self._watch = LinkWatch(link.welcome.cycle, realtime)
         self._started = time.monotonic()
         self.time = 0.0  # the plant's
         self.alarms: list[Event] = []  # the controller's own
@@ -44,6 +46,8 @@ class Runner:
         try:
             for _ in cnc.run():
                 self._exchange()
+                if io.link_fault:
+                    raise SequenceError("link_fault", f"{io.link_fault}: the link loses cycles, or delays them")
                 if io["plant.alarm"] or should_stop():
                     break
                 if progress and reported != (reported := (cnc.steps_done, cnc.activity)):
@@ -73,6 +77,7 @@ class Runner:
         changes, io.changes = io.changes, {}
         state = self._link.cycle(changes, time=clock)
         io.sent |= changes
+        io.link_fault = io.link_fault or self._watch.look(state.time)
         io.clock += min(max(state.time - self.time, 0.0), io.cycle)
         io.values, self.time = state.values, state.time
         io.cycles += 1

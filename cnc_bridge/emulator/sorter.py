@@ -9,6 +9,7 @@ from cnc_bridge.emulator.plc import Io, Sequence, SequenceError
 from cnc_bridge.emulator.sorter_data import Lane, SorterData
 from cnc_bridge.emulator.sorter_panel import Operator, Panel
 from cnc_bridge.emulator.sorter_rules import Gaps, supervisor_for
+from cnc_bridge.emulator.stopping import Stop, true_of
 
 _READS = (
     *("plant.alarm", "feeder.done", "belt.running", "encoder.position"),
@@ -16,7 +17,11 @@ _READS = (
     *("height.distance", "height.valid", "metal.near", "gate.extended", "gate.retracted"),
 )
 _WRITES = ("feeder.request", "feeder.reset", "belt.run", "belt.speed", "gate.extend", "gate.reset")
-_BRAKING_TIME = 10.0  # s, at most
+_ALARMS = (
+    *("timeout", "no_reading", "lost_box", "stray_box", "stopped"),
+    *("sensor_fault", "position_lost", "conveyor_stalled", "link_fault", "stop_failed"),
+)
+_BLIND = 1.0  # s that it allows for a stop which it cannot watch
 _HELD_UP = "it is stuck or slips, or the sensor has failed"
 
 
@@ -26,7 +31,7 @@ def sorter_control(data: SorterData) -> Control:
     reads += [f"{pusher}.{key}" for pusher in pushers for key in ("extended", "retracted")]
     writes = [*_WRITES, *Panel.WRITES, *Operator.WRITES]
     writes += [f"{pusher}.{key}" for pusher in pushers for key in ("extend", "reset")]
-    return Control(tuple(reads), tuple(writes), "encoder.position", lambda io: Sorter(data, io), "PLC")
+    return Control(tuple(reads), tuple(writes), "encoder.position", lambda io: Sorter(data, io), "PLC", _ALARMS)
 
 
 @dataclass(frozen=True)
@@ -80,22 +85,18 @@ class Sorter:
 
     def _halt(self, fault: bool) -> Sequence:
         """The belt brakes. Gate and pushers end their strokes, unless the emergency stop holds them."""
-        io, data = self._io, self._data
+        io, stop = self._io, Stop(self._io, "estop.press" if fault else None)
         self._switch(False)
         self._panel.show_end(fault)
         orders = io.sent | io.changes
         ends = [f"{name}.{'extended' if orders.get(f'{name}.extend') else 'retracted'}" for name in self._strokes]
-        for cycle in range(round(_BRAKING_TIME / io.cycle) + 1):
-            yield from io.hold({"belt.run": False, "feeder.request": False}, 0.0)
-            under_way = (
-                fault and io["estop.ok"] and cycle * io.cycle < data.stroke_timeout and not all(io[end] for end in ends)
-            )
-            if not (io["belt.running"] or under_way):
-                return
-        if io["belt.running"]:
-            raise SequenceError(
-                "stop_failed", f"{_BRAKING_TIME:g} s after the stop, the belt still seems to run (belt.running)"
-            )
+
+        def stroking() -> bool:
+            return bool(io["estop.ok"]) and stop.seconds < self._data.stroke_timeout and true_of(io, ends) != ends
+
+        yield from stop.switch_off(("belt.run", "feeder.request"), lambda: true_of(io, ["belt.running"]))
+        yield from stop.linger(lambda: fault and (stroking() or (io.link_fault and stop.seconds < _BLIND)))
+        stop.report()
 
     def _switch(self, running: bool) -> None:
         """A start is also the fresh command that the feeder and the strokes need after an emergency stop."""

@@ -30,6 +30,7 @@ class Wiring:
         self.conveyors = (*WAYS, *chains)
         self.source = "store" if line.infeed_transfer else "source"
         self.guards = tuple(GUARDS) if line.guarded else ()
+        self.contact = "emergency_stop.press" if line.guarded and line.supervised else None  # see `stopping.Stop`
         self.resets = signals((*self.axes, *CLAMPS, *self.lifts, *self.strokes), "reset") if line.guarded else []
         mills = DRILLS if line.has_x_axes else ()
         cranes = used(short_sink=True, long_sink=not line.outfeed_transfer)
@@ -86,4 +87,5 @@ class Wiring:
             *signals(self.lifts, "lift"),
             *signals(self.strokes, "extend"),
             *self.resets,
+            *([self.contact] if self.contact else []),
         )
