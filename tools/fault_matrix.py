@@ -24,7 +24,7 @@ _WALL_LIMIT = 900  # s for one case
 _LONGEST_WAIT = 120.0  # s; the controllers' longest is 60
 
 
-class Done(Exception):  # noqa: N818
+class Done(Exception):
     pass
 
 
