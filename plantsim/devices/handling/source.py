@@ -1,6 +1,7 @@
 """Lays stock bars into the plant, as a crane would."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
@@ -74,6 +75,7 @@ devices:
         self._remaining = self.add_output("remaining", len(self._stock), about="Bars not yet laid")
         self._laid = False
         self.length_error = 0.0  # m by which its bars are longer than the order says
+        self.on_laid: Callable[[], None] = lambda: None
         rig.world.on_part_added.append(lambda _: self.wake())  # another source may draw on the same stock
         self._color = settings.color
         if self._stock:
@@ -90,6 +92,7 @@ devices:
                 bar_to_world = self._mount.to_world @ self._at
                 self.rig.workshop.lay(bar, self._mount.material, bar_to_world, self._stock.popleft(), self._color)
                 self._laid = True
+                self.on_laid()
         self._done.set(self._laid)
         self._blocked.set(blocked)
         self._remaining.set(len(self._stock))
