@@ -63,6 +63,11 @@ class Lookout:
         for watch in list(self._watches.values()):
             watch.look()
 
+    def look_at(self, part: Part) -> None:
+        for frame in _frames_of(part):
+            if watch := self._watches.get(frame):
+                watch.look()
+
     def _follow(self, frames: list[Frame]) -> None:
         for frame in frames:
             if self._present and frame.shapes and frame not in self._watches:

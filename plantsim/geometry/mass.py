@@ -1,6 +1,6 @@
 """Mass, centre of mass and inertia."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,6 +52,41 @@ def combine(parts: Iterable[Inertial]) -> Inertial:
         return NOTHING
     centre = np.sum([part.mass * part.centre for part in parts], axis=0) / mass
     return Inertial(mass, centre, np.sum([part.about(centre) for part in parts], axis=0))
+
+
+def less(whole: Inertial, holes: Sequence[Inertial]) -> Inertial:
+    """As `combine` with the holes negative, but quick for thousands."""
+    if not holes:
+        return whole
+    masses = np.array([whole.mass, *(-hole.mass for hole in holes)])
+    centres = np.array([whole.centre, *(hole.centre for hole in holes)])
+    left = float(masses.sum())
+    if left == 0:
+        return NOTHING
+    centre = masses @ centres / left
+    second = (masses * (centres - centre).T) @ (centres - centre)
+    own = whole.inertia - np.sum([hole.inertia for hole in holes], axis=0)
+    return Inertial(left, centre, own + np.trace(second) * np.eye(3) - second)
+
+
+def of_prism(outlines: Sequence[Array], low: float, high: float) -> Inertial:
+    """At density 1, between two levels of z. Outlines run anticlockwise in (x, y), and those of openings clockwise."""
+    if not outlines:
+        return NOTHING
+    apex = outlines[0][0]  # of the triangles that the sides span
+    starts = np.vstack(outlines) - apex
+    ends = np.vstack([part for outline in outlines for part in (outline[1:], outline[:1])]) - apex
+    volumes = (starts[:, 0] * ends[:, 1] - starts[:, 1] * ends[:, 0]) * ((high - low) / 2)
+    volume = float(volumes.sum())
+    if volume <= 0:
+        return NOTHING
+    sums = starts + ends
+    centre = volumes @ sums / (3 * volume)
+    second = np.sum([(volumes * each.T) @ each for each in (starts, ends, sums)], axis=0)
+    (xx, xy), (_, yy) = second / 12 - volume * np.outer(centre, centre)
+    zz = volume * (high - low) ** 2 / 12
+    inertia = np.array([(yy + zz, -xy, 0.0), (-xy, xx + zz, 0.0), (0.0, 0.0, xx + yy)])
+    return Inertial(volume, np.array([*(centre + apex), (low + high) / 2]), inertia)
 
 
 def of_mesh(vertices: Array, triangles: NDArray[np.integer]) -> Inertial:

@@ -43,10 +43,10 @@ class Milling(Visit):
         if self._ahead is None:
             assert self._heading is not None
             tip, core = self._reviewed, stretched(thinned(self._tool), 0)
-            ahead = self._material_in(core.moved(translation(tip + 2 * RELIEF * self._heading)))
-            # Booleans are lazy, so a sliver that finds material spares the two dear ones between cylinders.
+            ahead = core.moved(translation(tip + 2 * RELIEF * self._heading))
+            # A sliver that finds material spares the dearer booleans between cylinders.
             self._ahead = self._sliver_meets_material(tip, self._heading) or (
-                (ahead - self._standing(tip, tip[2]).solid()).volume() > _NOTHING
+                self._volume_in(ahead, self._standing(tip, tip[2])) > _NOTHING
             )
         return self._ahead
 
@@ -58,7 +58,7 @@ class Milling(Visit):
         x, y = tip[:2] + heading[:2] * (tool.radius + RELIEF / 4) / level
         placed = pose((x, y, tip[2] + tool.length / 2), (0, 0, atan2(heading[1], heading[0])))
         sliver = Box((RELIEF / 4, 2 * RELIEF, tool.length - 4 * RELIEF), pose=placed)
-        return bool(self._material_in(sliver).volume() > 2 * _NOTHING)
+        return self._volume_in(sliver) > 2 * _NOTHING
 
     def enter(self, last_tip: Array | None) -> None:
         here = self._path_to_part
@@ -122,7 +122,12 @@ class Milling(Visit):
 
     def _is_buried(self, tool_to_part: Transform) -> bool:
         core = stretched(thinned(self._tool), -min(_STAIR, self._tool.half[2]))
-        return bool(self._workshop.workpiece(self._part).material_in(core.moved(tool_to_part)).volume() > _NOTHING)
+        return self._workshop.workpiece(self._part).volume_in(core.moved(tool_to_part)) > _NOTHING
+
+    def _volume_in(self, shape: Box | Cylinder, *but: Box | Cylinder) -> float:
+        """The shapes are in the path's frame."""
+        shape, *others = (each.moved(self._path_to_part) for each in (shape, *but))
+        return self._workshop.workpiece(self._part).volume_in(shape, others)
 
     def _material_in(self, shape: Box | Cylinder) -> solid.Solid:
         """Both are in the path's frame."""

@@ -1,5 +1,8 @@
 """A tool that cuts by plunging straight in: a drill or a saw blade."""
 
+from math import inf
+from typing import Self
+
 import numpy as np
 
 from plantsim.engines.bodies import ORIGIN, Part
@@ -7,13 +10,16 @@ from plantsim.geometry import solid
 from plantsim.geometry.convex import Box
 from plantsim.geometry.distance import extent, place
 from plantsim.geometry.transform import Array, Transform, apply, inverse
+from plantsim.machining.parting import Parting
 from plantsim.machining.tool import RELIEF, Tool, gap_to, stretched, thinned
 from plantsim.machining.visit import Holder, Visit
 
 PLAY = 0.0003  # m that a part may shift sideways against a tool that is in it
 _SETTLING = 0.002  # m that a piece may settle against the blade that has just cut it off
 _BRIDGE = 1e-10  # m³ left in a kerf that still joins its sides; less is the rounding of two volumes 20 m out
+_SPECK = 1e-15  # m³
 _THROUGH = 1e-5  # m; a blade that leaves no more than this has cut through
+_SLICES = 16  # a blade prepares a slice of the parting each time that it has cut one of so many of what is left
 
 
 class Plunge(Visit):
@@ -27,6 +33,8 @@ class Plunge(Visit):
         self._depth = self._deepest = self._recorded = 0.0
         self._from_outside = False
         self._swept: tuple[float, Tool] | None = None  # down to a depth
+        self._parting: Parting | None = None
+        self._next_slice = -inf  # a depth
         low, high = extent(place((shape for frame in part.frames for shape in frame.shapes), inverse(tool_to_part)))
         boxes = self._material_ahead(thinned(tool), low[2])
         self._layers = sorted((-float(top[2]), -float(bottom[2])) for bottom, top in boxes)  # depths with material
@@ -90,14 +98,24 @@ class Plunge(Visit):
             self._swept = self._deepest, stretched(self._tool, self._deepest).moved(self._start_to_part)
         return (self._swept[1],)
 
+    def carried_over(self, part: Part) -> Self:
+        other = super().carried_over(part)
+        other._parting = None
+        return other
+
     def _depth_of(self, tool_to_part: Transform) -> float:
         return float((self._start_to_part[:3, 3] - tool_to_part[:3, 3]) @ self._start_to_part[:3, 2])
 
     def _material_ahead(self, tool: Tool, z: float) -> list[tuple[Array, Array]]:
         """In the start's frame, the box round each lump that the tool would sweep on its way down to `z`."""
-        ahead = self._workshop.workpiece(self._part).material_in(stretched(tool, 0.01 - z).moved(self._start_to_part))
-        lumps = solid.moved(ahead, inverse(self._start_to_part)).decompose()
-        return [solid.bounds(lump) for lump in lumps if lump.volume() > 1e-15]
+        workpiece, swept = self._workshop.workpiece(self._part), stretched(tool, 0.01 - z)
+        layers = workpiece.layers_in(ahead := swept.moved(self._start_to_part))
+        if layers is not None and not (layers and isinstance(tool, Box)):  # a blade needs their very lowest point
+            (x, y, _), middle = tool.half, swept.pose[2, 3]
+            real = (layer for layer in layers if layer.volume > _SPECK)
+            return [(np.array((-x, -y, middle + each.low)), np.array((x, y, middle + each.high))) for each in real]
+        lumps = solid.moved(workpiece.material_in(ahead), inverse(self._start_to_part)).decompose()
+        return [solid.bounds(lump) for lump in lumps if lump.volume() > _SPECK]
 
     def _cut(self) -> None:
         depth, before = self._depth, self._deepest
@@ -108,17 +126,30 @@ class Plunge(Visit):
                 self._fail_stopped()
             return
         self._deepest = depth
-        if self._layers and isinstance(self._tool, Box) and before < self._bottom - _THROUGH <= depth:
+        if not (self._layers and isinstance(self._tool, Box) and before < self._bottom - _THROUGH):
+            return
+        if depth >= self._bottom - _THROUGH:
             self._part_off(self._tool)
+        elif depth > self._next_slice:
+            self._next_slice = depth + (self._bottom - depth) / _SLICES
+            self._parting_by(self._tool).prepare()
+
+    def _parting_by(self, blade: Box) -> Parting:
+        if self._parting is None:
+            part, start = self._part, self._start_to_part
+            reach = 2 * (part.reach(ORIGIN) + float(np.linalg.norm(start[:3, 3])))
+            self._parting = Parting(self._workshop.workpiece(part), Box((blade.size[0], reach, reach), pose=start))
+        return self._parting
 
     def _part_off(self, blade: Box) -> None:
         """Split the part, unless something beyond the blade's reach still joins its two sides."""
-        part, start = self._part, self._start_to_part
-        reach = 2 * (part.reach(ORIGIN) + float(np.linalg.norm(start[:3, 3])))
-        kerf = Box((blade.size[0], reach, reach), pose=start)
-        workpiece = self._workshop.workpiece(part)
-        swept = stretched(blade, self._deepest + RELIEF).moved(start)
-        if workpiece.material_in(kerf).volume() - workpiece.material_in(swept).volume() < _BRIDGE:
-            self.finished = True
-            self._holder.cuts += 1
-            self._workshop.split(part, kerf)
+        parting, depth = self._parting_by(blade), self._deepest + RELIEF
+        offcut, (_, half_length, _) = parting.offcut(), blade.half
+        (_, y0, z0), (_, y1, z1) = offcut.low, offcut.high
+        if not (-half_length <= y0 and y1 <= half_length and -depth <= z0 and z1 <= blade.size[2]):
+            swept = stretched(blade, depth).moved(self._start_to_part)
+            if offcut.volume - parting.whole.material_in(swept).volume() >= _BRIDGE:
+                return
+        self.finished = True
+        self._holder.cuts += 1
+        self._workshop.split(parting)

@@ -1,20 +1,23 @@
 """The exact shape of a part: a blank, less what tools have taken out of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import floor
 
 import numpy as np
 
 from plantsim.engines.bodies import Part
-from plantsim.geometry import solid
+from plantsim.geometry import mass, solid
 from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.distance import Placed
+from plantsim.geometry.plates import Layer, Plates
 from plantsim.geometry.section import Bar
 from plantsim.geometry.solid import Solid
-from plantsim.geometry.transform import IDENTITY, Vector, translation, vector
+from plantsim.geometry.transform import IDENTITY, Array, Vector, translation, vector
 from plantsim.scene.model import Visual
 
+DUST = 1e-12  # m³
 _CELL = 0.05  # m along x
 _CROWD = 6  # removals in one place, from which it pays to keep the material there as a solid
 _MARGIN = 0.02  # m round that place
@@ -27,6 +30,7 @@ class Removal:
 
     shape: Box | Cylinder
     placed: Placed
+    chips: mass.Inertial  # at density 1: what it took, which the removals before it had left
 
 
 @dataclass
@@ -55,13 +59,32 @@ class Workpiece:
         self._cells: dict[int, list[Removal]] = {}
         self._patch: _Patch | None = None  # where a mill is at work, whose many removals overlap
 
-    def record(self, shape: Box | Cylinder) -> None:
-        removal = Removal(shape, Placed(shape, IDENTITY))
+    def record(self, shape: Box | Cylinder, chips: mass.Inertial | None = None) -> None:
+        """`chips` spares the work, if `chips_in` has just been asked."""
+        self._add(Removal(shape, Placed(shape, IDENTITY), chips or self.chips_in(shape)))
+
+    def inherit(self, removals: Iterable[Removal], normal: Array, offset: float) -> None:
+        """Take those of a whole's removals that reach into this piece, which lies where `normal . point >= offset`."""
+        x, y, z = vector(normal)
+
+        def furthest(placed: Placed, sign: int) -> float:
+            a, b, c = placed.support(sign * x, sign * y, sign * z)
+            return a * x + b * y + c * z
+
+        for removal in removals:
+            if furthest(removal.placed, 1) <= offset + 1e-9:
+                continue
+            if furthest(removal.placed, -1) >= offset:
+                self._add(removal)
+            else:
+                self.record(removal.shape)
+
+    def _add(self, removal: Removal) -> None:
         self.removals.append(removal)
         for cell in _cells(removal.placed.low[0], removal.placed.high[0]):
             self._cells.setdefault(cell, []).append(removal)
         if self._patch and self._patch.holds(removal.placed):
-            self._patch.material -= shape.solid()
+            self._patch.material -= removal.shape.solid()
             self._patch.material.volume()  # booleans are lazy, and would pile up
         else:
             self._patch = None
@@ -78,10 +101,43 @@ class Workpiece:
             if all(removal.placed.low[k] <= high[k] and low[k] <= removal.placed.high[k] for k in range(3))
         ]
 
+    def removals_in(self, shape: Box | Cylinder) -> list[Removal]:
+        """Those that may reach into a shape. The upright box round a slanted kerf alone would hold them all."""
+        placed = Placed(shape, IDENTITY)
+        (a, b, c), (half, _, _) = vector(shape.pose[:3, 0]), shape.half
+        middle = float(shape.pose[:3, 0] @ shape.pose[:3, 3])
+
+        def is_level_with(other: Placed) -> bool:
+            (x0, y0, z0), (x1, y1, z1) = other.low, other.high
+            apart = abs((a * (x0 + x1) + b * (y0 + y1) + c * (z0 + z1)) / 2 - middle)
+            return apart <= half + (abs(a) * (x1 - x0) + abs(b) * (y1 - y0) + abs(c) * (z1 - z0)) / 2
+
+        return [removal for removal in self.removals_near(placed.low, placed.high) if is_level_with(removal.placed)]
+
+    def layers_in(self, shape: Box | Cylinder, but: Sequence[Box | Cylinder] = ()) -> list[Layer] | None:
+        """The quick form of `material_in`, less further shapes, for a tool that stands square on flat walls."""
+        return self._plates.layers_in(shape, [*(removal.shape for removal in self.removals_in(shape)), *but])
+
+    @cached_property
+    def _plates(self) -> Plates:
+        return Plates(self.blank)
+
+    def chips_in(self, shape: Box | Cylinder) -> mass.Inertial:
+        """Of `material_in`, at density 1."""
+        if (layers := self.layers_in(shape)) is None:
+            return solid.inertial(self.material_in(shape))
+        each = [layer.inertial() for layer in layers]
+        return (each[0] if len(each) == 1 else mass.combine(each)).moved(shape.pose)
+
+    def volume_in(self, shape: Box | Cylinder, but: Sequence[Box | Cylinder] = ()) -> float:
+        if (layers := self.layers_in(shape, but)) is None:
+            return float(solid.subtract(self.material_in(shape), [each.solid() for each in but]).volume())
+        return sum(layer.volume for layer in layers)
+
     def material_in(self, shape: Box | Cylinder) -> Solid:
         placed = Placed(shape, IDENTITY)
         if not (self._patch and self._patch.holds(placed)):
-            near = self.removals_near(placed.low, placed.high)
+            near = self.removals_in(shape)
             if len(near) < _CROWD or placed.high[0] - placed.low[0] > _LONGEST:
                 return self._less(shape, near)
             low, high = np.array(placed.low), np.array(placed.high)

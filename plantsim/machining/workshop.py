@@ -8,14 +8,14 @@ from plantsim.engines.bodies import Part, loose_part
 from plantsim.engines.engine import Engine
 from plantsim.engines.world import World
 from plantsim.geometry import mass, solid
-from plantsim.geometry.clip import clip
 from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.section import Bar
-from plantsim.geometry.transform import Array, Transform, vector
-from plantsim.machining.workpiece import Workpiece
+from plantsim.geometry.transform import Transform
+from plantsim.machining.parting import Parting, Side
+from plantsim.machining.workpiece import DUST, Workpiece
 from plantsim.scene.model import Material, Node, Visual
 
-_DUST = 1e-12  # m³
+_LEAST_LEFT = 0.1  # of a blank; with less, the difference between it and its chips would lose digits
 
 
 @dataclass
@@ -50,9 +50,9 @@ class Workshop:
         color: str | None = None,
     ) -> None:
         """`ordered` is what an off-size bar was delivered as. Inspection is told no more than that."""
-        name = self.new_name("bar_")
-        part = loose_part(name, bar_to_world, bar.convexes(), material, bar.inertial().scaled(material.density))
-        self.workpieces[part] = Workpiece(part, bar.solid(), material.density, name, ordered or bar)
+        name, blank = self.new_name("bar_"), bar.solid()
+        part = loose_part(name, bar_to_world, bar.convexes(), material, solid.inertial(blank).scaled(material.density))
+        self.workpieces[part] = Workpiece(part, blank, material.density, name, ordered or bar)
         self.workpieces[part].visuals = (Visual(bar, color),)
         self.ledger.supplied += part.inertial.mass
         self._world.add_part(part)
@@ -82,16 +82,16 @@ class Workshop:
     def remove(self, part: Part, swept: Box | Cylinder, sawn: bool = False) -> None:
         """Take out a hole, a stretch of a slot, or an unfinished saw cut. `swept` is in the part's frame."""
         workpiece = self.workpiece(part)
-        chips = solid.inertial(workpiece.material_in(swept))
-        if chips.mass < _DUST:
+        chips = workpiece.chips_in(swept)
+        if chips.mass < DUST:
             return
+        workpiece.record(swept, chips)
         chips = chips.scaled(workpiece.density)
-        workpiece.record(swept)
         if sawn:
             self.ledger.kerfs += chips.mass
         else:
             self.ledger.holes += chips.mass
-        if part.inertial.mass - chips.mass < _DUST * workpiece.density:
+        if part.inertial.mass - chips.mass < DUST * workpiece.density:
             del self.workpieces[part]
             self._world.remove_part(part)
             return
@@ -100,43 +100,35 @@ class Workshop:
         for listener in self.on_machined:
             listener(part)
 
-    def split(self, part: Part, kerf: Box) -> None:
-        """Replace a part by what lies on either side of a kerf, whose x axis is across the cut.
-
-        The side towards the part's larger x keeps its name, as the rest of the bar does.
-        """
+    def split(self, parting: Parting) -> None:
+        """Replace a part by what lies on either side of a kerf."""
         self.settle()
+        part = parting.whole.part
         whole = self.workpieces.pop(part)
-        self.ledger.kerfs += whole.material_in(kerf).volume() * whole.density
-        normal = kerf.pose[:3, 0] * (1 if kerf.pose[0, 0] >= 0 else -1)
-        middle = float(normal @ kerf.pose[:3, 3])
-        sides = [self._side(whole, sign * normal, sign * middle + kerf.half[0], sign > 0) for sign in (-1, 1)]
+        self.ledger.kerfs += parting.offcut().volume * whole.density
+        pieces = [self._piece(whole, side, parting.keeps_name(side)) for side in parting.sides()]
         motion = self._engine.motion_of(part)
         for listener in self.on_split:
-            listener(part, [side.part for side in sides if side])
+            listener(part, [piece.part for piece in pieces])
         self._world.remove_part(part)
-        for side in filter(None, sides):
-            side.part.start_motion = motion
-            self.workpieces[side.part] = side
-            self._world.add_part(side.part)
+        for piece in pieces:
+            piece.part.start_motion = motion
+            self.workpieces[piece.part] = piece
+            self._world.add_part(piece.part)
 
-    def _side(self, whole: Workpiece, normal: Array, offset: float, keeps_name: bool) -> Workpiece | None:
+    def _piece(self, whole: Workpiece, side: Side, keeps_name: bool) -> Workpiece:
         old = whole.part
-        frames = [frame for frame in old.frames if frame.shapes and frame.contact]
-        shapes = tuple(kept for frame in frames for shape in frame.shapes for kept in clip(shape, normal, offset))
-        blank = whole.blank.trim_by_plane(vector(normal), offset)
-        if not shapes or blank.volume() < _DUST:
-            return None
+        material = next(frame.material for frame in old.frames if frame.shapes and frame.contact)
         name = old.name if keeps_name else self.new_name(f"{whole.origin}.")
-        part = loose_part(name, old.pose, shapes, frames[0].material, mass.NOTHING)
-        side = Workpiece(part, blank, whole.density, whole.origin, whole.bar)
-        side.visuals, side.sawn = whole.visuals, True
-        for removal in whole.removals:
-            if normal @ removal.placed.support(*normal) > offset + 1e-9:
-                side.record(removal.shape)
-        part.inertial = solid.inertial(side.solid()).scaled(whole.density)
-        part.anchor = part.inertial.centre
-        return side
+        part = loose_part(name, old.pose, side.shapes, material, mass.NOTHING)
+        piece = Workpiece(part, side.blank, whole.density, whole.origin, whole.bar)
+        piece.visuals, piece.sawn = whole.visuals, True
+        piece.inherit(whole.removals, side.normal, side.offset)
+        left = mass.less(side.inertial, [removal.chips for removal in piece.removals])
+        if left.mass < _LEAST_LEFT * side.inertial.mass:
+            left = solid.inertial(piece.solid())
+        part.inertial, part.anchor = left.scaled(whole.density), left.centre
+        return piece
 
     def new_name(self, stem: str) -> str:
         while True:

@@ -21,7 +21,7 @@ class Presence:
         self._housing = mount  # a sensor does not see the node that it is mounted on
         self._present: set[Frame] = set()
         self._lookout = Lookout(rig.world, mount.body, frames, True, self._look, lambda frame: self._note(frame, False))
-        rig.workshop.on_machined.append(lambda _: self.look() if self._present else None)
+        rig.workshop.on_machined.append(lambda part: self._lookout.look_at(part) if self._present else None)
 
     def look(self) -> None:
         """At everything, because something other than a movement has changed the answer."""

@@ -5,6 +5,7 @@ from pytest import approx
 
 from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.transform import translation
+from plantsim.machining.parting import Parting
 
 THERE = 0.001  # mm; an axis is this near its setpoint
 PLATE = "{name: plate, free: true, position: [0, 0, -10], shapes: [{box: [400, 200, 20]}]}"  # its top is at z = 0
@@ -76,8 +77,8 @@ def test_all_see_into_a_hole_or_a_slot_as_far_as_its_wall(bench, depth, through,
 
 def test_a_cut_elsewhere_in_the_part_is_no_edge(bench):
     part = bench.rig.world.parts[0]
-    bench.rig.workshop.workpiece(part)
-    bench.rig.workshop.split(part, Box((0.003, 1, 1), pose=translation((0.1, 0, 0))))
+    workpiece = bench.rig.workshop.workpiece(part)
+    bench.rig.workshop.split(Parting(workpiece, Box((0.003, 1, 1), pose=translation((0.1, 0, 0)))))
     bench.run(0.05)
     assert all(states(bench)) and bench["wheel.in_contact"]
     assert [bench[f"{name}.falls"] for name in ("eye", "lever", "switch", "probe")] == [0] * 4
