@@ -122,10 +122,19 @@ def realtime(seconds: float, overrides: list[str]) -> bool:
     return verdict(f"Target for the line, under {part.MOST_OVERRUNS:.1%} of cycles", share < part.MOST_OVERRUNS)
 
 
+def cycles(seconds: float, overrides: list[str]) -> bool:
+    import bench_cycles
+    from bench_realtime import MOST_OVERRUNS
+
+    share = bench_cycles.report(seconds, overrides)
+    return verdict(f"Target for the line, under {MOST_OVERRUNS:.1%} of cycles", share < MOST_OVERRUNS)
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], bool]] = {
     "speed": lambda given: speed(given.runs),
     "observers": lambda given: observers(given.runs),
     "bridge": lambda given: bridge(given.runs),
+    "cycles": lambda given: cycles(60 * given.minutes, given.set),
     "realtime": lambda given: realtime(60 * given.minutes, given.set),
     "viewer": lambda given: viewer(given.runs),
 }
@@ -135,8 +144,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
     parser.add_argument("--runs", type=int, default=3, help="of each case (default: %(default)s)")
-    parser.add_argument("--minutes", type=float, default=10, help="of the part realtime (default: %(default)s)")
-    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="for that part's scene")
+    parser.add_argument("--minutes", type=float, default=10, help="of cycles and realtime (default: %(default)s)")
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="for their scene")
     arguments = parser.parse_args()
     if not 0.1 <= arguments.minutes <= 600:
         parser.error("--minutes must be from 0.1 to 600")

@@ -110,7 +110,7 @@ class Workpiece:
         def is_level_with(other: Placed) -> bool:
             (x0, y0, z0), (x1, y1, z1) = other.low, other.high
             apart = abs((a * (x0 + x1) + b * (y0 + y1) + c * (z0 + z1)) / 2 - middle)
-            return apart <= half + (abs(a) * (x1 - x0) + abs(b) * (y1 - y0) + abs(c) * (z1 - z0)) / 2
+            return bool(apart <= half + (abs(a) * (x1 - x0) + abs(b) * (y1 - y0) + abs(c) * (z1 - z0)) / 2)
 
         return [removal for removal in self.removals_near(placed.low, placed.high) if is_level_with(removal.placed)]
 

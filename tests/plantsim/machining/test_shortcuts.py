@@ -68,7 +68,8 @@ def test_pieces_weigh_what_their_solids_do_however_much_was_prepared(lay, mitre)
         parting = Parting(whole, Box((0.003, 9, 9), pose=pose((1, 0.15, 0), (0, 0, mitre))))
         for _ in range(slices):
             parting.prepare()
-        for tool in tools(Random(2), BEAM, 12, 0):  # some of them across the kerf
+        across_kerf = Cylinder(0.01, 0.3, pose=pose((1.002, 0.15, 0.05)))
+        for tool in (*tools(Random(2), BEAM, 12, 0), across_kerf):
             workshop.remove(whole.part, tool)
         workshop.split(parting)
         pieces, ledger = list(workshop.workpieces.values()), workshop.ledger
