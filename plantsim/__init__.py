@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cnc_bridge.adapters.opcua.settings import OpcUa
     from cnc_bridge.errors import InputError
+    from plantsim.calibrating.calibration import calibrate
+    from plantsim.calibrating.outcome import Calibration
     from plantsim.checking import check
     from plantsim.comparing.comparison import Comparison, compare
     from plantsim.devices.plugins.loading import load_plugin
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from plantsim.snapshots.faults import Fault
 
 __all__ = [
+    "Calibration",
     "Comparison",
     "Fault",
     "InputError",
@@ -38,6 +41,7 @@ __all__ = [
     "Scene",
     "Simulation",
     "Verdict",
+    "calibrate",
     "check",
     "compare",
     "demo_job",
@@ -54,6 +58,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Calibration": "plantsim.calibrating.outcome",
     "Comparison": "plantsim.comparing.comparison",
     "Fault": "plantsim.snapshots.faults",
     "InputError": "cnc_bridge.errors",
@@ -65,6 +70,7 @@ _HOMES = {
     "Scene": "plantsim.scene.model",
     "Simulation": "plantsim.simulation",
     "Verdict": "plantsim.scenarios",
+    "calibrate": "plantsim.calibrating.calibration",
     "check": "plantsim.checking",
     "compare": "plantsim.comparing.comparison",
     "demo_job": "plantsim.running",

@@ -9,10 +9,12 @@ from cnc_bridge import DEFAULT_PORT
 from cnc_bridge.errors import InputError
 from plantsim.cli import signal_flags
 from plantsim.cli.addresses import host_and_port, port_number
+from plantsim.cli.calibrate_flags import add_calibrate_flags
 from plantsim.cli.linuxcnc_flags import add_linuxcnc_flags
 from plantsim.cli.modbus_flags import add_map_flags
 from plantsim.cli.mqtt_flags import add_view_flags
 from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
+from plantsim.cli.suite_flags import add_test_flags
 from plantsim.cli.viewer_flags import add_viewer_flags, seconds
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
@@ -64,6 +66,11 @@ def build_parser() -> ArgumentParser:
         "--tolerance", type=float, default=0.5, metavar="MM", help="for positions and sizes (default: %(default)s)"
     )
     compare.add_argument("--out", metavar="DIR", help="write each mode's files to a folder in this one")
+
+    add_test_flags(command("test", "run scenarios, and say which of them fail", scene=False))
+    calibrate = command("calibrate", "fit a scene's values to a trace from the machine", scene=False)
+    add_calibrate_flags(calibrate)
+    _work_order(calibrate)
 
     serve = command("serve", "wait for a controller, and inspect what it made")
     _work_order(serve)

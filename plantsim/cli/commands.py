@@ -7,7 +7,7 @@ from importlib import import_module
 
 import plantsim
 
-_SHARED_MODULES = {"modbus-map": "modbus_map", "demo": "run", "serve": "run", "release": "force"}
+_SHARED_MODULES = {"modbus-map": "modbus_map", "demo": "run", "serve": "run", "release": "force", "test": "suite"}
 
 
 def execute(arguments: Namespace) -> int:

@@ -65,7 +65,7 @@ def _of_day(stamp: re.Match[str], row: int) -> float:
 
 
 def _days(stamps: Sequence[re.Match[str]]) -> list[int]:
-    """Only differences count, so 01/02 is in doubt only if the date changes: the shorter trace is then the right one."""
+    """Only differences count, so 01/02 is in doubt only if the date changes: the shorter trace is then right."""
     readings, furthest = [], 0
     for order in ("abc",) if len(stamps[0]["a"]) == 4 else ("cba", "cab", "abc"):
         days = []

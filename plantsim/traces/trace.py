@@ -16,7 +16,6 @@ from plantsim.traces.table import Table, read_table
 from plantsim.traces.units import factor, split_title
 
 MAX_BYTES = 64 * 2**20
-SUFFIXES = (".csv", ".tsv")
 _MARKS = {"point": ".", "comma": ","}
 _TIME = re.compile(
     r"t|(rel\w*|abs\w*|sample|date)?[ _./]*time[ _]?(stamp)?|zeit(stempel)?|uhrzeit|temps|tiempo|tempo|tijd|время|"

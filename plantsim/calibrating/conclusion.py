@@ -1,0 +1,78 @@
+"""Runs the search to its end, and decides what of it may be believed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from plantsim.calibrating.channels import Edges
+from plantsim.calibrating.intervals import survey
+from plantsim.calibrating.landscape import Landscape, Point, together
+from plantsim.calibrating.outcome import Calibration, Estimate, SignalFit
+from plantsim.calibrating.parameters import OFFSET
+from plantsim.calibrating.runs import Runs, UnfinishedError
+from plantsim.calibrating.trial import Course
+from plantsim.calibrating.verdicts import in_doubt, judge, settle
+
+
+def conclude(
+    land: Landscape, runs: Runs, overrides: Mapping[str, Any], tolerance: float, cycles: int, cycle: float
+) -> tuple[Calibration, Point, Course | None]:
+    """Also the point that is reported, and the run with the values as they were."""
+    (before,) = runs([()])
+    if not before and (failure := runs.failures[0][1]).kind == "refused" and "unstable" not in failure.cause:
+        raise failure.as_error()
+    point, estimates = _search(land, runs, overrides)
+    signals, warnings = _signals(land, point, before, tolerance)
+    explained = all(signal.explained for signal in signals)
+    pressed = [each.name for each in estimates if each.status == "at_bound" and "widen" in each.message]
+    if not explained:
+        estimates = [in_doubt(each, "even the best fit does not explain the trace") for each in estimates]
+    elif pressed:
+        why = f"it may be making up for {pressed[0]}, which is at its bound"
+        estimates = [each if each.name in pressed else in_doubt(each, why) for each in estimates]
+    after = land.course(point)
+    if (ran := after.values.shape[1] - 1) < cycles:
+        warnings.append(f"the scenario ends at {ran * cycle:g} s, before the trace; its last values are held")
+    warnings += [f"the fitted plant raises an alarm at {each.time:g} s: {each.message}" for each in after.alarms]
+    parameters = {each.name: each for each in estimates}
+    offset = parameters.pop(OFFSET, None)
+    values = {name: each.value for name, each in parameters.items() if each.value is not None}
+    ok = explained and len(values) == len(parameters)
+    told = (*warnings, *runs.warnings())
+    return Calibration(ok, explained, parameters, offset, values, signals, (), runs.count, 0.0, (), told), point, before
+
+
+def _search(land: Landscape, runs: Runs, overrides: Mapping[str, Any]) -> tuple[Point, list[Estimate]]:
+    given = [overrides.get(each.name) for each in land.parameters]
+    pairs = zip(land.parameters, given, strict=True)
+    start = tuple(each.share(value) if isinstance(value, int | float) else 0.5 for each, value in pairs)
+    try:
+        if intervals := land.follow(survey(land, [start])):
+            point = land.follow(settle(land, intervals))
+            return point, land.follow(together(judge(land, point, *each) for each in enumerate(intervals)))
+        why = "the search does not settle; narrow the bounds"
+    except UnfinishedError as error:
+        if not land.points:
+            raise
+        why = str(error)
+    if not land.points:
+        raise runs.failures[-1][1].as_error()
+    return land.best, [
+        Estimate(each.name, "in_doubt", None, None, None, (each.low, each.high), each.value(share), why)
+        for each, share in zip(land.parameters, land.best, strict=True)
+    ]
+
+
+def _signals(
+    land: Landscape, point: Point, before: Course | None, tolerance: float
+) -> tuple[tuple[SignalFit, ...], list[str]]:
+    fits, patterned = [], []
+    for index, channel in enumerate(land.channels):
+        series, name = channel.series, channel.series.signal.name
+        match = channel.match(land.course(point).values[index], land.offset(point), tolerance)
+        earlier = channel.match(before.values[index], land.given_offset, tolerance).error if before else None
+        unit = "s" if isinstance(channel, Edges) else series.signal.unit
+        errors = (earlier, match.error, match.noise)
+        fits.append(SignalFit(name, series.column, unit, len(series.times), *errors, not match.misfit, match.misfit))
+        patterned += [name] * (match.patterned and not match.misfit)
+    warning = f"what is left of {', '.join(patterned[:8])} is more than noise: the scene lacks something of the machine"
+    return tuple(fits), [warning] * bool(patterned)

@@ -1,0 +1,92 @@
+"""One run of the plant with one set of values. This is what a worker does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from threading import Event as Flag
+from typing import Any
+
+import numpy as np
+
+from cnc_bridge.errors import InputError
+from cnc_bridge.plant import Event
+from plantsim.engines.engine import Mode
+from plantsim.scenarios import Scenario, load_scenario, run_scenario
+from plantsim.scenarios.run import check_leave
+from plantsim.scene.loader import load_scene
+from plantsim.simulation import Simulation
+from plantsim.traces.trace import Array
+from plantsim.work_order import FilePath, read_work_order
+
+_TYPES = {"bool": bool, "int": round, "float": float}
+
+
+@dataclass(frozen=True)
+class Trial:
+    file: FilePath
+    is_scenario: bool
+    overrides: Mapping[str, Any]
+    mode: Mode | None
+    job: tuple[FilePath, ...]
+    stock: tuple[str | float, ...]
+    allow_commands: bool
+    cycles: int = 0
+    inputs: Mapping[str, Array] = field(default_factory=dict)
+    outputs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Course:
+    values: Array  # a row for each output, from the start and after each cycle
+    alarms: tuple[Event, ...]
+
+
+def build(trial: Trial) -> Simulation:
+    if trial.is_scenario:
+        scenario = _scenario(trial)
+        check_leave(scenario, trial.allow_commands)
+        return Simulation(scenario.scene, scenario.mode)
+    scene = load_scene(trial.file, trial.overrides)
+    return Simulation(scene, trial.mode or "physics", _stock=read_work_order(scene, trial.job, trial.stock).stock)
+
+
+def run_trial(trial: Trial) -> Course:
+    rows: list[list[float]] = []
+    plants: list[Simulation] = []
+    enough = Flag()
+
+    def watch(plant: Simulation) -> None:
+        def note() -> None:
+            if not enough.is_set():
+                values = plant.values
+                rows.append([values[name] for name in trial.outputs])
+            if len(rows) > trial.cycles or plant.unstable:
+                enough.set()
+
+        note()
+        plant.observers.append(note)
+        plants.append(plant)
+
+    if trial.is_scenario:
+        run_scenario(_scenario(trial), stop=enough, allow_commands=trial.allow_commands, _observe=watch)
+    else:
+        with build(trial) as simulation:
+            watch(simulation)
+            _replay(simulation, trial, enough)
+    if plants[0].unstable:
+        raise InputError(f"the plant became unstable at {plants[0].time:g} s")
+    return Course(np.array(rows, dtype=float).T, tuple(plants[0].alarms[:3]))
+
+
+def _scenario(trial: Trial) -> Scenario:
+    return load_scenario(trial.file, {**trial.overrides, **({"mode": trial.mode} if trial.mode else {})})
+
+
+def _replay(plant: Simulation, trial: Trial, enough: Flag) -> None:
+    changes: list[dict[str, Any]] = [{} for _ in range(trial.cycles)]
+    for signal in (each for each in plant.inputs if each.name in trial.inputs):
+        values, convert = trial.inputs[signal.name], _TYPES[signal.type]
+        for cycle in np.flatnonzero(np.diff(values, prepend=np.nan) != 0):
+            changes[cycle][signal.name] = convert(float(values[cycle]))  # type: ignore[operator]
+    for written in changes:
+        if not enough.is_set():
+            plant.advance(written)

@@ -1,0 +1,31 @@
+"""The flags of `plantsim test`."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from math import inf
+
+
+def add_test_flags(sub: ArgumentParser) -> None:
+    about = "scenario files, or folders to search; `scenes` is the bundled ones where there is no such folder"
+    sub.add_argument("paths", nargs="+", metavar="PATH", help=about)
+    for flag, verb in (("--only", "run only"), ("--skip", "leave out")):
+        about = f"{verb} those with this in their name or path; * is any text; may be repeated"
+        sub.add_argument(flag, action="append", default=[], metavar="TEXT", help=about)
+    sub.add_argument("--list", action="store_true", help="check the scenarios and list them, and run none")
+    sub.add_argument("--junit", metavar="FILE", help="write the verdicts as JUnit XML, for a CI server")
+    sub.add_argument("--out", metavar="DIR", help="write a folder with its report for each scenario, and index.html")
+    add_worker_flags(sub)
+
+
+def add_worker_flags(sub: ArgumentParser) -> None:
+    sub.add_argument("--workers", type=int, metavar="N", help="how many runs at a time (default: one for each core)")
+    sub.add_argument("--wall-limit", type=_limit, metavar="S", help="kill a run after this much time on the clock")
+    sub.add_argument("--allow-commands", action="store_true", help="let a scenario start the program that it names")
+
+
+def _limit(text: str) -> float:
+    try:
+        if 0 < float(text) < inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"a limit is a number of seconds above 0, not {text!r}")
