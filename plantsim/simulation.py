@@ -8,9 +8,7 @@ from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Event, SignalInfo, Value
 from plantsim.devices.catalogue import build_device
 from plantsim.devices.device import Rig
-from plantsim.devices.faults.account import MAX_ACTIVE, Account
-from plantsim.devices.faults.effects import Effects
-from plantsim.devices.faults.targets import Targets
+from plantsim.devices.faults.active import Faults
 from plantsim.devices.forces import Forces
 from plantsim.devices.monitor import Monitor
 from plantsim.devices.names import Names
@@ -19,7 +17,7 @@ from plantsim.engines.engine import Mode, UnstableError
 from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Transform
 from plantsim.scene.model import Scene
-from plantsim.snapshots.actions import Clear, Ease, Force, Inject, Intervention, OutsideAlarm, PartialHalt, Release
+from plantsim.snapshots.actions import Ease, Force, Intervention, OutsideAlarm, PartialHalt, Release
 from plantsim.snapshots.faults import Fault, FaultSpan
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
@@ -43,7 +41,7 @@ class Simulation:
         self.after_reset: list[Callable[[], None]] = []
         self.after_intervention: list[Callable[[Intervention], None]] = []
         self._forces = Forces()
-        self._faults = Account()
+        self._faults = Faults(lambda: self.elapsed, self._tell)
         self._earlier_steps = 0  # before the latest reset
         self._build()
 
@@ -61,10 +59,7 @@ class Simulation:
             raise
         for name, value in self.forced.items():
             self.rig.board.override(name, value)
-        self._targets = Targets(self.rig, self._names)
-        self._effects = Effects(self.rig, self._targets, lambda fault: self._faults.feel(fault, self.elapsed))
-        for fault in self.faults:
-            self._effects.apply(fault)
+        self._faults.attach(self.rig, self._names)
         self.alarms: list[Event] = []
         self.latest_alarms: Sequence[Event] = ()  # of the latest cycle
         self.unstable = False  # once true, the plant stands frozen, with its alarm, until a reset
@@ -78,10 +73,12 @@ class Simulation:
         self._check_open()
         for listener in self.before_cycle:
             listener()
-        rig, wiring = self.rig, self._effects.wiring
+        rig, faults, wiring = self.rig, self._faults.account, self._faults.wiring
+        if faults.plans:
+            self._faults.follow_plans(self.time)
         if changes:
             self._write(changes)
-        if faulty := self._faults.active or wiring.held_alarms:
+        if faulty := faults.active or wiring.held_alarms:
             wiring.send_inputs()
         if self.unstable:
             rig.steps += rig.steps_per_cycle
@@ -157,7 +154,7 @@ class Simulation:
     @property
     def answer_time(self) -> float:
         """As `time`, but as controllers are told it: behind a faulty link it is as old as their outputs."""
-        return self._effects.wiring.answer_time
+        return self._faults.wiring.answer_time
 
     @property
     def elapsed(self) -> float:
@@ -229,17 +226,17 @@ class Simulation:
     @property
     def faults(self) -> tuple[Fault, ...]:
         """The active ones, oldest first."""
-        return self._faults.active
+        return self._faults.account.active
 
     @property
     def fault_spans(self) -> tuple[FaultSpan, ...]:
         """Each fault of the run with its times, and then those that are planned and have not struck."""
-        return self._faults.spans()
+        return self._faults.account.spans()
 
     @property
     def at_device(self) -> Mapping[str, Value]:
         """The signals that faults falsify now, as their devices give or get them."""
-        return self._effects.wiring.at_device() if self.faults else {}
+        return self._faults.wiring.at_device() if self.faults else {}
 
     @property
     def actual(self) -> Mapping[str, Value]:
@@ -251,43 +248,30 @@ class Simulation:
 
     def possible_faults(self) -> Mapping[str, tuple[str, ...]]:
         """The kinds of fault that each target takes in this mode."""
-        return self._targets.applicable()
+        return self._faults.targets.applicable()
 
     def check_fault(self, fault: Fault) -> Fault:
         """Refuse a fault that this plant cannot have, or return it with its defaults. Nothing changes."""
-        return self._targets.check(fault)
+        return self._faults.targets.check(fault)
 
     def inject(self, fault: Fault) -> Fault:
         """Make a fault act from now on, also through halts and resets. Returns it as `faults` has it."""
         self._check_open()
-        if (fault := self.check_fault(fault)) not in self.faults:
-            if len(self.faults) >= MAX_ACTIVE:
-                raise InputError(f"a plant takes at most {MAX_ACTIVE} faults at a time")
-            self._faults.add(fault, self.elapsed)
-            self._effects.apply(fault)
-            self._tell(Inject(fault))
-        return fault
+        return self._faults.inject(fault)
 
     def clear(self, fault: Fault | None = None) -> None:
         """End a fault, or all. One that is not active stays so."""
         self._check_open()
-        for each in self.faults if fault is None else {self.check_fault(fault)}.intersection(self.faults):
-            self._effects.undo(each)
-            self._faults.remove(each, self.elapsed)
-            self._tell(Clear(each))
+        self._faults.clear(fault)
 
     def schedule(self, fault: Fault, at: float = 0.0, duration: float = inf) -> None:
         """Inject a fault when `time` reaches `at`, and clear it after `duration`; again after each reset."""
-        fault = self.check_fault(fault)
-        if not (0 <= at < inf and duration > 0):
-            raise InputError(f"fault {fault}: it needs a time of 0 s or more, and a duration above 0")
-        if not self._faults.plans:
-            self.before_cycle.append(self._follow_plans)
-        self._faults.plan(fault, at, at + duration)
+        self._faults.plan(fault, at, duration)
 
-    def _follow_plans(self) -> None:
-        for fault, due in self._faults.turns(self.time):
-            (self.inject if due else self.clear)(fault)
+    def order_fault(self, request: Mapping[str, object]) -> None:
+        """Carry out an operator's `inject` or `clear`, as it has come over the wire."""
+        self._check_open()
+        self._faults.order(request)
 
     def _check_open(self) -> None:
         if self._closed:  # the engine's connection may belong to another simulation by now

@@ -10,6 +10,7 @@ from cnc_bridge.errors import InputError
 from plantsim.cli import signal_flags
 from plantsim.cli.addresses import host_and_port, port_number
 from plantsim.cli.calibrate_flags import add_calibrate_flags
+from plantsim.cli.fault_flags import add_fault_flag
 from plantsim.cli.linuxcnc_flags import add_linuxcnc_flags
 from plantsim.cli.modbus_flags import add_map_flags
 from plantsim.cli.mqtt_flags import add_view_flags
@@ -53,6 +54,7 @@ def build_parser() -> ArgumentParser:
         _work_order(sub)
         _plant(sub, mode=None)
         _duration(sub)
+        add_fault_flag(sub)
         sub.add_argument("--in-process", action="store_true", help="connect the emulated CNC without TCP")
         add_viewer_flags(sub, window_flag=True)
     commands.choices["run"].add_argument(
@@ -77,6 +79,7 @@ def build_parser() -> ArgumentParser:
     _plant(serve)
     _address(serve, "to listen on", "; 0 picks a free one")
     serve.add_argument("--once", action="store_true", help="end when the first controller goes, not at Ctrl-C")
+    add_fault_flag(serve)
     add_serve_flags(serve)
     add_viewer_flags(serve, window_flag=True)
 
@@ -117,7 +120,7 @@ def _view(sub: ArgumentParser) -> None:
         metavar="ADDRESS",
         help="watch a plant that is being served at HOST:PORT, or from its broker at mqtt[s]://HOST[:PORT][/PREFIX]",
     )
-    sub.add_argument("--allow-forcing", action="store_true", help="with --connect: let the window force signals")
+    sub.add_argument("--allow-forcing", action="store_true", help="with --connect: allow forces and faults")
     add_token_flag(sub)
     sub.add_argument("--stock", nargs="+", action="extend", default=[], metavar="BAR", help=f"bars to lay, as {_BAR}")
     _plant(sub, mode=None)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from cnc_bridge.errors import InputError
 from plantsim import running
 from plantsim.cli import console, display, report_error
+from plantsim.cli.fault_flags import schedule_faults
 from plantsim.cli.invocation import scene_of, stop_on_signal
 from plantsim.cli.serve_flags import service_of
 from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, refuse, view_options
@@ -42,6 +43,7 @@ def execute(arguments: Namespace) -> int:
         stop_on_signal() as stop,
         Session(scene, arguments.job, arguments.stock, arguments.mode, arguments.out, console.warn) as session,
     ):
+        schedule_faults(session.simulation, arguments.fault)
         if not serving:
             running.check_order(session, duration)
         viewing.prepare(session, duration)

@@ -1,4 +1,4 @@
-"""The clock, the hand and forcing across the private link, from both ends. No server takes these messages."""
+"""The clock, the hand, forces and faults across the private link, from both ends. No server takes these messages."""
 
 import math
 from collections.abc import Callable
@@ -6,6 +6,8 @@ from collections.abc import Callable
 from cnc_bridge.plant import Value
 from cnc_bridge.protocol import Message
 from plantsim.snapshots.codec import Fields
+from plantsim.snapshots.codec.faults import decode_fault, encode_fault
+from plantsim.snapshots.faults import Fault
 from plantsim.snapshots.source import SPEEDS, Clock, Forcer, Hand, JogAxis
 
 Post = Callable[[Message], None]
@@ -40,6 +42,10 @@ def obey(message: Fields, clock: Clock | None, hand: Hand | None, forcer: Forcer
             forcer.force(message.text("signal"), message.raw("value"))
         case "release":
             forcer.release(message.optional_text("signal"))
+        case "inject":
+            forcer.inject(decode_fault(message.map("fault")))
+        case "clear":
+            forcer.clear(decode_fault(message.map("fault")) if "fault" in message else None)
         case _:
             raise message.error("is not one that this plant takes", "type")
 
@@ -93,6 +99,12 @@ class RemoteForcer(Forcer):
 
     def release(self, signal: str | None) -> None:
         self._post({"type": "release", "signal": signal})
+
+    def inject(self, fault: Fault) -> None:
+        self._post({"type": "inject", "fault": encode_fault(fault)})
+
+    def clear(self, fault: Fault | None) -> None:
+        self._post({"type": "clear", "fault": fault and encode_fault(fault)})
 
 
 def packable(value: Value) -> Value:

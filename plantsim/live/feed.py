@@ -34,6 +34,7 @@ class Feed:
         self.layout = self._capture.layout
         self.changes = Changes(self.layout)
         self.title = title or self.layout.name
+        self.possible_faults = simulation.possible_faults()
         self.alarms = AlarmLog()
         self.wake: Callable[[], None] = lambda: None
         self.ended = False

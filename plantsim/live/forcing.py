@@ -1,4 +1,4 @@
-"""Forcing from a viewer that the plant has started."""
+"""Forces and faults from a viewer that the plant has started."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,6 +6,7 @@ from functools import partial
 from cnc_bridge.errors import InputError
 from cnc_bridge.plant import Value
 from plantsim.live.feed import Feed
+from plantsim.snapshots.faults import Fault
 from plantsim.snapshots.source import Clock, Forcer
 
 
@@ -21,12 +22,18 @@ class FeedForcer(Forcer):
     def release(self, signal: str | None) -> None:
         self._order(f"{signal or 'everything'} is released", partial(self._release, signal))
 
+    def inject(self, fault: Fault) -> None:
+        self._order("the fault acts", partial(self._feed.simulation.inject, fault))
+
+    def clear(self, fault: Fault | None) -> None:
+        self._order("clearing acts", partial(self._feed.simulation.clear, fault))
+
     def _release(self, signal: str | None) -> None:
         simulation = self._feed.simulation
         for name in simulation.forced if signal is None else [signal]:
             simulation.release(name)
 
-    def _order(self, what: str, act: Callable[[], None]) -> None:
+    def _order(self, what: str, act: Callable[[], object]) -> None:
         def carry_out() -> None:
             try:
                 act()

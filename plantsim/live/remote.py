@@ -107,6 +107,8 @@ class Remote(Source):
         if (version := greeting.count("version")) != VERSION:
             raise BridgeError("bad_version", f"it speaks protocol version {version}, not {VERSION}")
         self.title = printable(greeting.text("title"))
+        possible = greeting.optional_map("faults")
+        self.possible_faults = {target: possible.texts(target) for target in possible.names()}
         if "clock" in greeting:
             self.clock = RemoteClock(greeting.map("clock"), self._post)
         if "hand" in greeting:

@@ -1,4 +1,4 @@
-"""Forcing from a viewer that watches a server. Its own connection can change nothing, so each order takes another."""
+"""Forces and faults from a viewer of a server. Its own connection can change nothing, so each order takes another."""
 
 from collections.abc import Callable
 from queue import SimpleQueue
@@ -9,6 +9,8 @@ from cnc_bridge.plant import Value
 from cnc_bridge.protocol import BridgeError
 from plantsim.live.controls import packable
 from plantsim.live.remote import Remote
+from plantsim.snapshots.codec.faults import encode_fault
+from plantsim.snapshots.faults import Fault
 from plantsim.snapshots.source import Forcer
 
 _PATIENCE = 5.0  # s
@@ -25,6 +27,12 @@ class ServerForcer(Forcer):
 
     def release(self, signal: str | None) -> None:
         self._orders.put(lambda plant: plant.release(None if signal is None else [signal]))
+
+    def inject(self, fault: Fault) -> None:
+        self._orders.put(lambda plant: plant._ask({"type": "inject", "fault": encode_fault(fault)}))
+
+    def clear(self, fault: Fault | None) -> None:
+        self._orders.put(lambda plant: plant._ask({"type": "clear", "fault": fault and encode_fault(fault)}))
 
     def _run(self) -> None:
         while True:

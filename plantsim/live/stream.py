@@ -13,7 +13,7 @@ _ALARMS_AT_ONCE = 500
 
 
 def greeting(feed: Feed) -> Message:
-    return {"type": "watching", "version": VERSION, "title": sendable(feed.title)}
+    return {"type": "watching", "version": VERSION, "title": sendable(feed.title), "faults": feed.possible_faults}
 
 
 def layout_message(feed: Feed) -> Message:

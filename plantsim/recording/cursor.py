@@ -9,6 +9,7 @@ from plantsim.recording.forms import FormReader
 from plantsim.recording.state import State
 from plantsim.recording.store import Store
 from plantsim.snapshots.codec import DecodeError
+from plantsim.snapshots.faults import Fault
 from plantsim.snapshots.snapshot import Snapshot
 
 
@@ -65,6 +66,10 @@ class Cursor:
     @property
     def forced(self) -> Collection[str]:
         return self._state.unforced.keys()
+
+    @property
+    def faults(self) -> Collection[Fault]:
+        return self._state.faults
 
     @property
     def reset_at(self) -> int:

@@ -108,6 +108,7 @@ def _rows(recording: Recording, names: Sequence[str], cycles: range) -> Iterator
             events.append("reset")
         if cursor.forced:
             events += [f"forced {name}" for name in sorted(cursor.forced)]
+        events += [f"fault {fault}" for fault in cursor.faults]
         if cycle == cycles[-1] and cycle + cycles.step > store.lasts[-1] and recording.cut_off:
             events.append("cut off")
         yield f"{elapsed!r},{store.pace.seconds(cycle - reset_at)!r},{cells}{_events(events)}\n"

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from cnc_bridge.errors import InputError
+from cnc_bridge.errors import InputError, printable
 from cnc_bridge.plant import Event, Value
 from plantsim.recording.cursor import Cursor
 from plantsim.recording.format import FILE_NAME, Channel, Flag, Kind, Message, parse, unpack
@@ -16,8 +16,9 @@ from plantsim.recording.forms import FormReader
 from plantsim.recording.interventions import decode_intervention
 from plantsim.recording.state import State, checked_values
 from plantsim.recording.store import Store
-from plantsim.snapshots.actions import Force, Intervention
+from plantsim.snapshots.actions import Force, Inject, Intervention
 from plantsim.snapshots.codec import DecodeError, Fields
+from plantsim.snapshots.faults import Fault
 from plantsim.snapshots.snapshot import Snapshot
 from plantsim.snapshots.source import Alarm
 
@@ -56,6 +57,7 @@ class Recording:
         self._forms = FormReader(self.store.shapes)
         self.growing = self.store.scan.growing
         self.forced: dict[str, None] = {}  # the signals that were forced at any time
+        self.faults: dict[Fault, None] = {}  # those that were active at any time
         self._searched = 0  # blocks
         try:
             self.refresh()  # its run may have ended during the first scan
@@ -72,8 +74,9 @@ class Recording:
         for block in range(self._searched, len(store.flags)):
             if store.flags[block] & Flag.INTERVENTIONS:
                 with store.reading(block):
-                    actions = decode_actions(store.messages(block, Channel.INTERVENTIONS))
+                    actions = list(decode_actions(store.messages(block, Channel.INTERVENTIONS)))
                     self.forced |= {each.signal: None for each in actions if isinstance(each, Force)}
+                    self.faults |= {each.fault: None for each in actions if isinstance(each, Inject)}
         self._searched = len(store.flags)
 
     @property
@@ -109,6 +112,9 @@ class Recording:
         if self.forced:
             more = f" and {len(self.forced) - _NAMED} more" if len(self.forced) > _NAMED else ""
             notes.append(f"signals were forced in this run: {', '.join(islice(self.forced, _NAMED))}{more}")
+        if self.faults:
+            more = f" and {len(self.faults) - _NAMED} more" if len(self.faults) > _NAMED else ""
+            notes.append(printable(f"this run had faults: {', '.join(map(str, islice(self.faults, _NAMED)))}{more}"))
         return "; ".join(notes)
 
     @property

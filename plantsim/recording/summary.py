@@ -41,6 +41,7 @@ def summarise(recording: Recording) -> dict[str, Any]:
         "writes": actions["set"],
         "resets": actions["reset"],
         "forced": list(recording.forced),
+        "faults": list(map(str, recording.faults)),
         "gaps": [list(gap) for gap in recording.gaps],
         "warnings": warnings,
     }

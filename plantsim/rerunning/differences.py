@@ -42,6 +42,13 @@ class Differences:
             yield from self._of_signals(recorded.values, new.values)
         if recorded.unforced != new.unforced:
             yield from self._of_signals(recorded.unforced, new.unforced, " behind its force")
+        if recorded.at_device != new.at_device:
+            names = recorded.at_device.keys() | new.at_device.keys()
+            old_truth, truth = (
+                {name: each.at_device.get(name, each.values[name]) for name in sorted(names) if name in each.values}
+                for each in (recorded, new)
+            )
+            yield from self._of_signals(old_truth, truth, " at its device")
         seen, self._seen = self._seen, {}
         for name in {**recorded.parts, **new.parts}:
             old, now = recorded.parts.get(name), new.parts.get(name)

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from cnc_bridge.plant import Value
 
 LINK, PARTS, STOCK = "link", "parts", "stock"  # the targets that no scene names
+ON_SIGNALS = ("stuck", "broken_wire", "chatter", "delay")
+ON_JOINTS = ("jammed", "weak", "slow")
+ON_LINK = ("dropped_cycles", "late_cycles")
 
 
 @dataclass(frozen=True)

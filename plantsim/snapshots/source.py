@@ -1,12 +1,13 @@
 """What a viewer watches: a running plant or a recording."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 
 from cnc_bridge.plant import Event, Value
 from plantsim.geometry.transform import Array
+from plantsim.snapshots.faults import Fault
 from plantsim.snapshots.layout import Layout
 from plantsim.snapshots.snapshot import Snapshot
 
@@ -72,7 +73,7 @@ class Hand(ABC):
 
 
 class Forcer(ABC):
-    """Forcing by hand, also beside a controller. A refusal comes as the source's `status`."""
+    """Forces and faults by hand, also beside a controller. A refusal comes as the source's `status`."""
 
     @abstractmethod
     def force(self, signal: str, value: Value) -> None: ...
@@ -80,6 +81,13 @@ class Forcer(ABC):
     @abstractmethod
     def release(self, signal: str | None) -> None:
         """None releases all."""
+
+    @abstractmethod
+    def inject(self, fault: Fault) -> None: ...
+
+    @abstractmethod
+    def clear(self, fault: Fault | None) -> None:
+        """None clears all."""
 
 
 class Source(ABC):
@@ -91,6 +99,7 @@ class Source(ABC):
     timeline: Timeline | None = None
     hand: Hand | None = None
     forcer: Forcer | None = None
+    possible_faults: Mapping[str, tuple[str, ...]] = {}  # the kinds that each target takes
     status: str = ""  # what the user should know now, such as that the run has ended or the connection is lost
     stale: bool = False  # the plant is silent or lost, so the snapshot may be out of date
     ended: bool = False  # no further snapshot will come of itself

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from plantsim.snapshots.faults import Fault, FaultSpan
 
-MAX_ACTIVE = 200
-MAX_SPANS = 1000  # later ones are only counted
+MAX_ACTIVE = 1000
+MAX_SPANS = 10_000  # after these, a fault that comes again only lengthens its latest span
 
 
 @dataclass
@@ -22,31 +23,32 @@ class Account:
     def __init__(self) -> None:
         self.active: tuple[Fault, ...] = ()  # replaced at each change, so a reader on any thread may keep it
         self.plans: list[_Plan] = []
-        self.unlisted = 0
         self._spans: list[FaultSpan] = []
-        self._open: dict[Fault, int] = {}  # the place of each one's span
+        self._latest: dict[Fault, int] = {}  # the place of each one's latest span
         self._unfelt: set[Fault] = set()
 
     def add(self, fault: Fault, now: float) -> None:
         self.active += (fault,)
-        if len(self._spans) < MAX_SPANS:
-            self._open[fault] = len(self._spans)
+        if len(self._spans) < MAX_SPANS or fault not in self._latest:
+            self._latest[fault] = len(self._spans)
             self._spans.append(_span(fault, now))
+        if self._amend(fault, end=None).felt is None:
             self._unfelt.add(fault)
-        else:
-            self.unlisted += 1
 
     def remove(self, fault: Fault, now: float) -> None:
         self.active = tuple(each for each in self.active if each != fault)
         self._unfelt.discard(fault)
-        if (place := self._open.pop(fault, None)) is not None:
-            self._spans[place] = replace(self._spans[place], end=now)
+        self._amend(fault, end=now)
 
     def feel(self, fault: Fault, now: float) -> None:
         if fault in self._unfelt:
             self._unfelt.remove(fault)
-            place = self._open[fault]
-            self._spans[place] = replace(self._spans[place], felt=now)
+            self._amend(fault, felt=now)
+
+    def _amend(self, fault: Fault, **times: Any) -> FaultSpan:
+        place = self._latest[fault]
+        span = self._spans[place] = replace(self._spans[place], **times)
+        return span
 
     def plan(self, fault: Fault, start: float, end: float) -> None:
         self.plans.append(_Plan(fault, start, end))

@@ -9,13 +9,13 @@ from cnc_bridge.plant import SignalInfo, Value
 from plantsim.devices.commands import Impairment
 from plantsim.devices.device import Rig
 from plantsim.devices.faults.stages import Chatter, Delay, Drop, Stage, Stuck
-from plantsim.devices.faults.targets import ON_JOINTS, ON_LINK, ON_SIGNALS, Targets
+from plantsim.devices.faults.targets import Targets
 from plantsim.devices.faults.wiring import Wiring
 from plantsim.devices.handling.source import Source
 from plantsim.devices.tools.spindle import Spindle
 from plantsim.devices.tools.tool_drive import ToolDrive
 from plantsim.engines.bodies import JointState, Part
-from plantsim.snapshots.faults import PARTS, Fault
+from plantsim.snapshots.faults import ON_JOINTS, ON_LINK, ON_SIGNALS, PARTS, Fault
 
 Undo = Callable[[], None]
 
@@ -116,7 +116,7 @@ class Effects:
             thing.cutter.look()
         else:
             thing.length_error = sum(fault.settings["by"] for fault in faults) * rig.board.length.si
-            setattr(thing, "on_laid", partial(self._feel, faults))  # noqa: B010
+            thing.on_laid = partial(self._feel, faults)
 
     def _feel(self, faults: Iterable[Fault]) -> None:
         for fault in faults:

@@ -2,7 +2,8 @@
 
 import re
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from cnc_bridge.errors import InputError, printable, unknown_name
 from cnc_bridge.plant import Value
@@ -13,11 +14,7 @@ from plantsim.devices.names import Names
 from plantsim.devices.tools.spindle import Spindle
 from plantsim.devices.tools.tool_drive import ToolDrive
 from plantsim.engines.bodies import JointState
-from plantsim.snapshots.faults import KINDS, LINK, PARTS, STOCK, Fault, Setting
-
-ON_SIGNALS = ("stuck", "broken_wire", "chatter", "delay")
-ON_JOINTS = ("jammed", "weak", "slow")
-ON_LINK = ("dropped_cycles", "late_cycles")
+from plantsim.snapshots.faults import KINDS, LINK, ON_JOINTS, ON_LINK, ON_SIGNALS, PARTS, STOCK, Fault, Setting
 
 
 class Targets:
@@ -28,6 +25,12 @@ class Targets:
 
     def check(self, fault: Fault) -> Fault:
         """The same fault with its target's own name, and with every setting that has a default."""
+        kind, target = self.place(fault)
+        with _naming(kind, target):
+            return Fault(kind, target, self._settings(kind, target, fault.settings))
+
+    def place(self, fault: Fault) -> tuple[str, str]:
+        """Its kind and its target, by their own names."""
         if not (isinstance(fault.kind, str) and isinstance(fault.target, str) and isinstance(fault.settings, Mapping)):
             raise InputError("a fault has a kind and a target, which are texts, and a mapping of settings")
         kind = re.sub("[ -]", "_", fault.kind.lower())
@@ -36,13 +39,11 @@ class Targets:
         target = fault.target or KINDS[kind].target
         if not target:
             raise InputError(f"the fault {kind} needs a target")
-        try:
-            if kind in ON_SIGNALS and target not in self._rig.devices:
-                target = self._names.aliases.get(target, target)
+        if kind in ON_SIGNALS and target not in self._rig.devices:
+            target = self._names.aliases.get(target, target)
+        with _naming(kind, target):
             self._check_target(kind, target)
-            return Fault(kind, target, self._settings(kind, target, fault.settings))
-        except InputError as error:
-            raise InputError(f"fault {kind} {printable(target[:80])}: {error.cause}") from None
+        return kind, target
 
     def applicable(self) -> dict[str, tuple[str, ...]]:
         """The kinds that each target takes. Parts that have yet to come are not named."""
@@ -175,6 +176,14 @@ class Targets:
         if "diameter" in settings and not isinstance(self.tool(target), Spindle):
             raise InputError("a saw has only one blade, and no diameter")
         return settings
+
+
+@contextmanager
+def _naming(kind: str, target: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"fault {kind} {printable(target[:80])}: {error.cause}") from None
 
 
 def _has_inputs(rig: Rig, device: str) -> bool:

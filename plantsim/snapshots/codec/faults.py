@@ -22,7 +22,11 @@ def decode_faults(fields: Fields) -> tuple[Fault, ...]:
 def decode_fault(fields: Fields) -> Fault:
     """Its kind may be one that a later release has added. Only a plant refuses that."""
     settings = fields.optional_map("settings")
-    return Fault(fields.text("kind"), fields.text("target"), {key: _value(settings, key) for key in settings.names()})
+    return Fault(
+        fields.text("kind"),
+        fields.optional_text("target") or "",
+        {key: _value(settings, key) for key in settings.names()},
+    )
 
 
 def _value(settings: Fields, key: str) -> Value:

@@ -6,6 +6,8 @@ from imgui_bundle import ImVec2, imgui
 
 from plantsim.viewer.panels import alarm_list, key_help, theme, time_bar, top_bar, widgets
 from plantsim.viewer.panels.details import Details
+from plantsim.viewer.panels.fault_menu import FaultMenu
+from plantsim.viewer.panels.faults import FaultList
 from plantsim.viewer.panels.operating import Operating
 from plantsim.viewer.panels.plots import Plots
 from plantsim.viewer.panels.signal_table import SignalTable
@@ -28,7 +30,9 @@ class Arrangement:
             "Scene": Tree(state).draw,
             "Signals": SignalTable(state).draw,
             "Alarms": lambda: alarm_list.draw(state),
+            "Faults": FaultList(state).draw,
         }
+        self._fault_menu = FaultMenu(state)
         self._sizes: dict[str, float] = {}  # of the panels that the user has resized
 
     def draw(self, window: Area) -> Area:
@@ -36,6 +40,7 @@ class Arrangement:
         state = self._state
         with widgets.panel("top", top := Area(0, 0, window.width, _BAR)):
             top_bar.draw(state, top)
+            self._fault_menu.draw()
         with widgets.panel("time", bottom := Area(0, window.height - _BAR, window.width, _BAR)):
             widgets.rule(Area(0, bottom.y, window.width, 1))
             time_bar.draw(state, bottom)

@@ -1,4 +1,4 @@
-"""The selected node: its pose, mass, joint and signals."""
+"""The selected node: its pose, mass, joint, faults and signals."""
 
 from math import degrees
 
@@ -7,7 +7,8 @@ from imgui_bundle import imgui
 
 from plantsim.geometry.transform import roll_pitch_yaw
 from plantsim.scene.model import METRES_PER_UNIT
-from plantsim.viewer.panels import keys, theme, widgets, wording
+from plantsim.snapshots.faults import PARTS, Fault
+from plantsim.viewer.panels import faults, keys, theme, widgets, wording
 from plantsim.viewer.panels.signal_table import signal_rows
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
@@ -28,16 +29,22 @@ class Details:
     def height(self, name: str) -> float:
         """That shows all of it."""
         signals = self._signals(name)[1]
-        return 76 + theme.ROW * (max(len(self._facts(name)), 1) + len(signals) + bool(signals))
+        return 76 + theme.ROW * (
+            max(len(self._facts(name)), 1) + len(self._faults(name)) + len(signals) + bool(signals)
+        )
 
     def draw(self, name: str) -> None:
         state = self._state
         title = widgets.line(26)
         with widgets.strong():
-            widgets.label(name, Area(title.x, title.y, title.width - 24, theme.ROW))
+            widgets.label(name, Area(title.x, title.y, title.width - 48, theme.ROW))
         below = imgui.get_cursor_screen_pos()
         if widgets.icon("deselect", icons.ICON_FA_XMARK, Area(title.right - 20, title.y, 20, theme.ROW)):
             state.select(None)
+        targets = tuple(each for each in self._targets(name) if faults.kinds_of(state, each))
+        bolt = Area(title.right - 44, title.y, 20, theme.ROW)
+        if targets and widgets.icon("fault", faults.SYMBOL, bolt, theme.WARNING, "Inject a fault"):
+            state.fault_targets = targets
         imgui.set_cursor_screen_pos(below)
         hidden, width = name in state.appearance.hidden, (title.width - 9) / 4
         for index, (key, text) in enumerate((("F", "Fit"), ("L", "Follow"), ("H", "Hide"), ("I", "Isolate"))):
@@ -46,6 +53,7 @@ class Details:
             on = {"L": state.camera.following == name, "H": hidden}.get(key, False)
             keys.button(state, key, text, on=on, width=width)
         imgui.begin_child("facts")
+        faults.active_rows(state, self._faults(name))
         if not (facts := self._facts(name)):
             widgets.paragraph("It is not in the plant now.")
         for caption, values, unit in facts:
@@ -60,6 +68,17 @@ class Details:
             widgets.heading("Signals" if owner == name else f"Signals of {owner}")
             signal_rows(state, signals)
         imgui.end_child()
+
+    def _targets(self, name: str) -> list[str]:
+        """For faults: the devices whose signals it shows, and its body."""
+        nodes = self._state.nodes
+        devices = self._devices.get(self._signals(name)[0], ())
+        return list(dict.fromkeys((*devices, nodes[name].body if name in nodes else name)))
+
+    def _faults(self, name: str) -> list[Fault]:
+        snapshot, targets = self._state.snapshot, self._targets(name)
+        targets += [PARTS] if targets[-1] in snapshot.parts else []
+        return [each for each in snapshot.faults if each.target in targets or each.target.rpartition(".")[0] in targets]
 
     def _facts(self, name: str) -> list[tuple[str, list[str], str]]:
         state = self._state

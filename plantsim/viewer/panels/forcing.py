@@ -5,7 +5,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from cnc_bridge.plant import Value
 from plantsim.snapshots.source import Forcer
-from plantsim.viewer.panels import number_field, theme, widgets, wording
+from plantsim.viewer.panels import faults, number_field, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
@@ -83,9 +83,13 @@ def _menu(state: ViewState, forcer: Forcer, name: str) -> None:
     if released := imgui.button("Release"):
         forcer.release(name)
     imgui.end_disabled()
+    if faults.kinds_of(state, name):
+        imgui.same_line()
+        if imgui.button(f"{faults.SYMBOL}  Fault"):
+            state.fault_targets = (name,)
     if forced:
         widgets.paragraph(remark(state, name), wrap=320)
     if chosen is not None:
         forcer.force(name, chosen)
-    if released or chosen is not None or imgui.is_key_pressed(imgui.Key.escape):
+    if released or state.fault_targets or chosen is not None or imgui.is_key_pressed(imgui.Key.escape):
         imgui.close_current_popup()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from plantsim.viewer.panels import forcing, theme, widgets, wording
+from plantsim.viewer.panels import faults, forcing, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
@@ -78,13 +78,20 @@ def _row(state: ViewState, name: str, area: Area) -> None:
         state.toggle_plot(name)
     if imgui.is_item_hovered():
         kind = f"{'Input' if is_input else 'Output'} of the plant, {signal.type}: {value} {signal.unit}"
-        widgets.tip(name, kind, f"Also called {', '.join(aliases)}" if aliases else "", forcing.remark(state, name))
+        widgets.tip(
+            name,
+            kind,
+            f"Also called {', '.join(aliases)}" if aliases else "",
+            forcing.remark(state, name),
+            faults.remark(state, name),
+        )
     y, height = area.y, area.height
+    faulty = faults.mark(state, name, area)
     forced, corner = forcing.mark(state, name, area), Area(area.x + 3, y, _DIRECTION - 3, height)
-    faint = theme.TEXT if forced else theme.DIM
+    faint = theme.TEXT if forced or faulty else theme.DIM
     if not forcing.lock(state, name, area, corner):
         symbol = icons.ICON_FA_CHART_LINE if plotted else "in" if is_input else "out"
-        widgets.write(symbol, corner, theme.ACCENT if plotted else theme.FAINT)
+        widgets.write(symbol, corner, theme.ACCENT if plotted else theme.TEXT if faulty else theme.FAINT)
     text = wording.reading(value, signal.type, signal.unit)
     width = widgets.width_of(text)
     shown = Area(area.right - _UNIT - width, y, width, height)

@@ -39,6 +39,7 @@ class ViewState:
         self.tab = "Operate" if source.hand else "Scene"
         self.side_open, self.plots_open, self.help_open = True, bool(self.plots), False
         self.only_forced = False  # in the table of signals
+        self.fault_targets: tuple[str, ...] = ()  # for which the menu of faults is to open
         self.screenshot_wanted = self.closing = False
         self.view = options.camera or next(iter(self.layout.views), "")  # the named one that was last chosen
         self.chosen_alarm: Alarm | None = None

@@ -32,6 +32,7 @@ WARNING = color("#f2b33d")
 ALARM = color("#ff6b63")
 ALARM_FILL = color("#b3261e")
 FORCED = color("#731f99")
+FAULTY = color("#a34a00")
 CLEAR = color("#000000", 0.0)
 CURVES = tuple(map(color, ("#5aa9f5", "#f2a33d", "#52c98a", "#d98ae6", "#e8dc5a", "#55d3d9", "#f58f9b", "#b5bdc9")))
 

@@ -4,7 +4,7 @@ from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from plantsim.viewer.options import STANDARD_VIEWS
-from plantsim.viewer.panels import forcing, keys, theme, widgets
+from plantsim.viewer.panels import faults, forcing, keys, theme, widgets
 from plantsim.viewer.panels.state import ViewState
 from plantsim.viewer.panels.widgets import Area
 
@@ -34,7 +34,7 @@ def draw(state: ViewState, area: Area) -> None:
         badge = Area(area.x + 10, area.y + 9, 82, area.height - 18)
         widgets.fill(badge, tint, 10, 0.18)
         widgets.write(word, badge, tint, 0.5)
-        title = Area(forcing.badge(state, badge.right + 10, badge), area.y, 0, area.height)
+        title = Area(faults.badge(state, forcing.badge(state, badge.right + 10, badge), badge), area.y, 0, area.height)
         title = Area(title.x, title.y, min(widgets.width_of(state.source.title), controls - title.x - 8), title.height)
         widgets.label(state.source.title, title)
     mode = f"{state.layout.mode} mode"

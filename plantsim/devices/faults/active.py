@@ -1,0 +1,76 @@
+"""The faults of a plant, through all its resets."""
+
+from collections.abc import Callable, Mapping
+from math import inf
+
+from cnc_bridge.errors import InputError
+from plantsim.devices.device import Rig
+from plantsim.devices.faults.account import MAX_ACTIVE, Account
+from plantsim.devices.faults.effects import Effects
+from plantsim.devices.faults.targets import Targets
+from plantsim.devices.names import Names
+from plantsim.snapshots.actions import Clear, Inject, Intervention
+from plantsim.snapshots.codec import DecodeError, Fields
+from plantsim.snapshots.codec.faults import decode_fault
+from plantsim.snapshots.faults import Fault
+
+
+class Faults:
+    def __init__(self, elapsed: Callable[[], float], tell: Callable[[Intervention], None]) -> None:
+        self._elapsed, self._tell = elapsed, tell
+        self.account = Account()
+
+    def attach(self, rig: Rig, names: Names) -> None:
+        """To a plant that has just been built."""
+        self.targets = Targets(rig, names)
+        self._effects = Effects(rig, self.targets, lambda fault: self.account.feel(fault, self._elapsed()))
+        self.wiring = self._effects.wiring
+        for fault in self.account.active:
+            self._effects.apply(fault)
+
+    def inject(self, fault: Fault) -> Fault:
+        if (fault := self.targets.check(fault)) not in self.account.active:
+            if len(self.account.active) >= MAX_ACTIVE:
+                raise InputError(f"a plant takes at most {MAX_ACTIVE:,} faults at a time")
+            self.account.add(fault, self._elapsed())
+            self._effects.apply(fault)
+            self._tell(Inject(fault))
+        return fault
+
+    def clear(self, fault: Fault | None) -> None:
+        active = self.account.active
+        for each in active if fault is None else self._meant_by(fault):
+            self._effects.undo(each)
+            self.account.remove(each, self._elapsed())
+            self._tell(Clear(each))
+
+    def _meant_by(self, fault: Fault) -> list[Fault]:
+        """Without settings, it stands for all of its kind on its target, unless one is just that."""
+        if fault in self.account.active:
+            return [fault]
+        if fault.settings:
+            return [each for each in self.account.active if each == self.targets.check(fault)]
+        place = self.targets.place(fault)
+        return [each for each in self.account.active if (each.kind, each.target) == place]
+
+    def order(self, request: Mapping[str, object]) -> None:
+        try:
+            fields = Fields(request, "request")
+            if request["type"] == "inject":
+                self.inject(decode_fault(fields.map("fault")))
+            else:
+                self.clear(decode_fault(fields.map("fault")) if "fault" in fields else None)
+        except DecodeError as error:
+            raise InputError(str(error)) from None
+
+    def plan(self, fault: Fault, at: float, duration: float) -> None:
+        fault = self.targets.check(fault)
+        if not (0 <= at < inf and duration > 0):
+            raise InputError(f"fault {fault}: it needs a time of 0 s or more, and a duration above 0")
+        if len(self.account.plans) >= MAX_ACTIVE:
+            raise InputError(f"a plant takes at most {MAX_ACTIVE:,} planned faults")
+        self.account.plan(fault, at, at + duration)
+
+    def follow_plans(self, time: float) -> None:
+        for fault, due in self.account.turns(time):
+            (self.inject if due else self.clear)(fault)
