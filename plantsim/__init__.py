@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from plantsim.serving import serve
     from plantsim.simulation import Simulation
     from plantsim.snapshots.faults import Fault
+    from plantsim.sweeping.result import Sweep
+    from plantsim.sweeping.sweep import sweep
 
 __all__ = [
     "Calibration",
@@ -40,6 +42,7 @@ __all__ = [
     "Scenario",
     "Scene",
     "Simulation",
+    "Sweep",
     "Verdict",
     "calibrate",
     "check",
@@ -55,6 +58,7 @@ __all__ = [
     "run",
     "run_scenario",
     "serve",
+    "sweep",
 ]
 
 _HOMES = {
@@ -69,6 +73,7 @@ _HOMES = {
     "Scenario": "plantsim.scenarios",
     "Scene": "plantsim.scene.model",
     "Simulation": "plantsim.simulation",
+    "Sweep": "plantsim.sweeping.result",
     "Verdict": "plantsim.scenarios",
     "calibrate": "plantsim.calibrating.calibration",
     "check": "plantsim.checking",
@@ -84,6 +89,7 @@ _HOMES = {
     "run": "plantsim.running",
     "run_scenario": "plantsim.scenarios",
     "serve": "plantsim.serving",
+    "sweep": "plantsim.sweeping.sweep",
 }
 
 

@@ -130,6 +130,12 @@ def cycles(seconds: float, overrides: list[str]) -> bool:
     return verdict(f"Target for the line, under {MOST_OVERRUNS:.1%} of cycles", share < MOST_OVERRUNS)
 
 
+def sweep() -> bool:
+    import bench_sweep as part
+
+    return verdict(f"Target for two cores, {part.LEAST_GAIN:g} times", part.gain() >= part.LEAST_GAIN)
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], bool]] = {
     "speed": lambda given: speed(given.runs),
     "observers": lambda given: observers(given.runs),
@@ -137,6 +143,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], bool]] = {
     "cycles": lambda given: cycles(60 * given.minutes, given.set),
     "realtime": lambda given: realtime(60 * given.minutes, given.set),
     "viewer": lambda given: viewer(given.runs),
+    "sweep": lambda given: sweep(),
 }
 
 

@@ -16,6 +16,7 @@ from plantsim.cli.modbus_flags import add_map_flags
 from plantsim.cli.mqtt_flags import add_view_flags
 from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
 from plantsim.cli.suite_flags import add_test_flags
+from plantsim.cli.sweep_flags import add_sweep_flags
 from plantsim.cli.viewer_flags import add_viewer_flags, seconds
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
@@ -73,6 +74,7 @@ def build_parser() -> ArgumentParser:
     calibrate = command("calibrate", "fit a scene's values to a trace from the machine", scene=False)
     add_calibrate_flags(calibrate)
     _work_order(calibrate)
+    add_sweep_flags(command("sweep", "run a scenario over a grid or random draws of its settings", scene=False))
 
     serve = command("serve", "wait for a controller, and inspect what it made")
     _work_order(serve)

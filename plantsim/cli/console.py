@@ -37,7 +37,7 @@ def lines(texts: Sequence[str], style: str = "", indent: str = "  ") -> None:
         line(f"{indent}... and {len(texts) - _MOST_LINES} more (see --json)", style)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], left: int = 1) -> None:
+def table(headings: Sequence[str | Text], rows: Iterable[Sequence[str | Text]], left: int = 1) -> None:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
         grid.add_column(heading, justify="left" if index < left else "right", overflow="fold")
@@ -47,7 +47,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], left: i
     print()
 
 
-def short_table(headings: Sequence[str], rows: Sequence[Sequence[str | Text]], most: int, left: int = 1) -> None:
+def short_table(headings: Sequence[str | Text], rows: Sequence[Sequence[str | Text]], most: int, left: int = 1) -> None:
     rest = [[f"... and {len(rows) - most} more (see --json)"]] if len(rows) > most else []
     table(headings, [*rows[:most], *rest], left)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from cnc_bridge.errors import InputError, unknown_name
 from plantsim.scene.document import MAX_BYTES, Map, Place, decode_document
 from plantsim.scene.fields import as_map, lower_keys
+from plantsim.scene.mirror import MIRROR, mirrored
 from plantsim.scene.sources import Sources
 
 FORMAT = 1
@@ -33,7 +34,7 @@ def is_file(path: Path) -> bool:
 
 def beside(owner: str, name: str) -> Path:
     """The file that `owner` calls `name`, which may have been written on Windows."""
-    return Path(owner).parent / name.replace("\\", "/")
+    return Path(owner).parent / mirrored(MIRROR.get(), name)
 
 
 def find_scene(path: Path, name: str) -> Path:

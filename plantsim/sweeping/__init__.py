@@ -1,0 +1,1 @@
+"""One scenario, run over many settings. `sweep.sweep` is the way in."""

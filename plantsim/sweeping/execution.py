@@ -1,0 +1,69 @@
+"""How a trial is checked beforehand, and how a worker carries it out."""
+
+import math
+from dataclasses import replace
+from functools import cache
+
+from cnc_bridge.errors import InputError
+from plantsim.scenarios import Scenario, Verdict, load_scenario, run_scenario
+from plantsim.sweeping.identity import difference, identity
+from plantsim.sweeping.inputs import digests_of
+from plantsim.sweeping.result import Run
+from plantsim.sweeping.trial import Mismatch, Trial, contents
+
+_LEAST_WALL_LIMIT = 600.0  # s
+_WALL_PER_SIMULATED = 30.0
+
+_own_identity = cache(identity)  # in a worker, whose code is what it was at its start
+
+
+def checked(trial: Trial) -> Trial:
+    """With its files and its limit filled in. Raises what is wrong with its settings."""
+    scenario = _load(trial)
+    limit = trial.wall_limit or max(_LEAST_WALL_LIMIT, _WALL_PER_SIMULATED * scenario.time_limit)
+    return replace(trial, files=digests_of(scenario.files), wall_limit=limit)
+
+
+def carry_out(trial: Trial) -> Run | Mismatch:
+    if other := difference(trial.identity, _own_identity()):
+        return Mismatch(f"a worker has {other}")
+    try:
+        scenario = _load(trial)
+    except InputError as error:
+        return Mismatch(f"a worker cannot load the scenario as it was when the sweep began: {error}")
+    if mismatch := _changed(trial, scenario):
+        return mismatch
+    verdict = run_scenario(scenario)
+    return _changed(trial, scenario) or _run_of(trial, verdict)
+
+
+def _load(trial: Trial) -> Scenario:
+    scenario = load_scenario(trial.path, {**trial.overrides, **trial.settings})
+    if scenario.outside:
+        raise InputError("a sweep cannot use a controller on TCP, as its runs must repeat anywhere", trial.path)
+    return scenario
+
+
+def _changed(trial: Trial, scenario: Scenario) -> Mismatch | None:
+    try:
+        wanted, found = contents(trial.files), contents(digests_of(scenario.files))
+    except InputError as error:
+        return Mismatch(str(error))
+    names = sorted({name for name, _ in {*wanted} ^ {*found}})
+    return Mismatch(f"{', '.join(names[:3])} has changed since the sweep began") if names else None
+
+
+def _run_of(trial: Trial, verdict: Verdict) -> Run:
+    alarms = verdict.result.alarms
+    if unstable := next((alarm for alarm in alarms if alarm.kind == "unstable"), None):
+        return Run(trial.settings, "crashed", (unstable.message,))  # that says nothing of the machine
+    return Run(
+        trial.settings,
+        "passed" if verdict.passed else "failed",
+        tuple(str(check) for check in verdict.failures),
+        {name: None if x is None or not math.isfinite(x) else float(x) for name, x in verdict.measures.items()},
+        tuple(dict.fromkeys(alarm.kind for alarm in alarms)),
+        verdict.result.trace,
+        verdict.result.warnings,
+        tuple(check.text for check in verdict.failures),
+    )

@@ -1,0 +1,42 @@
+"""The files of a sweep's folder, beside its journal."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from plantsim.atomic import write_whole
+from plantsim.sweeping import draw_plots, grid_plots
+from plantsim.sweeping.result import Sweep
+from plantsim.sweeping.table import as_csv
+
+_JSON, _CSV, _MAP, _LIMITS, _MEASURES = _NAMES = "sweep.json", "sweep.csv", "map.png", "limits.png", "measures.png"
+_COUNTS = ("simulated_time", "alarms")  # every scenario has these; they are worth a look only if nothing else moves
+
+
+def clear(folder: Path) -> None:
+    """An earlier sweep's answer must not be taken for this one's, however this one ends."""
+    for name in _NAMES:
+        with suppress(OSError):  # writing it will report that
+            (folder / name).unlink()
+
+
+def telling_measures(sweep: Sweep) -> list[str]:
+    """Those that differ between runs."""
+    judged = [run for run in sweep.runs if run.judged]
+    differing = [name for name in sweep.measures if len({run.measures.get(name) for run in judged}) > 1]
+    return [name for name in differing if name not in _COUNTS] or differing
+
+
+def write(folder: Path, sweep: Sweep, elapsed: Callable[[], float]) -> Sweep:
+    write_whole(folder / _CSV, as_csv(sweep))
+    plots = grid_plots if sweep.draws is None else draw_plots
+    plots.draw_map(sweep, folder / _MAP)
+    grid_plots.draw_limits(sweep, folder / _LIMITS)
+    if measures := telling_measures(sweep):
+        plots.draw_measures(sweep, measures, folder / _MEASURES)
+    files = tuple(str(folder / name) for name in _NAMES if name == _JSON or (folder / name).exists())
+    sweep = replace(sweep, files=files, wall_s=elapsed())
+    write_whole(folder / _JSON, json.dumps(sweep.as_json(), indent=1).encode())
+    return sweep

@@ -1,0 +1,161 @@
+"""A whole sweep: plan, check, run what the journal lacks, and put the answer together."""
+
+import math
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from threading import Event as Flag
+from typing import Any
+
+from cnc_bridge.emulator.runner import Progress
+from cnc_bridge.errors import InputError, unknown_name
+from plantsim.scenarios import load_scenario
+from plantsim.scene.files import BUNDLED_SCENARIOS
+from plantsim.sweeping import folder
+from plantsim.sweeping.cluster import Cluster
+from plantsim.sweeping.execution import carry_out
+from plantsim.sweeping.identity import identity
+from plantsim.sweeping.journal import Journal
+from plantsim.sweeping.limits import find_limits, without_effect
+from plantsim.sweeping.planning import check_all, check_some
+from plantsim.sweeping.points import DEFAULT_MAX_RUNS, points
+from plantsim.sweeping.result import STATUSES, Run, Sweep
+from plantsim.sweeping.trial import Mismatch, Trial, settled
+from plantsim.sweeping.values import plain_value, read_values
+from plantsim.workers.pool import Workers
+
+_MOST_WARNINGS = 20
+
+Finished = Generator[tuple[int, Run | Mismatch], None, None]
+
+
+def sweep(
+    scenario: str | os.PathLike[str],
+    vary: Mapping[str, str | Iterable[Any]],
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    draws: int | None = None,
+    seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    wall_limit: float | None = None,
+    max_runs: int = DEFAULT_MAX_RUNS,
+    stop: Flag | None = None,
+    progress: Progress | None = None,
+    warn: Callable[[str], None] | None = None,
+) -> Sweep:
+    """Run a scenario for each combination of the values in `vary`, or for `draws` random ones.
+
+    With `out`, each finished run is kept in that folder, and no run that is kept there is made again.
+    """
+    began, stop = time.perf_counter(), stop or Flag()
+    warnings: list[str] = []
+
+    def note(warning: str) -> None:
+        if warning not in warnings and len(warnings) < _MOST_WARNINGS:
+            warnings.append(warning)
+            if warn:
+                warn(warning)
+
+    _check_options(scenario, workers, scheduler, wall_limit)
+    fixed = _fixed(vary, overrides or {}, seed)
+    planned = points({name: read_values(name, given) for name, given in vary.items()}, draws, seed or 0, max_runs)
+    with ExitStack() as stack:
+        pool = stack.enter_context(Workers(workers))
+        if scheduler is None:
+            pool.warm_up(carry_out.__module__, most=len(planned))
+        first = Trial(_found(scenario), fixed, planned[0], identity(), {}, wall_limit or 0.0)
+        check_some([first])  # by the path as it was given, for the message
+        loaded = load_scenario(first.path, {**fixed, **first.settings})
+        first = replace(first, path=str(Path(loaded.path).absolute()))
+        trials = check_all([replace(first, settings=point) for point in planned], pool, stop)
+        if cluster := None if scheduler is None else stack.enter_context(Cluster(scheduler, note)):
+            pool.close()
+            cluster.check(first.identity)
+        journal = None if out is None else stack.enter_context(Journal(Path(out)))
+        runs = _kept(trials, journal, note)
+        reused = sum(run.judged for run in runs)
+        missing = [index for index, run in enumerate(runs) if not run.judged]
+        rest = [trials[index] for index in missing]
+        with closing(cluster.as_finished(rest, stop) if cluster else _locally(rest, pool, stop)) as finished:
+            for count, (index, run) in enumerate(finished, reused + 1):
+                if isinstance(run, Mismatch):
+                    raise InputError(f"the sweep has stopped: {run.cause}")
+                if journal and run.judged:
+                    journal.add(rest[index].key, run)
+                runs[missing[index]] = run
+                if progress:
+                    progress(count / len(runs), f"{count:,} of {len(runs):,} runs")
+        pool.close()
+        for warning in (warning for run in runs for warning in run.warnings):
+            note(warning)
+        for name in without_effect(runs) if draws is None else ():
+            note(f"{name} has no effect: the runs are the same for all of its values, to the last digit")
+        counts = Counter(run.status for run in runs)
+        found = Sweep(
+            ok=all(run.judged for run in runs),
+            scenario=loaded.name,
+            varied=tuple(vary),
+            overrides=fixed,
+            draws=draws,
+            seed=None if draws is None else seed or 0,
+            counts={status: counts[status] for status in STATUSES},
+            runs=tuple(runs),
+            limits=find_limits(runs) if draws is None else (),
+            interrupted=counts["not_run"] > 0,
+            reused=reused,
+            wall_s=time.perf_counter() - began,
+            warnings=tuple(warnings),
+        )
+        return found if out is None else folder.write(Path(out), found, lambda: time.perf_counter() - began)
+
+
+def _check_options(scenario: object, workers: int | None, scheduler: str | None, wall_limit: float | None) -> None:
+    if not isinstance(scenario, str | os.PathLike):
+        raise InputError("a sweep takes a scenario's file, as each of its processes loads the scenario anew")
+    if workers is not None and scheduler is not None:
+        raise InputError("--workers is for local processes; a cluster has its own")
+    if wall_limit is not None and not 0 < wall_limit < math.inf:
+        raise InputError(f"the wall limit must be a number of seconds above 0, not {wall_limit:g}")
+
+
+def _found(scenario: str | os.PathLike[str]) -> str:
+    bundled = {path.stem: path for path in BUNDLED_SCENARIOS.glob("*.yaml")}
+    if os.path.isfile(name := os.fspath(scenario)) or (
+        name not in bundled and (Path(name).suffix or os.path.isdir(name))
+    ):
+        return name
+    if name not in bundled:
+        raise InputError(unknown_name("file or bundled scenario", name, bundled))
+    return str(bundled[name])
+
+
+def _fixed(vary: Mapping[str, Any], overrides: Mapping[str, Any], seed: int | None) -> dict[str, Any]:
+    if both := [name for name in vary if name in overrides]:
+        raise InputError(f"{both[0]} is both set and varied")
+    seeded = {} if seed is None or "seed" in vary else {"seed": seed}
+    try:
+        return {name: plain_value(value) for name, value in {**seeded, **overrides}.items()}
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def _kept(trials: Sequence[Trial], journal: Journal | None, warn: Callable[[str], None]) -> list[Run]:
+    """The run of each trial as the journal has it, or else one that is not run."""
+    if journal is None:
+        return [Run(trial.settings, "not_run") for trial in trials]
+    folder.clear(journal.path.parent)
+    if journal.damaged:
+        warn(f"{journal.path}: passed over {journal.damaged} lines that are cut off or damaged")
+    kept = [journal.runs.get(trial.key, Run({}, "not_run")) for trial in trials]
+    return [replace(run, settings=trial.settings) for run, trial in zip(kept, trials, strict=True)]
+
+
+def _locally(trials: Sequence[Trial], pool: Workers, stop: Flag) -> Finished:
+    for done in pool.as_finished(carry_out, trials, wall_limit=lambda trial: trial.wall_limit, stop=stop):
+        yield done.index, settled(trials[done.index], done)
