@@ -31,7 +31,7 @@ class Commands:
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
         self._driven[joint] = velocity, max_force
         if impairment := self._impaired.get(joint):
-            coasts = not joint.owner or (joint.surface and max_force < joint.spec.max_force)
+            coasts = joint.surface and max_force < joint.spec.max_force
             if velocity or (coasts and impairment.jammed):
                 impairment.on_use()
             velocity *= 0.0 if impairment.jammed and not self._engine.has_forces else impairment.speed
@@ -59,7 +59,9 @@ class Commands:
         self.servo = self._servo if self._impaired else self._engine.servo
         self._engine.jam(joint, bool(impairment and impairment.jammed))
         self._engine.weaken(joint, impairment.force if impairment else 1.0)
-        if joint in self._driven or not joint.owner:
-            self.drive(joint, *self._driven.get(joint, (0.0, 0.0)))
+        if joint in self._driven:
+            self.drive(joint, *self._driven[joint])
+        elif impairment and not joint.owner:
+            impairment.on_use()
         for wake in joint.on_wake:
             wake()

@@ -25,7 +25,8 @@ class Jogger:
         )
         board = axis.rig.board
         self._forced = board.behind
-        self._values: Mapping[str, Value] = ChainMap(board.behind, board.values)  # a forced position would mislead it
+        # A forced or faulty position would mislead it.
+        self._values: Mapping[str, Value] = ChainMap(board.at_device, board.behind, board.values)
         self._ramp: Profile | None = None
         self._target = self._speed = 0.0
         self._active = False

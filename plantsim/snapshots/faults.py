@@ -95,7 +95,7 @@ class FaultSpan:
     text: str
     start: float | None  # None if it was planned for a time that the run never reached
     end: float | None = None  # None if it lasts
-    felt: float | None = None  # when it first came into play; None if the plant has run as it would have without it
+    felt: float | None = None  # when it first came into play, if it has
 
     def __str__(self) -> str:
         if self.start is None:

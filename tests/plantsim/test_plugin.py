@@ -56,6 +56,18 @@ def test_the_pages_command_runs_and_needs_its_flag(capsys):
     assert json.loads(capsys.readouterr().out)["simulated_s"] == 2
 
 
+def test_a_plugins_drives_and_signals_take_faults(cell, mode):
+    bench = cell(mode)
+    assert {"jammed", "slow"} <= set(bench.possible_faults()["turn"])
+    sound = cell(mode)
+    bench.inject(plantsim.Fault("slow", "turn", {"share": 0.5}))
+    bench.inject(plantsim.Fault("stuck", "turn.angle"))
+    for each in (bench, sound):
+        each.run(0.2, {"turn.index": True})
+    assert (bench["turn.angle"], sound["turn.angle"] > 1) == (0, True)
+    assert bench.actual["turn.angle"] == pytest.approx(sound["turn.angle"] / 2, rel=0.05)
+
+
 def test_check_and_compare_know_the_plugins_types():
     plantsim.load_plugin("acme.py")
     found = plantsim.check("cell.yaml")

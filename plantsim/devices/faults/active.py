@@ -38,8 +38,7 @@ class Faults:
         return fault
 
     def clear(self, fault: Fault | None) -> None:
-        active = self.account.active
-        for each in active if fault is None else self._meant_by(fault):
+        for each in self.account.active if fault is None else self._meant_by(fault):
             self._effects.undo(each)
             self.account.remove(each, self._elapsed())
             self._tell(Clear(each))
@@ -49,7 +48,8 @@ class Faults:
         if fault in self.account.active:
             return [fault]
         if fault.settings:
-            return [each for each in self.account.active if each == self.targets.check(fault)]
+            fault = self.targets.check(fault)
+            return [fault] if fault in self.account.active else []
         place = self.targets.place(fault)
         return [each for each in self.account.active if (each.kind, each.target) == place]
 
