@@ -34,6 +34,8 @@ def plantsim_scenario(request: pytest.FixtureRequest) -> Callable[..., "Verdict"
         controller = keys.pop("controller") if callable(keys.get("controller")) else None
         if file is not None and keys:
             raise TypeError(f"a scenario from a file takes no {next(iter(keys))!r}; give 'overrides'")
+        if controller:
+            keys["controller"] = {key: keys.pop(key) for key in ("job", "stock") if key in keys} or "none"
         source = {"name": request.node.name[:200], **keys} if file is None else request.path.parent / file
         try:
             with examined(source, overrides, str(request.path)) as (scenario, _):

@@ -1,6 +1,6 @@
 """Expectations that are decided when the run has ended."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 from cnc_bridge.plant import Event
 from plantsim.machining.inspection import PieceReport
@@ -61,7 +61,8 @@ class Alarm(Expectation):
         named = [alarm for alarm in alarms if alarm.kind in self.kinds]
         saying = [alarm for alarm in named if self._saying.casefold() in alarm.message.casefold()]
         lacking = [kind for kind in self.kinds if all(alarm.kind != kind for alarm in named)]
-        if other := unexpected(outcome.result, outcome.expected_alarms if self.kinds else self.also):
+        allowed = outcome.expected_alarms if self.kinds else self.also
+        if other := [alarm for alarm in alarms if alarm.kind not in allowed]:
             self.decide(False, told(other), time=other[0].time)
         elif lacking and (self._every or not named):
             self.decide(False, f"no {' or '.join(lacking)} had come when the run ended at {seconds(self.sight.time)}")
@@ -71,11 +72,7 @@ class Alarm(Expectation):
             self.decide(True, "none came" if not alarms else "no other came")
 
 
-def unexpected(result: Result, kinds: Collection[str]) -> list[Event]:
-    return [alarm for alarm in result.alarms if alarm.kind not in kinds]
-
-
-def told(alarms: list[Event]) -> str:
+def told(alarms: Sequence[Event]) -> str:
     first, more = alarms[0], f"; and {len(alarms) - 1} more" * (len(alarms) > 1)
     return f"{first.kind} came at {seconds(first.time)}: {first.message}{more}"
 

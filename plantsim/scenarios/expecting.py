@@ -25,6 +25,8 @@ KINDS: dict[str, type[Expectation]] = {
 
 def read_expectations(scenario: Entry, sight: Sight, order: WorkOrder) -> list[Expectation]:
     expectations = []
+    if isinstance(scenario.map.get("expect"), dict):
+        raise scenario.error("expect", "must be a list; begin each entry with '- '")
     for item, place in scenario.items("expect"):
         if isinstance(item, str):
             raise place.error("an expectation begins with its kind, as in 'always: ...' or 'never: ...'")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 
 from cnc_bridge.errors import InputError
@@ -13,8 +14,9 @@ from plantsim.scene.files import BUNDLED_SCENARIOS, SCENE_SUFFIXES, is_file
 
 _OWN_KEYS = ("scene", "time_limit", "expect", "faults", "measure", "until", "run_on")  # no scene has these
 _SCENE_KEYS = {"nodes", "devices", "include"}
+_MOST_KEYS = 1000
 _PASSED_OVER = ("node_modules", "site-packages", "__pycache__")
-_KEY = re.compile(r"""^[ \t\xa0{"']*([\w -]{1,20}?)["']?[ \t]*[:=]""", re.MULTILINE)
+_KEY = re.compile(r"""^([ \t\xa0{-]{0,40})["']?(\w[\w -]{0,20}?)["']?[ \t]*[:=]""", re.MULTILINE)
 
 
 def find_scenarios(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -51,7 +53,7 @@ def _may_be_scenario(path: Path) -> bool:
         keys, whole = _keys(path)
     except (OSError, InputError):
         return True
-    named = "scenario" in f"{path.absolute().parent.name} {path.name}".lower()
+    named = "scenario" in path.name.lower() or path.absolute().parent.name.lower() == "scenarios"
     return _of_a_scenario(keys) or (named and not whole and not keys & _SCENE_KEYS)
 
 
@@ -65,12 +67,13 @@ def is_scenario(file: str | os.PathLike[str]) -> bool:
 
 
 def _of_a_scenario(keys: set[str]) -> bool:
-    own = {match for key in list(keys)[:1000] for match in get_close_matches(key, _OWN_KEYS, 1, 0.75)}
-    return len(own) >= 2 or (bool(own) and "format" in keys and not keys & _SCENE_KEYS)
+    others = islice(keys - {"defaults"}, _MOST_KEYS)  # a common key, and no misspelt `faults`
+    own = {match for key in others for match in get_close_matches(key, _OWN_KEYS, 1, 0.8)}
+    return len(own) >= 2 or bool(own and keys & {"format", "controller"} and not keys & _SCENE_KEYS)
 
 
 def _keys(path: Path) -> tuple[set[str], bool]:
-    """Those at the top of the file, or all that can be made out in a broken one; and whether it is whole."""
+    """Those at the top of the file, as far as they can be made out; and whether it is whole."""
     if not is_file(path):
         raise InputError("no such file", path)
     with path.open("rb") as file:
@@ -81,4 +84,6 @@ def _keys(path: Path) -> tuple[set[str], bool]:
         content = None
     if isinstance(content, dict):
         return {key.lower() for key in content}, True
-    return {key.lower() for key in _KEY.findall(text)}, False
+    found = [(len(indent), key.lower()) for indent, key in _KEY.findall(text)]
+    keys, least = {key for _, key in found}, min(found, default=(0, ""))[0]
+    return keys if {"scene", "time_limit"} <= keys else {key for indent, key in found if indent == least}, False

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -28,7 +29,7 @@ _GRACE = 3.0  # s for a command to end when it is told to
 
 
 def serve_outside(
-    outside: Outside, folder: Path, session: Session, judge: Judge, stop: Flag, listening: Listening
+    outside: Outside, folder: Path, session: Session, judge: Judge, stop: Flag, listening: Listening | None
 ) -> None:
     """Returns when the controller has gone, or the scenario has ended."""
     with ExitStack() as exits, short_collections():
@@ -45,13 +46,16 @@ class _Visit:
         self._came = self._left = False
         self._heard = time.monotonic()
 
-    async def serve(self, folder: Path, listening: Listening, exits: ExitStack) -> None:
+    async def serve(self, folder: Path, listening: Listening | None, exits: ExitStack) -> None:
         simulation, server, judge = self._session.simulation, self._server, self._judge
         simulation.observers.append(self._after_cycle)
         simulation.before_reset.insert(0, self._before_reset)
         await server.start()
         try:
-            listening(*server.address)
+            if listening:
+                listening(*server.address)
+            elif not self._outside.command:
+                print(f"listening on {HOST}:{server.address[1]}", file=sys.stderr, flush=True)
             if self._outside.command:
                 try:
                     self._command = _Command(self._outside.command, folder, server.address[1], exits)

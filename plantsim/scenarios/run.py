@@ -1,47 +1,28 @@
 """One run of a scenario, from its controller's first cycle to its verdict."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from inspect import isasyncgenfunction, iscoroutinefunction
 from pathlib import Path
 from threading import Event as Flag
-from typing import Any
 
 from cnc_bridge.emulator.runner import Progress, Runner
-from cnc_bridge.errors import InputError, printable
+from cnc_bridge.errors import InputError
 from cnc_bridge.local import LocalLink
 from cnc_bridge.plant import Event, Value
-from plantsim.results.checks import Check, Judgement
-from plantsim.results.result import FORMAT, Result
 from plantsim.scenarios.image import Signals
 from plantsim.scenarios.judge import Ended, Judge
 from plantsim.scenarios.loading import load_scenario
 from plantsim.scenarios.outside import Listening, serve_outside
 from plantsim.scenarios.scenario import Scenario
+from plantsim.scenarios.verdict import Verdict, judgement, verdict_of
 from plantsim.session import Session, Warn
 from plantsim.simulation import Simulation
 from plantsim.work_order import FilePath
 
 Controller = Callable[[Signals], Iterator[None] | None]
-
-
-@dataclass(frozen=True)
-class Verdict(Judgement):
-    result: Result
-
-    def as_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "ok": self.passed, **super().as_json(), "result": self.result.as_json()}
-
-    def __bool__(self) -> bool:
-        """So that `assert verdict` cannot pass by mistake."""
-        return self.passed
-
-    def __str__(self) -> str:
-        lines = [f"{self.name}: {'passed' if self.passed else 'FAILED'}"]
-        lines += [f"  {f'{self.path}:{check.line}: ' * bool(check.line)}{check}" for check in self.failures]
-        return "\n".join(map(printable, lines))
 
 
 def run_scenario(
@@ -101,7 +82,7 @@ def play(
         simulation.observers.append(lambda: progress(simulation.time / scenario.time_limit, "running"))
     with suppress(Ended):
         if scenario.outside:
-            serve_outside(scenario.outside, Path(scenario.path).parent, session, judge, stop, listening or _announce)
+            serve_outside(scenario.outside, Path(scenario.path).parent, session, judge, stop, listening)
             judge.sight.finished = not judge.ended
         elif scenario.controller == "emulated":
             _emulate(session, judge, progress)
@@ -113,16 +94,14 @@ def play(
             simulation.advance()
     if judge.trouble and stop.is_set():
         session.alarm(Event(simulation.time, "interrupted", "the run was interrupted"))
-    if not has_batch or judge.cut_short or judge.gave_up or not judge.must_finish:
+    if not has_batch or judge.cut_short or judge.gave_up:
         session.order = replace(session.order, sorter=None)
     if scenario.controller != "emulated" and not simulation.rig.workshop.has_milled:  # as for any served controller
         session.order = session.order.without_slots()
-    session.judge = judge.judgement
-    return _verdict(session.finish(), session.judgement)
-
-
-def _announce(host: str, port: int) -> None:
-    print(f"listening on {host}:{port}", file=sys.stderr, flush=True)
+    session.judge = partial(judgement, judge)
+    result = session.finish()
+    assert session.judgement
+    return verdict_of(session.judgement, result)
 
 
 def _emulate(session: Session, judge: Judge, progress: Progress | None) -> None:
@@ -136,9 +115,14 @@ def _emulate(session: Session, judge: Judge, progress: Progress | None) -> None:
         judge.sight.note(event)
         judge.gave_up = True
 
+    def report(share: float, activity: str) -> None:
+        judge.activity = activity
+        if progress:
+            progress(share, activity)
+
     runner = Runner(LocalLink(session.simulation, control.reads), on_alarm=alarm)
     session.start_clock()
-    judge.gave_up = not runner.run(control, lambda: False, progress)
+    judge.gave_up = not runner.run(control, lambda: False, report)
     judge.sight.finished = True
 
 
@@ -147,28 +131,20 @@ def _drive(controller: Controller, simulation: Simulation, judge: Judge) -> None
     io = Signals(simulation, changes)
 
     def cycle() -> None:
+        io.check_none_dropped()
         simulation.advance(dict(changes))
         changes.clear()
 
     sequence = controller(io)
     if not isinstance(sequence, Iterator):
         judge.must_finish = judge.ends_with_controller = False
-        while True:
+        while sequence is None:
             cycle()
-            if not judge.ended:
-                controller(io)
+            sequence = None if judge.ended else controller(io)
+        raise InputError("a plain function returns nothing; it sets inputs with io[name] = value")
     for yielded in sequence:
         if yielded is not None:
             raise InputError("a controller yields nothing; write 'yield from' before a wait, a move or a ramp")
         cycle()
     judge.sight.finished = not (judge.ended and changes)
     cycle()
-
-
-def _verdict(result: Result, judgement: Judgement | None) -> Verdict:
-    """Its pieces lose their solids, which cannot be pickled."""
-    assert judgement
-    unwritten = [Check("the files are written", False, each.message) for each in result.alarms if each.kind == "output"]
-    judgement = replace(judgement, checks=(*judgement.checks, *unwritten))
-    pieces = tuple(replace(piece, solid=None) for piece in result.pieces)
-    return Verdict(**vars(judgement), result=replace(result, pieces=pieces))

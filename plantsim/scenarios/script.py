@@ -82,7 +82,7 @@ class Script:
             if "at" in step.entry and step.at < earliest - SOON:
                 raise step.entry.error("at", f"the steps before this one take until {seconds(earliest)} at least")
             earliest = max(earliest, step.at) + step.wait + (0 if step.background else step.entry.seconds("in"))
-            if earliest > sight.time_limit + SOON:
+            if earliest > sight.time_limit + SOON - bool(step.changes) * sight.simulation.cycle:
                 raise step.entry.place.error(f"this step cannot end within the time limit of {sight.time_limit:g} s")
         self.step = self.steps[0]  # the one under way
         self.late: tuple[_Step, float] | None = None  # the first that missed its time, and when it began

@@ -10,7 +10,6 @@ from plantsim.devices.names import Names
 from plantsim.devices.tools.tool_drive import ToolDrive
 from plantsim.scenarios.memory import SOON, Read
 from plantsim.scenarios.whereabouts import Whereabouts
-from plantsim.scene.document import Place
 from plantsim.simulation import Simulation
 
 _RESTING = {"prismatic": 0.001, "revolute": radians(1)}  # m/s and rad/s
@@ -32,6 +31,7 @@ class Sight:
         self.faults: dict[str, bool] = {}  # whether each is in force
         self.named_parts: dict[str, int | None] = {}  # with the line that names each first
         self.undefined: dict[tuple[str, int | None], float] = {}  # divisions by 0: their text and line, and when
+        self.summaries: dict[tuple[str, int | None], Read] = {}  # in conditions, which test nothing without a value
         self._alarm_kinds = alarm_kinds
         self._memories: list[Iterator[Any]] = []
         self._remembered: list[Any] = []
@@ -75,7 +75,7 @@ class Sight:
                 surface = joint.surface
                 if abs(joint.velocity) * (surface or 1) > _RESTING["prismatic" if surface else joint.spec.type]:
                     yield joint.owner
-        yield from (name for name, each in rig.devices.items() if isinstance(each, ToolDrive) and each.cutter.turning)
+        yield from (name for name, each in rig.devices.items() if isinstance(each, ToolDrive) and each._share)
 
     def check_reachable(self, time: float) -> None:
         if time > self.time_limit + SOON:
@@ -97,7 +97,7 @@ class Sight:
         signal, is_truth = self._signal(name)
         return lambda: self.values[signal], is_truth
 
-    def asked(self, function: str, names: list[str], place: Place) -> tuple[Read, bool]:
+    def asked(self, function: str, names: list[str]) -> tuple[Read, bool]:
         """A function of names."""
         name, places = names[0], self.places
         if function == "actual":
@@ -113,7 +113,6 @@ class Sight:
         places.check_name(name)
         if function == "exists":
             return lambda: places.exists(name), True
-        self.named_parts.setdefault(name, place.line)
         if function == "inside":
             inside = places.test_for(names[1])
             return lambda: inside(name), True

@@ -158,26 +158,35 @@ class _Compiler:
         ):
             raise ValueError(f"write {name}({form})")
         if by_name:
-            return sight.asked(name, [part.head for part in parts], self._place)
+            if self._strict and name in ("x", "y", "z", "inside"):
+                sight.named_parts.setdefault(parts[0].head, self._place.line)
+            return sight.asked(name, [part.head for part in parts])
         if name == "abs":
             inner = self.number(parts[0])
             return lambda: abs(inner()), False
-        if form.startswith("NUMBER"):
-            return self._summary(name, parts), False
-        return self._history(name, parts), name in ("rises", "falls", "held")
+        read = self._summary(term) if form.startswith("NUMBER") else self._history(term)
+        return read, name in ("rises", "falls", "held")
 
-    def _summary(self, name: str, parts: tuple[Term, ...]) -> Read:
+    def _folded(self, term: Term, values: Iterator[float]) -> Read:
+        read = self._sight.remember(values)
+        if self._strict:
+            self._sight.summaries.setdefault((term.text, self._place.line), read)
+        return read
+
+    def _summary(self, term: Term) -> Read:
+        name, parts = term.head, term.parts
         number = self.number(parts[0])
         other, is_truth = self.either(parts[1]) if parts[1:] else (lambda: True, True)
         if is_truth:
             values = memory.mean(number, other) if name == "mean" else memory.folded(_FOLDS[name], number, other)
-            return self._sight.remember(values)
+            return self._folded(term, values)
         if name not in ("min", "max"):
             raise ValueError(f"write {name}({_FORMS[name]})")
         fold = _FOLDS[name]
         return lambda: fold(a, b) if (a := number()) == a and (b := other()) == b else nan
 
-    def _history(self, name: str, parts: tuple[Term, ...]) -> Read:
+    def _history(self, term: Term) -> Read:
+        name, parts = term.head, term.parts
         sight, holds = self._sight, self.truth(parts[0])
         time, _ = sight.named("time")
         values: Iterator[Value]
@@ -189,7 +198,7 @@ class _Compiler:
         elif name in ("rises", "falls"):
             values = memory.rises(holds if name == "rises" else lambda: not holds())
         elif name == "time_of":
-            values = memory.folded(_FOLDS["first"], time, holds)
+            return self._folded(term, memory.folded(_FOLDS["first"], time, holds))
         else:
             values = memory.count(holds) if name == "count" else memory.duration(holds, time)
         return sight.remember(values)

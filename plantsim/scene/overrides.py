@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,8 @@ def _place(name: str) -> Place:
 def located(value: Any, place: Place) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, PathLike):
+        value = fspath(value)
     if isinstance(value, Mapping):
         entries = Map(place)
         for key, item in value.items():
