@@ -5,6 +5,7 @@ of one clean run at the moment of its fault, so this needs Linux or macOS. What 
 """
 
 import argparse
+import gc
 import json
 import os
 import random
@@ -120,6 +121,7 @@ def main() -> int:
             every = list(cases_of(clean, history, arguments.moments, mode == "physics" and not arguments.mode))
             cases = sample([case for case in every if pattern.search(str(case))], arguments.sample, arguments.seed)
             print(f"The {plant} in {mode} mode: {len(cases)} of {len(every)} cases", flush=True)
+            gc.freeze()  # or each child would copy the whole heap at its first collection
             strike(Trial(plant, mode), clean, cases, arguments.processes, tell)
     print(f"\n{'Kind':<16}" + "".join(f"{name:>18}" for name in VERDICTS))
     for kind, count in (*sorted(counts.items()), ("all", total := sum(counts.values(), Counter()))):
