@@ -33,6 +33,10 @@ class ToolDrive(Device):
         self.wake()
 
     @property
+    def turns(self) -> bool:
+        return self._share > 0
+
+    @property
     def _driven(self) -> bool:
         return bool(self._run.value) and not (self._tripped or self.cutter.changing)
 
