@@ -13,6 +13,7 @@ from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Fixture
 from plantsim.engines.bullet.stepper import Stepper
+from plantsim.engines.bullet.urdf import passing_folder
 from plantsim.engines.engine import Contact, Engine, Pull
 from plantsim.engines.world import World
 from plantsim.scene.model import Scene
@@ -160,7 +161,7 @@ class BulletEngine(Engine):
             assembly.measure()
 
     def _add(self, part: Part) -> None:
-        with TemporaryDirectory() as folder:
+        with passing_folder() as folder:
             self._load(part, Path(folder))
 
     def _remove(self, part: Part) -> None:

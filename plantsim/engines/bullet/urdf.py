@@ -1,8 +1,10 @@
 """Describes bodies to Bullet as URDF, its one way in that takes any number of shapes and our own inertia."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -26,6 +28,7 @@ _FLAGS = (
     | bullet.URDF_USE_SELF_COLLISION
     | bullet.URDF_USE_SELF_COLLISION_EXCLUDE_ALL_PARENTS
 )
+_IN_MEMORY = "/dev/shm"
 # A link of no mass would be fixed in space, so one that weighs nothing gets a gram.
 _LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)
 
@@ -131,6 +134,12 @@ class Description:
         lines += [f"f {a} {b} {c}" for a, b, c in hull.triangles + 1]
         (self._folder / f"{self._hulls}.obj").write_text("\n".join(lines) + "\n")
         return f"{self._hulls}.obj"
+
+
+def passing_folder() -> TemporaryDirectory[str]:
+    """For the files of descriptions. It is in memory if it can be, since a busy disk would hold up the cycle."""
+    in_memory = "TMPDIR" not in os.environ and os.access(_IN_MEMORY, os.W_OK | os.X_OK)
+    return TemporaryDirectory(dir=_IN_MEMORY if in_memory else None)
 
 
 def weighty(body: Body) -> mass.Inertial:
