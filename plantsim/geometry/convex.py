@@ -156,7 +156,8 @@ class Hull(Convex):
         return vector(np.abs(self.vertices).max(axis=0))
 
     def support(self, x: float, y: float, z: float) -> Vector:
-        return vector(self.vertices[(self.vertices @ (x, y, z)).argmax()])
+        x, y, z = self.vertices[self.vertices.dot((x, y, z)).argmax()].tolist()
+        return x, y, z
 
     def _solid(self) -> Solid:
         return Solid.hull_points(self.vertices)

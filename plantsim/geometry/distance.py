@@ -6,12 +6,13 @@ The arithmetic is on plain floats, which for vectors of three is several times f
 from collections.abc import Iterable, Sequence
 from math import hypot, inf
 
-from plantsim.geometry.convex import Convex
+from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder
 from plantsim.geometry.transform import Transform, Vector
 
 RESOLUTION = 1e-7  # m; a smaller gap is reported as 0
 _ROUGH = 0.01  # m; when the boxes round two shapes are further apart, their gap serves as the answer
 _ITERATIONS = 64
+_SQUARE = 1e-13  # rad; a shape that is turned by less out of the axes lies along them
 
 
 class Placed:
@@ -42,9 +43,12 @@ def place(shapes: Iterable[Convex], owner_to_world: Transform) -> list[Placed]:
 
 def extent(shapes: Sequence[Placed]) -> tuple[Vector, Vector]:
     """The exact lowest and highest coordinates."""
-    axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
-    low = [min(shape.support(-x, -y, -z)[k] for shape in shapes) for k, (x, y, z) in enumerate(axes)]
-    high = [max(shape.support(x, y, z)[k] for shape in shapes) for k, (x, y, z) in enumerate(axes)]
+    low, high = [inf] * 3, [-inf] * 3
+    for placed in shapes:
+        support = placed.shape.support
+        for k, (a, b, c, shift) in enumerate(placed.rows[:3]):
+            (u, v, w), (x, y, z) = support(-a, -b, -c), support(a, b, c)
+            low[k], high[k] = min(low[k], a * u + b * v + c * w + shift), max(high[k], a * x + b * y + c * z + shift)
     return (low[0], low[1], low[2]), (high[0], high[1], high[2])
 
 
@@ -52,25 +56,54 @@ def gap(first: Sequence[Placed], second: Sequence[Placed]) -> float:
     """A lower bound on the distance between two groups: 0 only if they touch, and within 10% below 10 mm."""
     least = inf
     for one in first:
-        low, high = one.low, one.high
+        (x0, y0, z0), (x1, y1, z1) = one.low, one.high
         for other in second:
-            other_low, other_high = other.low, other.high
+            (u0, v0, w0), (u1, v1, w1) = other.low, other.high
             rough = hypot(
-                max(low[0] - other_high[0], other_low[0] - high[0], 0.0),
-                max(low[1] - other_high[1], other_low[1] - high[1], 0.0),
-                max(low[2] - other_high[2], other_low[2] - high[2], 0.0),
+                x0 - u1 if x0 > u1 else u0 - x1 if u0 > x1 else 0.0,
+                y0 - v1 if y0 > v1 else v0 - y1 if v0 > y1 else 0.0,
+                z0 - w1 if z0 > w1 else w0 - z1 if w0 > z1 else 0.0,
             )
             if rough < least:
-                least = min(least, rough if rough > _ROUGH else max(rough, _gjk(one, other)))
+                least = rough if rough > _ROUGH else min(least, _close_gap(one, other, rough))
                 if least < RESOLUTION:
                     return 0.0
     return least
 
 
+def _close_gap(one: Placed, other: Placed, rough: float) -> float:
+    """Machines are mostly built square, and then the gap has a closed form."""
+    fills, other_fills = _fills_its_box(one), _fills_its_box(other)
+    if fills and other_fills:
+        return rough
+    if fills or other_fills:
+        box, round_one = (one, other) if fills else (other, one)
+        if isinstance(round_one.shape, Cylinder) and (axis := _axis_along(round_one, 2)) is not None:
+            low, high, rows = box.low, box.high, round_one.rows
+            off = [max(low[k] - rows[k][3], rows[k][3] - high[k], 0.0) for k in range(3)]
+            along = off.pop(axis) - round_one.shape.half[2]
+            return max(rough, hypot(max(along, 0.0), max(hypot(*off) - round_one.shape.radius, 0.0)))
+    return max(rough, _gjk(one, other))
+
+
+def _fills_its_box(placed: Placed) -> bool:
+    """Whether it is a box or a line that lies along the axes."""
+    shape = placed.shape
+    if isinstance(shape, Box):
+        return _axis_along(placed, 0) is not None and _axis_along(placed, 1) is not None
+    return isinstance(shape, Capsule) and not shape.radius and _axis_along(placed, 2) is not None
+
+
+def _axis_along(placed: Placed, own_axis: int) -> int | None:
+    rows = placed.rows
+    x, y, z = abs(rows[0][own_axis]), abs(rows[1][own_axis]), abs(rows[2][own_axis])
+    return 0 if y + z < _SQUARE else 1 if x + z < _SQUARE else 2 if x + y < _SQUARE else None
+
+
 def _gjk(one: Placed, other: Placed) -> float:
     """Walk a simplex inside the set of all differences between the shapes' points towards the origin."""
     simplex: list[Vector] = []
-    x, y, z = (one.rows[k][3] - other.rows[k][3] for k in range(3))
+    x, y, z = one.rows[0][3] - other.rows[0][3], one.rows[1][3] - other.rows[1][3], one.rows[2][3] - other.rows[2][3]
     bound = 0.0
     for _ in range(_ITERATIONS):
         length = hypot(x, y, z)
@@ -97,11 +130,11 @@ def _nearest(simplex: list[Vector]) -> tuple[Vector, list[Vector]]:
         if share >= 1:
             return simplex[1], [simplex[1]]
         return (a[0] + share * ab[0], a[1] + share * ab[1], a[2] + share * ab[2]), simplex
-    b, c = simplex[1:3]
-    normal = _cross(ab, _minus(c, a))
+    b, c = simplex[1], simplex[2]
     if len(simplex) == 3:
+        normal = _cross(ab, _minus(c, a))
         area = _dot(normal, normal)
-        if area > 0 and all(_dot(normal, _cross(p, q)) >= 0 for p, q in ((a, b), (b, c), (c, a))):
+        if area > 0 and _turn(normal, a, b) >= 0 and _turn(normal, b, c) >= 0 and _turn(normal, c, a) >= 0:
             share = _dot(a, normal) / area
             return (normal[0] * share, normal[1] * share, normal[2] * share), simplex
         sides = [[a, b], [a, c]]
@@ -126,5 +159,12 @@ def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
+def _turn(axis: Vector, a: Vector, b: Vector) -> float:
+    """axis . (a x b)"""
+    (u, v, w), (x, y, z) = a, b
+    return axis[0] * (v * z - w * y) + axis[1] * (w * x - u * z) + axis[2] * (u * y - v * x)
+
+
 def _triple(a: Vector, b: Vector, c: Vector) -> float:
-    return _dot(a, _cross(_minus(b, a), _minus(c, a)))
+    x, y, z = a
+    return _turn(a, (b[0] - x, b[1] - y, b[2] - z), (c[0] - x, c[1] - y, c[2] - z))

@@ -1,6 +1,6 @@
 """A tool that cuts by plunging straight in: a drill or a saw blade."""
 
-from math import inf
+from math import hypot, inf
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from plantsim.engines.bodies import ORIGIN, Part
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Box
 from plantsim.geometry.distance import extent, place
-from plantsim.geometry.transform import Array, Transform, apply, inverse
+from plantsim.geometry.transform import Array, Transform, inverse
 from plantsim.machining.parting import Parting
 from plantsim.machining.tool import RELIEF, Tool, gap_to, stretched, thinned
 from plantsim.machining.visit import Holder, Visit
@@ -47,7 +47,7 @@ class Plunge(Visit):
         lowest = min((float(bottom[2]) for bottom, _ in boxes), default=0.0)
         self._bottom = -lowest  # the depth at which all of the tool is through
         # Points of the tool's axis or middle plane, in the start's frame, that show a sideways shift.
-        self._marks = np.array([(0.0, y, z) for y in across for z in (min(high[2], 2 * tool.half[2]), lowest)])
+        self._marks = [(y, z) for y in across for z in (min(high[2], 2 * tool.half[2]), lowest)]
 
     @property
     def cutting(self) -> bool:
@@ -71,12 +71,14 @@ class Plunge(Visit):
                 self.fail("tool_crash", f"{part.name} and the tool of {name} moved sideways with the tool in the part")
 
     def has_slipped(self, tool_to_part: Transform) -> bool:
-        now = apply(inverse(tool_to_part) @ self._start_to_part, self._marks)
-        along = now[:, 1] - self._marks[:, 1]
-        if self._may_slide:
-            along = np.maximum(np.abs(now[:, 1]) - self._tool.half[1], 0)
+        (_, b, c, u), (_, e, f, v), *_ = (inverse(tool_to_part) @ self._start_to_part).tolist()
         beside_blade = isinstance(self._tool, Box) and not self._layers and self._depth_of(tool_to_part) < _SETTLING
-        return float(np.hypot(now[:, 0], along).max()) > (_SETTLING if beside_blade else PLAY)
+        for y, z in self._marks:
+            now = e * y + f * z + v
+            along = max(abs(now) - self._tool.half[1], 0.0) if self._may_slide else now - y
+            if hypot(b * y + c * z + u, along) > (_SETTLING if beside_blade else PLAY):
+                return True
+        return False
 
     def follow(self, tool_to_part: Transform) -> float | None:
         self._depth = self._depth_of(tool_to_part)

@@ -97,3 +97,17 @@ def test_the_extent_of_a_tilted_cylinder_is_exact():
     reach = np.array([1 + 3**0.5 / 2, 1, 3**0.5 + 0.5])
     assert high == pytest.approx(reach + np.array([5, 0, 0]), abs=ROUNDING)
     assert low == pytest.approx(-reach + np.array([5, 0, 0]), abs=ROUNDING)
+
+
+def test_the_closed_forms_for_square_shapes_agree_with_the_iteration():
+    rng = np.random.default_rng(2)
+    askew, touching = pose(rotation=(1e-9, 2e-9, 3e-9)), 0
+    for _ in range(300):
+        sizes = rng.uniform(0.002, 0.008, 3)
+        other = [Box(tuple(sizes)), Cylinder(sizes[0] / 2, sizes[1]), Capsule(0.0, sizes[0])][rng.integers(3)]
+        placed = pose(rng.uniform(-0.005, 0.005, 3), rng.integers(4, size=3) * pi / 2)
+        box, other = Box((0.003, 0.004, 0.005)), other.moved(placed)
+        exact, iterated = (gap([Placed(other, each)], [Placed(box, each)]) for each in (IDENTITY, askew))
+        assert 0.9 * exact - ROUNDING <= iterated <= exact + ROUNDING
+        touching += exact == 0
+    assert 30 < touching < 270
