@@ -1,15 +1,16 @@
-"""Requests that need neither control nor a name: `ping`, `force` and `release`."""
+"""Requests that need neither control nor a name: `ping`, `force`, `release`, `inject` and `clear`."""
 
 from collections.abc import Callable
 from dataclasses import asdict
 
 from cnc_bridge import fields
 from cnc_bridge.control import Control
-from cnc_bridge.plant import Forcible, Value
+from cnc_bridge.errors import InputError
+from cnc_bridge.plant import Fallible, Forcible, Value
 from cnc_bridge.protocol import VERSION, BridgeError, Message
 from cnc_bridge.shared import SharedPlant
 
-OPERATOR_REQUESTS = ("ping", "force", "release")
+OPERATOR_REQUESTS = ("ping", "force", "release", "inject", "clear")
 
 
 def check_operation(plant: SharedPlant, control: Control, request: Message) -> Callable[[], Message]:
@@ -18,6 +19,8 @@ def check_operation(plant: SharedPlant, control: Control, request: Message) -> C
         fields.check_version(request)
     if request["type"] == "ping":
         return _check_ping(plant, control, request)
+    if request["type"] in ("inject", "clear"):
+        return _check_fault(plant, control, request)
     target = plant.plant
     if not isinstance(target, Forcible):
         raise BridgeError("not_supported", "this plant's signals cannot be forced")
@@ -40,6 +43,27 @@ def check_operation(plant: SharedPlant, control: Control, request: Message) -> C
                 control.notify(f"{name} is released")
         plant.tell()
         return {"type": "forced", "seq": request.get("seq"), "forced": dict(target.forced)}
+
+    return act
+
+
+def _check_fault(plant: SharedPlant, control: Control, request: Message) -> Callable[[], Message]:
+    target = plant.plant
+    if not isinstance(target, Fallible):
+        raise BridgeError("not_supported", "this plant takes no faults")
+
+    def act() -> Message:
+        before = list(map(str, target.faults))
+        try:
+            target.order_fault(request)
+        except InputError as error:  # only the plant knows its faults, and a refusal changes nothing
+            return fields.refusal_of(request, BridgeError("bad_value", str(error)))
+        after = list(map(str, target.faults))
+        for text in (*before, *after):
+            if (text in before) != (text in after):
+                control.notify(f"the fault {text} is {'injected' if text in after else 'cleared'}")
+        plant.tell()
+        return {"type": "faults", "seq": request.get("seq"), "faults": after}
 
     return act
 

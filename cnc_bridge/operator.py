@@ -48,6 +48,19 @@ class Operator:
         """Release these signals, by default all. Returns what is still forced."""
         return read_forced(self._ask({"type": "release", "names": names_of(names)}))
 
+    def inject(self, fault: Mapping[str, object]) -> list[str]:
+        """Make a fault act until it is cleared: `kind`, `target` and `settings`. Returns all that are active."""
+        return self._faults(self._ask({"type": "inject", "fault": dict(fault)}))
+
+    def clear(self, fault: Mapping[str, object] | None = None) -> list[str]:
+        """End a fault, by default all. Returns those that are still active."""
+        return self._faults(self._ask({"type": "clear", "fault": None if fault is None else dict(fault)}))
+
+    @staticmethod
+    def _faults(reply: Message) -> list[str]:
+        with reading("faults"):
+            return list(reply["faults"])
+
     def close(self) -> None:
         self._channel.close()
 

@@ -82,3 +82,14 @@ class Forcible(Protocol):
     def force(self, name: str, value: Value) -> None: ...
 
     def release(self, name: str) -> None: ...
+
+
+@runtime_checkable
+class Fallible(Protocol):
+    """A plant that takes faults. `str` of each is its text."""
+
+    @property
+    def faults(self) -> Sequence[object]: ...
+
+    def order_fault(self, order: Mapping[str, object]) -> None:
+        """Carry out an `inject` or a `clear`, or raise InputError."""

@@ -144,7 +144,7 @@ class Session:
         state = {
             "type": "state",
             "seq": seq,
-            "time": self._plant.time,
+            "time": getattr(self._plant, "answer_time", self._plant.time),
             "values": values if self._arrays else named(self._subscription, values),
             "events": [event.as_message() for event in events],
         }

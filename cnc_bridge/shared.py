@@ -38,6 +38,11 @@ class SharedPlant:
         return self.plant.time
 
     @property
+    def answer_time(self) -> float:
+        """The time for a state. A plant with a faulty link gives that of its stale outputs."""
+        return getattr(self.plant, "answer_time", self.plant.time)
+
+    @property
     def inputs(self) -> Sequence[SignalInfo]:
         return self.plant.inputs
 

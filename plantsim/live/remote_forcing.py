@@ -29,10 +29,10 @@ class ServerForcer(Forcer):
         self._orders.put(lambda plant: plant.release(None if signal is None else [signal]))
 
     def inject(self, fault: Fault) -> None:
-        self._orders.put(lambda plant: plant._ask({"type": "inject", "fault": encode_fault(fault)}))
+        self._orders.put(lambda plant: plant.inject(encode_fault(fault)))
 
     def clear(self, fault: Fault | None) -> None:
-        self._orders.put(lambda plant: plant._ask({"type": "clear", "fault": fault and encode_fault(fault)}))
+        self._orders.put(lambda plant: plant.clear(None if fault is None else encode_fault(fault)))
 
     def _run(self) -> None:
         while True:
