@@ -71,7 +71,7 @@ class _Face:
             )
 
         cuts = zip(piece.end_errors, ((outline[0], outline[3]), (outline[1], outline[2])), strict=True)
-        flaws = "".join(self._path((x, 0), (x, span)) for _, x in piece.flaws)
+        flaws = "".join(self._path((x, 0), (x, span)) for x in _further_flaws(piece))
         return html(
             tag("text.face", _FACES[self._name], x=0, y=(self._top + self.bottom) / 2 + 4),
             tag("path.steel", d=self._path(*outline) + "z"),
@@ -139,6 +139,12 @@ _SIGNS = {
 }
 
 
+def _further_flaws(piece: PieceNote) -> Iterator[float]:
+    """To the gauge, a hole that nobody ordered is a stray cut too. It has a sign of its own, on the right face."""
+    strays = [hole.found for hole in piece.holes if hole.found and not hole.ordered][:_LABELLED]
+    return (x for _, x in piece.flaws[:_LABELLED] if all(abs(x - each.x) > each.diameter / 4 for each in strays))
+
+
 def sign(state: str, x: float, y: float) -> Html:
     return tag("path.sign", d=f"M{x:.1f} {y:.1f}{_SIGNS[state]}")
 
@@ -181,8 +187,8 @@ def target(piece: PieceNote, holes: Numbered) -> Html | None:
     drawn = (
         tag("circle.allowed", r=piece.hole_tolerance * scale),
         tag("path.thin", d="M-68 0h136M0 -68v136"),
-        tag("text", "+x", x=52, y=-10),
+        tag("text", "+x", x=54, y=14),
         tag("text", "+y", x=10, y=-58),
     )
     picture = tag("svg", drawn, dots, viewBox="-70 -70 140 140", role="img", aria_label="The holes' deviations")
-    return tag("figure.target", picture, tag("figcaption", f"Holes; the circle is {piece.hole_tolerance:g} mm"))
+    return tag("figure.target", picture, tag("figcaption", f"Holes off their places; circle: {piece.hole_tolerance:g} mm"))

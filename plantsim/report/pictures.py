@@ -23,6 +23,7 @@ from plantsim.viewer.stage import Stage
 
 MAX_TRIANGLES = 600_000  # in a plant's meshes
 _SIZE, _TRIAL_SIZE = (1120, 630), (160, 90)
+_WORTH_TWO = 30.0  # s of a run, beside which a second view costs little
 _SURROUNDINGS = 1.2  # m about what a picture is aimed at, in a plant that is large enough
 
 
@@ -58,6 +59,9 @@ def pictures(story: Story, recording: Recording) -> Html:
         figures = [_figure(model, camera, f"The plant {when}")]
         if trouble:
             figures.append(_close_up(stage, at(trouble.time), camera, trouble))
+        elif recording.end >= _WORTH_TWO and len(layout.views) > 1:
+            aim(camera, stage, view := list(layout.views)[1])
+            figures.append(_figure(model, camera, f"The same from the scene's view “{view}”"))
     except TooCrowdedError:
         return too_much
     return html(figures)

@@ -1,5 +1,6 @@
 """The pieces: a table of all, and a sheet for each with its drawing and its deviations."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,7 +50,7 @@ def pieces(story: Story) -> Html | None:
     rows += (
         ["", each.piece, *[""] * 6, badge(False, f"{each.count:,} missing")] for each in outcome.missing[:MAX_ROWS]
     )
-    headings = "No.", "Piece", "Profile", "Ordered", "Measured", "Deviation", "Holes", "Worst hole", "Result"
+    headings = "No.", "Piece", "Profile", "Length", "Measured", "Deviation", "Holes right", "Worst hole", "Result"
     undrawn = [each for each in made if each not in drawn]
     wrong = sum(not each.piece.ok for each in undrawn)
     return html(
@@ -89,6 +90,8 @@ def _chosen(ranked: Sequence[_Made]) -> set[_Made]:
 
 def _row(made: _Made, drawn: bool) -> list[Content]:
     piece, ordered = made.piece, made.piece.ordered_holes + made.piece.ordered_slots
+    states = Counter(state_of(hole) for hole in made.note.holes if hole.undertaken or not hole.ordered) if made.note else None
+    right = "?" if states is None else states["right"] + states["within"]
     return [
         str(made.number),
         tag("a", piece.piece, href=f"#piece-{made.number}") if drawn else piece.piece,
@@ -96,7 +99,7 @@ def _row(made: _Made, drawn: bool) -> list[Content]:
         f"{piece.ordered_length:.2f}",
         f"{piece.length:.2f}",
         f"{piece.length - piece.ordered_length:+z.2f}",
-        f"{sum(bool(hole.found) for hole in made.note.holes)} of {ordered}" if made.note else f"? of {ordered}",
+        f"{right} of {ordered}" + (f", and {states['stray']} stray" if states and states["stray"] else ""),
         "" if made.worst_hole is None else f"{made.worst_hole:.2f}",
         (_verdict(piece), tag("small", piece.faults[0]) if piece.faults and not drawn else None),
     ]
@@ -112,13 +115,13 @@ def _sheet(made: _Made, ordered: PieceNote) -> Html:
     in_turn = sorted(ordered.holes, key=lambda hole: ("ovhu".find(hole.face), _place(hole).x, _place(hole).y))
     holes = sorted(sorted(enumerate(in_turn, 1), key=lambda each: state_of(each[1]) not in _BAD)[:_MOST_ON_SHEET])
     about = f"{piece.profile}, {ordered.grade}, {piece.mass:,.1f} kg, {piece.part}"
-    headings = "", "Ordered", "Measured", "Deviation", "Allowed"
+    headings = "", "Ordered", "Measured", "Deviation, mm", "Allowed, mm"
     return tag(
         "article.piece" if piece.ok else "article.piece.failed",
         tag(
             "div.keep",
             tag("header", tag("h3", f"{made.number}. ", piece.piece), tag("span", about), _verdict(piece)),
-            tag("div.problems", bullets(piece.faults, 6)) if piece.faults else None,
+            tag("div.problems", bullets(piece.faults, 20)) if piece.faults else None,
             tag("div.scroll", faces(ordered, holes, piece.piece)),
             tag("div.sizes", table(headings, _sizes(piece, ordered), range(1, 5)), target(ordered, holes)),
         ),

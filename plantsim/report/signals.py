@@ -32,7 +32,7 @@ class Signals:
         ]
 
     def axes(self) -> Html | None:
-        """Those that were moved, loaded or involved come first in the scene's order."""
+        """Those that were involved in what went wrong come first."""
         concerned = {_device(name) for name in self._involved}
         lively = [axis for axis in self._axes if any(self._curves[f"{axis}.{key}"].changes for key in _AXIS_KEYS)]
         ranked = list(dict.fromkeys([*(axis for axis in self._axes if axis in concerned), *lively]))
@@ -42,7 +42,8 @@ class Signals:
         return html(
             note(
                 "The position is the thin dark line, and its setpoint the broad pale one. "
-                "Each scale spans just what its curve reached, so compare the numbers, not the heights."
+                "Each scale spans just what its curve reached, so compare the numbers, not the heights.",
+                " Kinematics mode has no forces to draw." if self._layout.mode == "kinematics" else None,
             )
             if ranked
             else None,
@@ -62,7 +63,7 @@ class Signals:
         lanes = [
             lane("tall", "position", "Position"),
             lane("value", "following_error", ("Following error", allowed), limit),
-            lane("value", "force", "Force"),
+            lane("value", "force", "Force") if self._layout.mode != "kinematics" else None,
         ]
         return self._timeline.chart(lanes, tag("h3", axis))
 

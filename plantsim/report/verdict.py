@@ -73,7 +73,7 @@ def _causes(story: Story) -> Iterator[Content]:
         yield tag("a", "A1", href="#alarms"), f" at {seconds(alarm.elapsed)}: ", alarm.event.message
     for piece in story.outcome.pieces if story.outcome else ():
         if piece.faults:
-            more = f" (and {counted(len(piece.faults) - 1, 'more fault')})" if piece.faults[1:] else ""
+            more = f" (and {len(piece.faults) - 1:,} more)" if piece.faults[1:] else ""
             yield tag("a", piece.piece, href="#pieces"), ": ", piece.faults[0], more
 
 
@@ -104,7 +104,7 @@ def _cautions(story: Story) -> Iterator[Content]:
         signals = ", ".join(dict.fromkeys(force.signal for force in story.forces))
         yield tag("a", "Signals were forced", href="#faults"), ": ", signals
     if story.mode == "kinematics":
-        yield "Kinematics mode has no forces: nothing can slip, sag or lag, so this run says nothing of those."
+        yield "Kinematics mode has no forces, so this run says nothing of slip, sag or overload."
     if story.reset:
         yield f"The plant was reset at {seconds(story.reset)}. The verdict covers only the time since."
     if recording is None:
