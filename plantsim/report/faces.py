@@ -191,4 +191,6 @@ def target(piece: PieceNote, holes: Numbered) -> Html | None:
         tag("text", "+y", x=10, y=-58),
     )
     picture = tag("svg", drawn, dots, viewBox="-70 -70 140 140", role="img", aria_label="The holes' deviations")
-    return tag("figure.target", picture, tag("figcaption", f"Holes off their places; circle: {piece.hole_tolerance:g} mm"))
+    return tag(
+        "figure.target", picture, tag("figcaption", f"Holes off their places; circle: {piece.hole_tolerance:g} mm")
+    )

@@ -14,8 +14,8 @@ _FLAT = 1e-6  # in a signal's unit; less is rounding
 
 
 def binary_lane(timeline: Timeline, name: Content, curve: Curve) -> Html:
-    steps = _steps(curve, 0.0, 0.1, timeline.cycles)
-    drawn = tag("path.fill", d=Html(f"{steps}V0H0z")), tag("path.line", d=steps, data_binary="")
+    steps = _steps(curve, 0.0, 0.1, timeline.last)
+    drawn = tag("path.fill", d=Html(f"{steps}V0H{curve.cycles[0]:.0f}z")), tag("path.line", d=steps, data_binary="")
     return timeline.lane("binary", (name, _thinned(timeline, [curve])), drawn, -13, 16)
 
 
@@ -33,6 +33,8 @@ def value_lane(
     low, high = min(float(each.values.min()) for each in curves), max(float(each.values.max()) for each in curves)
     if high - low < _FLAT:
         return timeline.lane("flat", name, None, 0, 1, tag("span", f"{number(low)} {signal.unit} throughout"))
+    if limit and max(-low, high) < limit / 1000:  # at full height, a solver's tremor would look like an event
+        return timeline.lane("flat", name, None, 0, 1, tag("span", f"under {limit / 1000:g} {signal.unit} throughout"))
     limits = [side for side in (-limit, limit) if max(low / side, high / side) > 0.2] if limit else []
     bottom, top = min([low, *limits]), max([high, *limits])
     quantum = 10.0 ** floor(log10(top - bottom) - 4)
@@ -44,8 +46,8 @@ def value_lane(
 
     drawn = [level("zero", 0.0)] if bottom < 0 < top else []
     drawn += (level("limit", side) for side in limits)
-    drawn += [tag("path.behind", d=_steps(behind, base, quantum, timeline.cycles))] if behind else []
-    steps = _steps(curve, base, quantum, timeline.cycles)
+    drawn += [tag("path.behind", d=_steps(behind, base, quantum, timeline.last))] if behind else []
+    steps = _steps(curve, base, quantum, timeline.last)
     drawn.append(tag("path.line", d=steps, data_base=repr(base), data_quantum=repr(quantum)))
     ends = (f"{'limit ' if end in limits else ''}{number(end)} {signal.unit}" for end in (top, bottom))
     scale = tag("div.scale", (tag("span", end) for end in ends))

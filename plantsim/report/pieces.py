@@ -48,14 +48,14 @@ def pieces(story: Story) -> Html | None:
     listed, drawn = sorted(ranked[:MAX_ROWS], key=lambda each: each.number), _chosen(ranked)
     rows = [_row(each, each in drawn) for each in listed]
     rows += (
-        ["", each.piece, *[""] * 6, badge(False, f"{each.count:,} missing")] for each in outcome.missing[:MAX_ROWS]
+        ["", each.piece, badge(False, f"{each.count:,} missing"), *[""] * 6] for each in outcome.missing[:MAX_ROWS]
     )
-    headings = "No.", "Piece", "Profile", "Length", "Measured", "Deviation", "Holes right", "Worst hole", "Result"
+    headings = "No.", "Piece", "Result", "Profile", "Length", "Measured", "Deviation", "Holes right", "Worst hole"
     undrawn = [each for each in made if each not in drawn]
     wrong = sum(not each.piece.ok for each in undrawn)
     return html(
         note("Measured on the solid that came off the bar, in mm."),
-        table(headings, rows, (0, 3, 4, 5, 6, 7)),
+        table(headings, rows, (0, *range(4, 9))),
         left_out(f"The table lacks {len(made) - len(listed):,} pieces; the wrong ones were taken first.")
         if len(listed) < len(made)
         else None,
@@ -90,18 +90,22 @@ def _chosen(ranked: Sequence[_Made]) -> set[_Made]:
 
 def _row(made: _Made, drawn: bool) -> list[Content]:
     piece, ordered = made.piece, made.piece.ordered_holes + made.piece.ordered_slots
-    states = Counter(state_of(hole) for hole in made.note.holes if hole.undertaken or not hole.ordered) if made.note else None
+    states = (
+        Counter(state_of(hole) for hole in made.note.holes if hole.undertaken or not hole.ordered)
+        if made.note
+        else None
+    )
     right = "?" if states is None else states["right"] + states["within"]
     return [
         str(made.number),
         tag("a", piece.piece, href=f"#piece-{made.number}") if drawn else piece.piece,
+        (_verdict(piece), tag("small", piece.faults[0]) if piece.faults and not drawn else None),
         piece.profile,
         f"{piece.ordered_length:.2f}",
         f"{piece.length:.2f}",
         f"{piece.length - piece.ordered_length:+z.2f}",
         f"{right} of {ordered}" + (f", and {states['stray']} stray" if states and states["stray"] else ""),
         "" if made.worst_hole is None else f"{made.worst_hole:.2f}",
-        (_verdict(piece), tag("small", piece.faults[0]) if piece.faults and not drawn else None),
     ]
 
 
@@ -153,9 +157,9 @@ def _sizes(piece: Piece, ordered: PieceNote) -> Iterator[list[Content]]:
 
 
 def _holes(holes: Numbered, ordered: PieceNote, is_open: bool) -> Html | None:
-    headings = "No.", "Face", "x", "y", "Size", "Δx", "Δy", "Δ size", "Off by", "Result"
+    headings = "No.", "Result", "Face", "x", "y", "Size", "Δx", "Δy", "Δ size", "Off by"
     summary = f"{counted(len(holes), 'hole')}, each allowed {ordered.hole_tolerance:g} mm in place and in size"
-    rows = table(headings, (_hole_row(*each) for each in holes), (0, *range(2, 9)))
+    rows = table(headings, (_hole_row(*each) for each in holes), (0, *range(3, 10)))
     return tag("details", tag("summary", summary), rows, open="" if is_open else None) if holes else None
 
 
@@ -168,7 +172,7 @@ def _hole_row(k: int, hole: HoleNote) -> list[Content]:
     words = "; ".join(fault.removeprefix("is ") for fault in hole.faults) or _WORDS.get(state, "ok")
     result = badge(state == "right", words) if state == "right" or state in _BAD else words
     error = "" if hole.error is None else f"{hole.error:.2f}"
-    return [str(k), hole.face, f"{place.x:.2f}", f"{place.y:.2f}", size, *shifts, error, result]
+    return [str(k), result, hole.face, f"{place.x:.2f}", f"{place.y:.2f}", size, *shifts, error]
 
 
 def _place(hole: HoleNote) -> Opening:

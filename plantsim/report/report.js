@@ -36,6 +36,7 @@
     if (!courses.has(path)) courses.set(path, path.getAttribute("d").match(/-?\d+/g).slice(0, -1).map(Number));
     const course = courses.get(path);
     let [x, y] = course;
+    if (at < x) return "no fault yet";
     for (let k = 2; k < course.length && (x += course[k]) <= at; k += 2) y += course[k + 1];
     if ("binary" in path.dataset) return String(y !== 0);
     const quantum = Number(path.dataset.quantum);
@@ -50,10 +51,10 @@
     cursor.className = "cursor";
     cursor.style.left = `${100 * Math.min(share, other)}%`;
     cursor.style.width = `${100 * Math.abs(share - other)}%`;
-    const at = Math.floor((from + share * span) * cycles), side = share < 0.8 ? "left" : "right";
+    const at = Math.min(Math.floor((from + share * span) * cycles), run.last), side = share < 0.8 ? "left" : "right";
     const show = (parent, text) => add(parent, "output", text).style[side] = `calc(${100 * (side === "left" ? share : 1 - share)}% + 5px)`;
     show(chart.querySelector(".over"), `${brief(at * cycle, 10)} s`);
-    const unknown = document.querySelector("#marks .band.gap")?.isPointInFill(new DOMPoint(at + 0.5, 0.5));
+    const unknown = document.querySelector("#gaps .band")?.isPointInFill(new DOMPoint(at + 0.5, 0.5));
     for (const path of unknown ? [] : chart.querySelectorAll(".line")) {
       show(path.closest(".track"), (path.closest(".lane").querySelector(".thinned") ? "≈ " : "") + valueAt(path, at));
     }

@@ -1,10 +1,11 @@
 """The axis plots and the timing diagram."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 from plantsim.recording.reader import Recording
-from plantsim.report.curves import read_curves
+from plantsim.report.curves import Curve, read_curves
 from plantsim.report.lanes import binary_lane, value_lane
 from plantsim.report.markup import Content, Html, counted, html, left_out, note, number, table, tag
 from plantsim.report.story import Story
@@ -15,16 +16,18 @@ MAX_LANES = 240  # of binary signals, and again of others
 _MAX_STILL = 2000
 _MAX_INVOLVED = 24
 _PER_CHART = 24  # lanes, which fit on a page
+_AXES_PER_CHART = 3
 _AXIS_KEYS = ("setpoint", "position", "following_error", "force")
 
 
 class Signals:
     def __init__(self, story: Story, recording: Recording, timeline: Timeline) -> None:
         self._story, self._timeline, self._layout = story, timeline, recording.layout
-        self._infos, self._curves = recording.store.signals, read_curves(recording.store)
+        self._infos = recording.store.signals
+        self._curves, self._at_device = read_curves(recording.store)
         self._inputs = {signal.name for signal in self._layout.inputs}
         self._aliases = {signal: alias for alias, signal in self._layout.aliases.items()}
-        self._involved = [name for name in involved(story, recording) if name in self._curves]
+        self._involved = [name for name in _involved(story, recording, self._at_device) if name in self._curves]
         self._axes = [
             device.name
             for device in self._layout.devices
@@ -47,7 +50,7 @@ class Signals:
             )
             if ranked
             else None,
-            map(self._axis, ranked[:MAX_AXES]),
+            (self._timeline.chart(map(self._axis, group)) for group in _groups(ranked[:MAX_AXES], _AXES_PER_CHART)),
             left_out(f"{len(ranked) - MAX_AXES:,} more axes moved, and are not drawn.") if ranked[MAX_AXES:] else None,
             left_out("Stood still, and not drawn: ", ", ".join(still)) if still else None,
         )
@@ -65,7 +68,7 @@ class Signals:
             lane("value", "following_error", ("Following error", allowed), limit),
             lane("value", "force", "Force") if self._layout.mode != "kinematics" else None,
         ]
-        return self._timeline.chart(lanes, tag("h3", axis))
+        return html(tag("div.lane.heading", tag("div.name", tag("h3", axis))), lanes)
 
     def diagram(self) -> Html:
         first = self._involved[:_MAX_INVOLVED]
@@ -84,7 +87,7 @@ class Signals:
             )
             if first or changed
             else note("No other signal changed." if self._axes else "No signal changed."),
-            self._charts(first, "Involved in what went wrong"),
+            self._charts(first, "Of faults and failed checks"),
             self._charts(binary, "Binary signals"),
             tag("details", tag("summary", f"{counted(len(others), 'signal')} with numbers"), values)
             if len(others) > _PER_CHART // 2
@@ -95,10 +98,8 @@ class Signals:
 
     def _charts(self, names: Sequence[str], title: str) -> Html:
         shown, rest = names[:MAX_LANES], names[MAX_LANES:]
-        pages = -(-len(shown) // _PER_CHART)
-        groups = (shown[k * len(shown) // pages : (k + 1) * len(shown) // pages] for k in range(pages))
         return html(
-            (self._timeline.chart(map(self._lane, group), tag("h3", title)) for group in groups),
+            (self._timeline.chart(map(self._lane, group), tag("h3", title)) for group in _groups(shown, _PER_CHART)),
             left_out(f"{len(rest):,} more changed, and are not drawn: ", ", ".join(rest)) if rest else None,
         )
 
@@ -106,9 +107,12 @@ class Signals:
         info, curve = self._infos[name], self._curves[name]
         label = tag("i", "in" if name in self._inputs else "out"), tag("code", name)
         alias = tag("small", self._aliases[name]) if name in self._aliases else None
+        lanes: list[tuple[Content, Curve]] = [((label, alias), curve)]
+        if name in self._at_device and name in self._involved:
+            lanes.append(((tag("i"), tag("small", "the same at its device, from the fault on")), self._at_device[name]))
         if info.type == "bool":
-            return binary_lane(self._timeline, (label, alias), curve)
-        return value_lane(self._timeline, "low", (label, alias), info, curve)
+            return html(binary_lane(self._timeline, *each) for each in lanes)
+        return html(value_lane(self._timeline, "low", text, info, its) for text, its in lanes)
 
     def _still(self, names: Sequence[str]) -> Html | None:
         def value(name: str) -> str:
@@ -124,7 +128,7 @@ class Signals:
         return tag("details", summary, table(("Device", "Values"), rows), more) if names else None
 
     def _thinning(self) -> Html | None:
-        if all(curve.grain == 1 for curve in self._curves.values()):
+        if all(curve.grain == 1 for curve in (*self._curves.values(), *self._at_device.values())):
             return None
         return left_out(
             "A curve that is marked as thinned keeps its lowest, its highest and its last value in each such stretch "
@@ -133,17 +137,24 @@ class Signals:
         )
 
 
-def involved(story: Story, recording: Recording) -> list[str]:
+def _involved(story: Story, recording: Recording, falsified: Iterable[str]) -> list[str]:
     """The signals of failed checks, faults and forces. One that is stuck matters though it never changes."""
     failed = (text for check in story.checks if not check.passed for text in (*check.values, check.text))
     words = [word for text in failed for word in re.findall(r"[\w.]+", text)]
     words += [fault.target for fault in story.faults if fault.start is not None]
     words += [force.signal for force in story.forces]
+    words += islice(falsified, _MAX_INVOLVED // 3)  # a faulty link falsifies all
     signals, targets = recording.store.signals, {fault.target for fault in story.faults if fault.start is not None}
     aliases: Mapping[str, str] = recording.layout.aliases
     named = [name for word in words if (name := aliases.get(word, word)) in signals]
     struck = [name for name, info in signals.items() if _device(name) in targets and info.type == "bool"]
     return list(dict.fromkeys([*named, *struck]))
+
+
+def _groups(names: Sequence[str], most: int) -> list[Sequence[str]]:
+    """As few as may be, and equally long."""
+    count = -(-len(names) // most)
+    return [names[k * len(names) // count : (k + 1) * len(names) // count] for k in range(count)]
 
 
 def _device(signal: str) -> str:

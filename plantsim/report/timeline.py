@@ -25,28 +25,32 @@ class Mark:
 class Timeline:
     def __init__(self, story: Story) -> None:
         self.cycle = story.recording.layout.cycle if story.recording else 0.01
-        self.end = max(story.end, self.cycle)
-        self.cycles = round(self.end / self.cycle)
+        self.last = round(story.end / self.cycle)
+        self.cycles = self.last + self.last // 100 + 1  # a margin, so that what happens in the last cycle shows
+        self.end = self.cycles * self.cycle
         self._kinds = [(kind, name, sorted(marks, key=lambda each: each.start)) for kind, name, marks in _marks(story)]
         self._head = html(self._flag_row(*kind) for kind in self._kinds if kind[2])
 
     def definitions(self) -> Html:
         """Once in the page: what each chart draws across its lanes, and what the script needs to know."""
-        paths = (self._paths(kind, marks) for kind, _, marks in self._kinds if marks)
-        marks = tag("defs", tag("g", paths, id="marks"))
-        return tag("svg", marks, id="run", aria_hidden="true", data_cycles=str(self.cycles), data_cycle=str(self.cycle))
+        paths = {kind: self._paths(kind, marks) for kind, _, marks in self._kinds if marks}
+        groups = tag("g", paths.pop("gap", None), id="gaps"), tag("g", paths.values(), id="marks")
+        sizes = {"data_cycles": str(self.cycles), "data_last": str(self.last), "data_cycle": str(self.cycle)}
+        return tag("svg", tag("defs", groups), id="run", aria_hidden="true", **sizes)
 
     def chart(self, lanes: Iterable[Content], title: Content = None) -> Html:
+        """Marks lie under the curves, so that none hides a spike. Gaps lie over them."""
         ticks = (tag("span", f"{number(time)} s", style=f"--at:{time / self.end:.6f}") for time in _ticks(self.end))
-        over = tag("div.over", tag("div.ticks", ticks), self._picture("svg", tag("use", href="#marks"), 0, 1))
-        return tag("div.chart", tag("div.lane.ruler", tag("div.name", title)), self._head, lanes, over)
+        under = tag("div.under", tag("div.ticks", ticks), self._picture(tag("use", href="#marks"), 0, 1))
+        over = tag("div.over", self._picture(tag("use", href="#gaps"), 0, 1))
+        return tag("div.chart", under, tag("div.lane.ruler", tag("div.name", title)), self._head, lanes, over)
 
     def lane(self, kind: str, name: Content, drawn: Content, top: int, height: int, *more: Content) -> Html:
-        track = tag("div.track", self._picture("svg", drawn, top, height) if drawn else None, more)
+        track = tag("div.track", self._picture(drawn, top, height) if drawn else None, more)
         return tag(f"div.lane.{kind}", tag("div.name", name), track)
 
-    def _picture(self, name: str, drawn: Content, top: int, height: int) -> Html:
-        return tag(name, drawn, viewBox=f"0 {top} {self.cycles} {height}", preserveAspectRatio="none")
+    def _picture(self, drawn: Content, top: int, height: int) -> Html:
+        return tag("svg", drawn, viewBox=f"0 {top} {self.cycles} {height}", preserveAspectRatio="none")
 
     def _paths(self, kind: str, marks: Sequence[Mark]) -> Html:
         lines = {floor(mark.start / self.end * _COLUMNS): mark.start for mark in reversed(marks)}.values()
@@ -89,7 +93,11 @@ def _marks(story: Story) -> Iterator[tuple[str, str, list[Mark]]]:
     gaps = story.recording.gaps if story.recording else []
     yield "gap", "Not recorded", [Mark("gap", start, end, "nothing is recorded") for start, end in gaps]
     yield "reset", "Last reset", [Mark("reset", story.reset, story.reset, "reset")] if story.reset else []
-    yield "force", "Forces", [Mark("■ forced", each.start, until(each.end), each.signal) for each in story.forces]
+    yield (
+        "force",
+        "Forced signals",
+        [Mark("■ forced", each.start, until(each.end), each.signal) for each in story.forces],
+    )
     faults = [
         Mark(f"◆ F{k}", each.start, until(each.end), each.text)
         for k, each in enumerate(story.faults, 1)

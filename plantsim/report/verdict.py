@@ -32,7 +32,7 @@ def verdict(story: Story) -> Html:
         tag("h1", name(story)),
         tag("p.description", judgement.description) if judgement and judgement.description else None,
         tag(
-            "div.verdict.good" if good else "div.verdict.bad",
+            f"div.verdict.{'bad' if not good else 'good' if story.end else 'caution'}",
             tag("strong", f"{'✓' if good else '✗'} {word(story)}"),
             tag("div", tag("p", _summary(story)), bullets(causes, _MOST) if causes else None),
         ),
@@ -121,4 +121,5 @@ def _cautions(story: Story) -> Iterator[Content]:
             yield tag("a", "Not made", href="#pieces"), " on ", piece, ": ", entries[0], more
         if len(left) > _MOST:
             yield f"Something is not made on {len(left) - _MOST:,} more piece marks."
-        yield from (("Warning: ", warning) for warning in outcome.warnings)
+        tabled = {force.signal for force in story.forces}
+        yield from (("Warning: ", each) for each in outcome.warnings if each.partition(" was forced ")[0] not in tabled)
