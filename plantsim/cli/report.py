@@ -7,6 +7,7 @@ from pathlib import Path
 from cnc_bridge.errors import InputError
 from plantsim.cli import console
 from plantsim.recording.reader import open_recording
+from plantsim.report.outcome import Outcome, checked
 from plantsim.report.page import stored_notes, write_report
 from plantsim.report.verdict import word
 from plantsim.results.folder import REPORT_NAME
@@ -18,9 +19,14 @@ def execute(arguments: Namespace) -> int:
         if path.suffix.lower() not in (".html", ".htm"):  # so that a slip overwrites no recording
             raise InputError("a report's name ends in .html", path)
         warnings = [recording.notice] if recording.notice else []
+        outcome = None
+        try:
+            outcome = checked(Outcome, result, "result", recording.path) if (result := recording.result) else None
+        except InputError as error:  # its signals are still worth seeing
+            warnings.append(str(error))
         for warning in warnings:
             console.warn(warning)
-        verdict = word(write_report(path, recording.result, stored_notes(recording), recording))
+        verdict = word(write_report(path, outcome, stored_notes(recording), recording))
     if arguments.json:
         print(json.dumps({"ok": True, "html": str(path), "verdict": verdict, "warnings": warnings}))
     else:

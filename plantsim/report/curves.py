@@ -1,6 +1,7 @@
 """Every signal of a recording, read in one pass and thinned so that no extreme and no pulse is lost."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from operator import itemgetter
 
@@ -66,12 +67,12 @@ def _thinned(points: Array, grain: int) -> Array:
 
 
 class _AtDevice:
-    """A signal as its device has it, from when a fault first falsifies it."""
+    """A signal as its device has it. Until a fault first falsifies it, that is the signal itself."""
 
-    def __init__(self, value: float) -> None:
-        self.thinner = Thinner()
-        self.behind: list[tuple[float, float]] = []  # cycle and value; NaN while the signal itself is true
-        self._signal = np.array([[0.0], [value]])  # its latest cycle and value
+    def __init__(self, signal: Thinner) -> None:
+        self.thinner = deepcopy(signal)
+        self.behind = [(0.0, np.nan)]  # cycle and value; NaN while the signal itself is true
+        self._signal = np.array([[0.0], [signal.last]])  # its latest cycle and value
 
     def add(self, cycles: Array, values: Array) -> None:
         signal, behind = np.hstack([self._signal, [cycles, values]]), np.array(self.behind).T
@@ -126,7 +127,7 @@ class _Reading:
         values = checked_values({name: given.raw(name) for name in given.names()})
         for name in values:
             if name in self.thinners and name not in self.at_device:
-                self.at_device[name] = _AtDevice(self.thinners[name].last)
+                self.at_device[name] = _AtDevice(self.thinners[name])
         for name, each in self.at_device.items():
             each.behind.append((cycle, min(max(values[name], -_HUGE), _HUGE) if name in values else np.nan))
 

@@ -15,7 +15,7 @@ _FLAT = 1e-6  # in a signal's unit; less is rounding
 
 def binary_lane(timeline: Timeline, name: Content, curve: Curve) -> Html:
     steps = _steps(curve, 0.0, 0.1, timeline.last)
-    drawn = tag("path.fill", d=Html(f"{steps}V0H{curve.cycles[0]:.0f}z")), tag("path.line", d=steps, data_binary="")
+    drawn = tag("path.fill", d=Html(f"{steps}V0H0z")), tag("path.line", d=steps, data_binary="")
     return timeline.lane("binary", (name, _thinned(timeline, [curve])), drawn, -13, 16)
 
 

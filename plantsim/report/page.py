@@ -21,9 +21,8 @@ from plantsim.report.story import Story, story_of
 from plantsim.report.timeline import Timeline
 
 
-def write_report(path: Path, result: object, notes: Notes, recording: Recording | None) -> Story:
-    """`result` is as in `result.json`, or None if the run left none. Raises InputError."""
-    outcome = None if result is None else checked(Outcome, result, "result", recording.path if recording else None)
+def write_report(path: Path, outcome: Outcome | None, notes: Notes, recording: Recording | None) -> Story:
+    """Raises InputError."""
     story = story_of(outcome, notes, recording)
     write_whole(path, page(story).encode())
     return story

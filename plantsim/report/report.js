@@ -36,7 +36,6 @@
     if (!courses.has(path)) courses.set(path, path.getAttribute("d").match(/-?\d+/g).slice(0, -1).map(Number));
     const course = courses.get(path);
     let [x, y] = course;
-    if (at < x) return "no fault yet";
     for (let k = 2; k < course.length && (x += course[k]) <= at; k += 2) y += course[k + 1];
     if ("binary" in path.dataset) return String(y !== 0);
     const quantum = Number(path.dataset.quantum);

@@ -48,6 +48,7 @@ class Reporter:
         return ""
 
     def _write(self, result: dict[str, Any], recorded: Path | None) -> None:
+        from plantsim.report.outcome import Outcome, checked
         from plantsim.report.page import write_report
 
         with ExitStack() as exits:
@@ -57,4 +58,4 @@ class Reporter:
                 stored = (found and found.result) or {}
                 if all(stored.get(key) == result[key] for key in ("trace", "wall_s")):  # it may be an older run's
                     recording = found
-            write_report(self._path, result, self._notes, recording)
+            write_report(self._path, checked(Outcome, result, "result", None), self._notes, recording)

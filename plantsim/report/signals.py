@@ -109,7 +109,7 @@ class Signals:
         alias = tag("small", self._aliases[name]) if name in self._aliases else None
         lanes: list[tuple[Content, Curve]] = [((label, alias), curve)]
         if name in self._at_device and name in self._involved:
-            lanes.append(((tag("i"), tag("small", "the same at its device, from the fault on")), self._at_device[name]))
+            lanes.append(((tag("i"), tag("small", "the same at its device, behind the fault")), self._at_device[name]))
         if info.type == "bool":
             return html(binary_lane(self._timeline, *each) for each in lanes)
         return html(value_lane(self._timeline, "low", text, info, its) for text, its in lanes)

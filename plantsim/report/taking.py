@@ -24,13 +24,13 @@ def take_notes(
         job=tuple(piece.part.path.name for piece in job.pieces) if job else (),
         settings=tuple(f"{name}={value}" for name, value in simulation.scene.sources.overrides.items()),
         judgement=judgement,
-        pieces=tuple(_piece(piece, job.line) for piece in result.pieces) if job else (),
+        pieces=tuple(piece_note(piece, job.line) for piece in result.pieces) if job else (),
         work=work.spans(),
         lag_limits={name: limit for name, each in devices.items() if (limit := getattr(each, "lag_limit", None))},
     )
 
 
-def _piece(piece: PieceReport, line: LineData) -> PieceNote | None:
+def piece_note(piece: PieceReport, line: LineData) -> PieceNote | None:
     if (findings := piece.findings) is None:
         return None
     part, blank = findings.order.part, findings.order.blank

@@ -44,7 +44,7 @@ def verdict(story: Story) -> Html:
 def _summary(story: Story) -> str:
     outcome, judgement = story.outcome, story.notes.judgement
     if outcome is None:
-        return "The recording holds no result: the run is still going on, or did not reach its end."
+        return "The recording holds no result that can be read. The run may still be going on, or was cut short."
     counts = (
         (len(outcome.alarms), "alarm"),
         (sum(not piece.ok for piece in outcome.pieces), "wrong piece"),
