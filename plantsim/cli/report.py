@@ -26,7 +26,12 @@ def execute(arguments: Namespace) -> int:
             warnings.append(str(error))
         for warning in warnings:
             console.warn(warning)
-        verdict = word(write_report(path, outcome, stored_notes(recording), recording))
+        try:
+            verdict = word(write_report(path, outcome, stored_notes(recording), recording))
+        except (OverflowError, ZeroDivisionError, FloatingPointError, ValueError) as error:
+            if isinstance(error, InputError):
+                raise
+            raise InputError(f"it holds a number that cannot be drawn: {error}", recording.path) from None
     if arguments.json:
         print(json.dumps({"ok": True, "html": str(path), "verdict": verdict, "warnings": warnings}))
     else:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from plantsim.live.pacing import Pacer
     from plantsim.serving import Service
 
+_LONG_RUN = 1000.0  # simulated s, from which the report takes a noticeable time
+
 
 def execute(arguments: Namespace) -> int:
     if arguments.command == "run" and is_scenario(arguments.scene):
@@ -50,12 +52,16 @@ def execute(arguments: Namespace) -> int:
         session.report_later = True
         with viewing.window(session, stop, None if serving else arguments.speed or 1.0) as pacer:
             result = _serve(arguments, service, session, stop) if service else _run(arguments, session, stop, pacer)
-            if arguments.json:
-                print(json.dumps(result.as_json()))
-            else:
-                display.show_result(result)
-            sys.stdout.flush()
-            session.write_report(result)
+            try:
+                if arguments.json:
+                    print(json.dumps(result.as_json()))
+                else:
+                    display.show_result(result)
+                sys.stdout.flush()
+            finally:  # also if nobody reads the output any more
+                if arguments.out and session.simulation.elapsed > _LONG_RUN:
+                    console.tell("writing the report")
+                session.write_report(result)
             drawn = wind_up(arguments, viewing, session, result, stop, bool(order))
     return 0 if result.ok and drawn else 1
 

@@ -192,5 +192,5 @@ def target(piece: PieceNote, holes: Numbered) -> Html | None:
     )
     picture = tag("svg", drawn, dots, viewBox="-70 -70 140 140", role="img", aria_label="The holes' deviations")
     return tag(
-        "figure.target", picture, tag("figcaption", f"Holes off their places; circle: {piece.hole_tolerance:g} mm")
+        "figure.target", picture, tag("figcaption", f"Hole deviations; the circle is {piece.hole_tolerance:g} mm")
     )

@@ -17,17 +17,17 @@ def checks(story: Story) -> Html | None:
     rows: list[Sequence[Content]] = [
         (
             f"C{k}",
-            badge(check.passed, "held" if check.passed else "failed"),
+            badge(check.passed, "passed" if check.passed else "failed"),
             (check.text, tag("small", f"line {check.line}") if check.line else None),
             (check.message, (tag("code.value", f"{name} = {shown(value)}") for name, value in check.values.items())),
             "" if check.time is None else seconds(check.time),
         )
         for k, check in sorted(enumerate(judgement.checks, 1), key=lambda each: each[1].passed)
     ]
-    measures = [(name, shown(value)) for name, value in judgement.measures.items()]
+    measures = [tag("div", tag("dt", name), tag("dd", shown(value))) for name, value in judgement.measures.items()]
     return html(
         _listed(("No.", "Result", "Expected", "What happened", "At"), rows, (4,)),
-        tag("div.narrow", _listed(("Measure", "Value"), measures, (1,))) if measures else None,
+        tag("dl.measures", measures) if measures else None,
     )
 
 

@@ -62,10 +62,10 @@ def page(story: Story) -> Html:
 
 def _sections(story: Story, timeline: Timeline) -> Iterator[tuple[str, str, Html | None]]:
     recording = story.recording
+    yield "pictures", "Pictures", tag("div.pictures", pictures(story, recording)) if recording else None
     yield "checks", "Checks", lists.checks(story)
     yield "faults", "Faults and forcing", lists.faults(story)
     yield "alarms", "Alarms", lists.alarms(story)
-    yield "pictures", "Pictures", tag("div.pictures", pictures(story, recording)) if recording else None
     yield "pieces", "Pieces", pieces(story)
     if story.end:
         yield "units", "Units", gantt(story, timeline)

@@ -28,7 +28,7 @@
       }
     }
     back.hidden = span === 1;
-    hint.textContent = span === 1 ? "Drag across a chart to zoom" : `${brief(from * end, 7)} to ${brief((from + span) * end, 7)} s`;
+    hint.textContent = span === 1 ? "Drag across a chart to zoom" : `${(from * end).toFixed(2)} to ${((from + span) * end).toFixed(2)} s`;
   }
 
   // A path is "M x y", then "h dx v dy" for each change.

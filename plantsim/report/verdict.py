@@ -53,7 +53,7 @@ def _summary(story: Story) -> str:
     problems = ", ".join(counted(*each) for each in counts if each[0])
     if judgement:
         checks = counted(len(judgement.checks), "check")
-        held = f"{len(judgement.failures):,} of {checks} failed." if not judgement.passed else f"{checks}, all held."
+        held = f"{len(judgement.failures):,} of {checks} failed." if not judgement.passed else f"{checks}, all passed."
         return f"{held} The run itself had {problems or 'no alarm'}."
     if problems or not outcome.ok:
         return f"The run had {problems or 'a failure'}."
@@ -80,7 +80,7 @@ def _causes(story: Story) -> Iterator[Content]:
 def _figures(story: Story) -> Iterator[tuple[str, str]]:
     outcome = story.outcome
     yield "Simulated", seconds(story.end)
-    if outcome and outcome.cycle_time_s:
+    if outcome and outcome.cycle_time_s and not (outcome.alarms or outcome.missing):  # stopping early is not speed
         yield "Cycle time", seconds(outcome.cycle_time_s)
     if outcome and (outcome.pieces or outcome.missing):
         wanted = len(outcome.pieces) + sum(missing.count for missing in outcome.missing)
@@ -88,7 +88,7 @@ def _figures(story: Story) -> Iterator[tuple[str, str]]:
     elif outcome and (taken := sum(part.taken_by is not None for part in outcome.parts)):
         yield "Parts delivered", f"{taken:,}"
     if story.checks:
-        yield "Checks held", f"{sum(check.passed for check in story.checks):,} of {len(story.checks):,}"
+        yield "Checks passed", f"{sum(check.passed for check in story.checks):,} of {len(story.checks):,}"
     yield "Alarms", f"{len(story.alarms):,}"
     if story.faults:
         yield "Faults struck", f"{sum(fault.start is not None for fault in story.faults):,} of {len(story.faults):,}"

@@ -37,7 +37,7 @@ def test_it_loads_alone_without_a_request_or_an_error_and_names_stay_text(browse
     assert browser.value(TEXTS.format("h1, .description")) == [hostile] * 2
     assert browser.value("document.scripts.length") == 1
     assert browser.value("[...document.images].map(each => each.naturalWidth > 800)") == [True, True]
-    titles = ["Checks", "Faults and forcing", "Alarms", "Pictures", "Units", "Axes", "Signals", "This run"]
+    titles = ["Pictures", "Checks", "Faults and forcing", "Alarms", "Units", "Axes", "Signals", "This run"]
     assert browser.value(TEXTS.format("h2")) == titles
 
 

@@ -38,9 +38,9 @@ def test_a_failed_scenario_tells_its_checks_faults_and_alarms(jam, read, hostile
     report = read(jam.folder / "report.html")
     (verdict,) = report.texts("verdict")
     assert verdict.startswith("✗ FAILED") and hostile in verdict
-    results = [row[1] for row in report.rows("checks") if len(row) == 5]
-    assert results == ["✗ failed"] * len(jam.verdict.failures) + ["✓ held"] * (len(results) - len(jam.verdict.failures))
-    assert "✓ held" in results
+    results = [row[1] for row in report.rows("checks")]
+    assert results == ["✗ failed"] * len(jam.verdict.failures) + ["✓ passed"] * (len(results) - len(jam.verdict.failures))
+    assert "✓ passed" in results
     assert [(row[1], row[4]) for row in report.rows("faults")] == [
         ("stuck", "0.20 s"),
         ("jammed", "1.00 s"),

@@ -50,10 +50,7 @@ def test_a_short_curve_is_exact():
 def test_curves_do_not_depend_on_the_batches_that_they_are_read_in(jam, monkeypatch):
     def read():
         with open_recording(jam.folder) as recording:
-            return [
-                {n: held(c, 201).tolist() for n, c in each.items()}
-                for each in read_curves(recording.store)
-            ]
+            return [{n: held(c, 201).tolist() for n, c in each.items()} for each in read_curves(recording.store)]
 
     at_once = read()
     monkeypatch.setattr(curves, "_BATCH", 0)
