@@ -28,9 +28,7 @@ def execute(arguments: Namespace) -> int:
             console.warn(warning)
         try:
             verdict = word(write_report(path, outcome, stored_notes(recording), recording))
-        except (OverflowError, ZeroDivisionError, FloatingPointError, ValueError) as error:
-            if isinstance(error, InputError):
-                raise
+        except (ArithmeticError, ValueError) as error:  # such as NaN, which no run stores
             raise InputError(f"it holds a number that cannot be drawn: {error}", recording.path) from None
     if arguments.json:
         print(json.dumps({"ok": True, "html": str(path), "verdict": verdict, "warnings": warnings}))

@@ -24,7 +24,9 @@ def gantt(story: Story, timeline: Timeline) -> Html | None:
     joined = any(end - start > busy + 1e-6 for each in spans for start, end, busy in each)
     fewer = len(outcome.use) - len(units)
     return html(
-        note(f"A bar is time at work. Shares are of the {seconds(outcome.cycle_time_s)} from the first work to the last."),
+        note(
+            f"A bar is time at work. Shares are of the {seconds(outcome.cycle_time_s)} from the first work to the last."
+        ),
         (timeline.chart(lanes[first : first + _PER_CHART]) for first in range(0, len(lanes), _PER_CHART)),
         left_out("Short bars that lie close together are joined. Their height is the share of that time at work.")
         if joined

@@ -11,7 +11,7 @@ from plantsim.atomic import write_whole
 from plantsim.recording.reader import Recording
 from plantsim.report import lists, verdict
 from plantsim.report.gantt import gantt
-from plantsim.report.markup import Html, html, tag
+from plantsim.report.markup import Html, html, left_out, tag
 from plantsim.report.notes import FORMAT, Notes
 from plantsim.report.outcome import Outcome, checked
 from plantsim.report.pictures import pictures
@@ -62,7 +62,7 @@ def page(story: Story) -> Html:
 
 def _sections(story: Story, timeline: Timeline) -> Iterator[tuple[str, str, Html | None]]:
     recording = story.recording
-    yield "pictures", "Pictures", tag("div.pictures", pictures(story, recording)) if recording else None
+    yield "pictures", "Pictures", _pictures(story, recording) if recording else None
     yield "checks", "Checks", lists.checks(story)
     yield "faults", "Faults and forcing", lists.faults(story)
     yield "alarms", "Alarms", lists.alarms(story)
@@ -70,7 +70,18 @@ def _sections(story: Story, timeline: Timeline) -> Iterator[tuple[str, str, Html
     if story.end:
         yield "units", "Units", gantt(story, timeline)
     if story.end and recording:
-        signals = Signals(story, recording, timeline)
-        yield "axes", "Axes", signals.axes()
-        yield "signals", "Signals", signals.diagram()
+        try:
+            signals = Signals(story, recording, timeline)
+        except InputError as error:
+            yield "signals", "Signals", left_out("They cannot be drawn: ", str(error))
+        else:
+            yield "axes", "Axes", signals.axes()
+            yield "signals", "Signals", signals.diagram()
     yield "run-facts", "This run", lists.facts(story)
+
+
+def _pictures(story: Story, recording: Recording) -> Html:
+    try:
+        return tag("div.pictures", pictures(story, recording))
+    except InputError as error:
+        return left_out("They cannot be drawn: ", str(error))

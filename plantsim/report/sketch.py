@@ -7,25 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageFilter
 
-from plantsim.geometry.convex import Box, Capsule, Cylinder
-from plantsim.geometry.transform import Array, Transform, apply, translation
+from plantsim.geometry.transform import Array, Transform, apply
 from plantsim.report.raster import Nearness, nearest
 from plantsim.snapshots.snapshot import Snapshot
 from plantsim.viewer.appearance import Appearance
 from plantsim.viewer.camera import Camera
 from plantsim.viewer.marks.devices import DeviceMarks
-from plantsim.viewer.marks.marks import Marks, Stroke
+from plantsim.viewer.marks.marks import PROP_SHAPES, Marks, Stroke
 from plantsim.viewer.stage import Stage
 from plantsim.viewer.surfaces.facets import facets_of
 from plantsim.viewer.surfaces.surface import Surface, paint_of, painted
 
 _SKY = (236, 239, 242, 0)
 _MARKED = (232, 36, 28)
-_PROPS = {
-    "ball": Capsule(1.0),
-    "rod": Cylinder(1.0, 1.0, pose=translation((0, 0, 0.5))),
-    "box": Box((1.0, 1.0, 1.0), pose=translation((0.5, 0.5, 0.5))),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +58,7 @@ def _surfaces(stage: Stage, marks: Marks) -> Iterator[tuple[str | None, Surface,
         yield pieces.all[index].name, pieces.all[index].surface, pieces.to_world[index]
     for prop in marks.props:
         if np.isfinite(prop.to_world).all():
-            surface = painted(facets_of(_PROPS[prop.kind]), paint_of(prop.color), 99)
+            surface = painted(facets_of(PROP_SHAPES[prop.kind]), paint_of(prop.color), 99)
             yield None, surface, np.reshape(prop.to_world, (4, 4))
 
 

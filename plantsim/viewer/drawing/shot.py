@@ -5,24 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plantsim.geometry.convex import Box, Capsule, Cylinder
-from plantsim.geometry.transform import Array, Transform, translation
+from plantsim.geometry.transform import Array, Transform
 from plantsim.viewer.appearance import Appearance
 from plantsim.viewer.drawing.batches import Batch, Calls
 from plantsim.viewer.drawing.objects import Vertices
 from plantsim.viewer.drawing.shadows import Casters
-from plantsim.viewer.marks.marks import COLLIDING, SELECTED, Marks, Prop, shares
+from plantsim.viewer.marks.marks import COLLIDING, PROP_SHAPES, SELECTED, Marks, Prop, shares
 from plantsim.viewer.stage import Stage
 from plantsim.viewer.surfaces.facets import facets_of
 from plantsim.viewer.surfaces.pieces import Pieces
 from plantsim.viewer.surfaces.surface import Paint, painted
 
 _GHOST = 0.13  # the opacity of the plant round its collision shapes
-_PROPS = {
-    "ball": Capsule(1.0),
-    "rod": Cylinder(1.0, 1.0, pose=translation((0, 0, 0.5))),
-    "box": Box((1.0, 1.0, 1.0), pose=translation((0.5, 0.5, 0.5))),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +38,7 @@ class Store:
         self._hulls: Batch | None = None
         self._props: Mapping[str, tuple[Vertices, int, int]] = {
             kind: (Vertices.of(surface), 0, len(surface.triangles))
-            for kind, shape in _PROPS.items()
+            for kind, shape in PROP_SHAPES.items()
             if (surface := painted(facets_of(shape), Paint((255, 255, 255, 255), 120), 99))
         }
 

@@ -7,13 +7,19 @@ from typing import Literal
 
 import numpy as np
 
-from plantsim.geometry.transform import Array, Transform
+from plantsim.geometry.convex import Box, Capsule, Cylinder
+from plantsim.geometry.transform import Array, Transform, translation
 from plantsim.viewer.surfaces.surface import channels
 
 COLLIDING, SELECTED = "#f01414", "#19d3c5"
 Point = Sequence[float] | Array
 Stroke = tuple[float, ...]  # start and its width, end and its width, colour and opacity. Widths are pixels
 PropKind = Literal["ball", "rod", "box"]  # of radius 1, of radius 1 from z = 0 to 1, and from 0 to 1 on each axis
+PROP_SHAPES = {
+    "ball": Capsule(1.0),
+    "rod": Cylinder(1.0, 1.0, pose=translation((0, 0, 0.5))),
+    "box": Box((1.0, 1.0, 1.0), pose=translation((0.5, 0.5, 0.5))),
+}
 
 
 @lru_cache(256)

@@ -39,7 +39,9 @@ def test_a_failed_scenario_tells_its_checks_faults_and_alarms(jam, read, hostile
     (verdict,) = report.texts("verdict")
     assert verdict.startswith("✗ FAILED") and hostile in verdict
     results = [row[1] for row in report.rows("checks")]
-    assert results == ["✗ failed"] * len(jam.verdict.failures) + ["✓ passed"] * (len(results) - len(jam.verdict.failures))
+    assert results == ["✗ failed"] * len(jam.verdict.failures) + ["✓ passed"] * (
+        len(results) - len(jam.verdict.failures)
+    )
     assert "✓ passed" in results
     assert [(row[1], row[4]) for row in report.rows("faults")] == [
         ("stuck", "0.20 s"),
@@ -160,6 +162,16 @@ def test_a_gap_in_the_recording_is_covered_and_said(slide, read, tmp_path, monke
     report = read(tmp_path / "report.html")
     assert "The recording has 1 gap" in report.texts("cautions")[0]
     assert report.all("band", "gaps")[0].get("d").startswith("M30.0 0V1H")
+
+
+def test_a_signal_that_is_no_number_costs_only_what_needs_it(slide, read, tmp_path):
+    with slide() as session:
+        run(session, 5)
+        session.simulation.rig.board.override("x.force", float("nan"))
+        run(session, 5)
+        assert session.finish().warnings == ()
+    report = read(tmp_path / "report.html")
+    assert "OK" in report.texts("verdict")[0] and "cannot be drawn" in report.texts("left-out", "signals")[0]
 
 
 def test_an_empty_run_says_so(slide, read, tmp_path):
