@@ -47,14 +47,11 @@ def badge(state: ViewState, x: float, area: Area) -> float:
     """The count, in the top bar. Gives the x at which the bar goes on."""
     if not (count := len(state.snapshot.faults)):
         return x
-    text = f"{SYMBOL}  {count:,} FAULT{'S' * (count > 1)}"
-    plate = Area(x, area.y, widgets.width_of(text) + 22, area.height)
-    if widgets.spot("faulty", plate):
-        state.tab, state.side_open = "Faults", True
+    clicked, x = widgets.plate("faulty", f"{SYMBOL}  {count:,} FAULT{'S' * (count > 1)}", x, area, theme.FAULTY)
     widgets.tip("List the faults", *map(str, state.snapshot.faults[:10]))
-    widgets.fill(plate, theme.FAULTY, 10)
-    widgets.write(text, plate, align=0.5)
-    return plate.right + 10
+    if clicked:
+        state.tab, state.side_open = "Faults", True
+    return x
 
 
 def active_rows(state: ViewState, faults: Iterable[Fault]) -> None:

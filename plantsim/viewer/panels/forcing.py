@@ -36,14 +36,11 @@ def badge(state: ViewState, x: float, area: Area) -> float:
     """The count, in the top bar. Gives the x at which the bar goes on."""
     if not (count := len(state.snapshot.unforced)):
         return x
-    text = f"{icons.ICON_FA_LOCK}  {count:,} FORCED"
-    plate = Area(x, area.y, widgets.width_of(text) + 22, area.height)
-    if widgets.spot("forced", plate):
-        state.tab, state.side_open, state.only_forced = "Signals", True, True
+    clicked, x = widgets.plate("forced", f"{icons.ICON_FA_LOCK}  {count:,} FORCED", x, area, theme.FORCED)
     widgets.tip("List the forced signals")
-    widgets.fill(plate, theme.FORCED, 10)
-    widgets.write(text, plate, align=0.5)
-    return plate.right + 10
+    if clicked:
+        state.tab, state.side_open, state.only_forced = "Signals", True, True
+    return x
 
 
 def lock(state: ViewState, name: str, row: Area, place: Area) -> bool:

@@ -192,6 +192,15 @@ def icon(name: str, symbol: str, area: Area, tint: ImVec4 = theme.DIM, hint: str
     return clicked
 
 
+def plate(name: str, text: str, x: float, bar: Area, tint: ImVec4) -> tuple[bool, float]:
+    """A coloured count in a bar. Gives whether it was clicked, and the x at which the bar goes on."""
+    area = Area(x, bar.y, width_of(text) + 22, bar.height)
+    clicked = spot(name, area)
+    fill(area, tint, 10)
+    write(text, area, align=0.5)
+    return clicked, area.right + 10
+
+
 def button(text: str, *, on: bool = False, width: float = 0.0) -> bool:
     imgui.push_style_color(imgui.Col_.button, theme.CHOSEN if on else theme.RAISED)
     clicked = imgui.button(text, ImVec2(width, 0))
