@@ -83,7 +83,7 @@ def carry_out(
         with _link(simulation, control.reads, in_process, pacer) as link:
             session.start_clock()
             runner = Runner(link, on_alarm=session.alarm)
-            finished = runner.run(control, lambda: stop.is_set() or runner.time >= end, progress)
+            finished = runner.run(control, lambda: stop.is_set() or simulation.time >= end, progress)
     else:
         session.start_clock()
         finished = _run_alone(simulation, end, stop, progress)

@@ -57,7 +57,8 @@ class Alarm(Expectation):
         return kinds
 
     def conclude(self, outcome: Outcome) -> None:
-        alarms = outcome.result.alarms
+        listed = {alarm.kind for alarm in outcome.result.alarms}  # a result keeps only so many
+        alarms = [*outcome.result.alarms, *(alarm for kind, alarm in self.sight.alarms.items() if kind not in listed)]
         named = [alarm for alarm in alarms if alarm.kind in self.kinds]
         saying = [alarm for alarm in named if self._saying.casefold() in alarm.message.casefold()]
         lacking = [kind for kind in self.kinds if all(alarm.kind != kind for alarm in named)]

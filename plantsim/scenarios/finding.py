@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-from cnc_bridge.errors import InputError
+from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.textfile import decode_text
 from plantsim.scene.document import MAX_BYTES, parse_document
 from plantsim.scene.files import BUNDLED_SCENARIOS, SCENE_SUFFIXES, is_file
@@ -23,13 +23,24 @@ def find_scenarios(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[st
     """Each file that is named, and the scenarios in and below each folder. `bundled` names those that ship."""
     found: dict[str, Path] = {}
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        if not os.path.lexists(path):
-            if str(path) != "bundled":
-                raise InputError("no such file or folder", path)
-            path = BUNDLED_SCENARIOS
+        if not os.path.lexists(path := scenario_path(path)):
+            raise InputError("no such file or folder", path)
         for file in _below(path) if os.path.isdir(path) else [path]:
             found.setdefault(os.path.realpath(file), file)
     return list(found.values())
+
+
+def scenario_path(name: str | os.PathLike[str]) -> Path:
+    """The user's own file or folder, or else what `bundled` or `bundled/NAME` stands for."""
+    path = Path(name)
+    if os.path.lexists(path) or path.parts[:1] != ("bundled",):
+        return path
+    shipped = BUNDLED_SCENARIOS.joinpath(*path.parts[1:])
+    for found in (shipped, Path(f"{shipped}.yaml")):
+        if os.path.lexists(found):
+            return found
+    names = (each.relative_to(BUNDLED_SCENARIOS).with_suffix("").as_posix() for each in _below(BUNDLED_SCENARIOS))
+    raise InputError(unknown_name("bundled scenario", path.as_posix(), (f"bundled/{each}" for each in names)))
 
 
 def _below(top: Path) -> Iterator[Path]:
@@ -59,8 +70,9 @@ def _may_be_scenario(path: Path) -> bool:
 
 def is_scenario(file: str | os.PathLike[str]) -> bool:
     """For a file that the user names, and that may as well be a scene."""
+    path = scenario_path(file)
     try:
-        keys, _ = _keys(Path(file))
+        keys, _ = _keys(path)
     except (OSError, InputError):
         return False
     return _of_a_scenario(keys) and ("scene" in keys or not keys & _SCENE_KEYS)
@@ -84,6 +96,6 @@ def _keys(path: Path) -> tuple[set[str], bool]:
         content = None
     if isinstance(content, dict):
         return {key.lower() for key in content}, True
-    found = [(len(indent), key.lower()) for indent, key in _KEY.findall(text)]
+    found = [(len(indent.partition("-")[0]), key.lower()) for indent, key in _KEY.findall(text)]
     keys, least = {key for _, key in found}, min(found, default=(0, ""))[0]
     return keys if {"scene", "time_limit"} <= keys else {key for indent, key in found if indent == least}, False

@@ -12,6 +12,7 @@ from cnc_bridge.textfile import read_bytes
 from plantsim.running import MAX_DURATION
 from plantsim.scenarios.controllers import read_controller, read_job, read_outside
 from plantsim.scenarios.entry import Entry
+from plantsim.scenarios.finding import scenario_path
 from plantsim.scenarios.judge import Judge
 from plantsim.scenarios.overriding import filled_in
 from plantsim.scenarios.scenario import Scenario
@@ -48,7 +49,7 @@ def examined(
         content = located({"format": FORMAT, **source}, Place(owner))
         scenario = _read(content, Place(owner), overrides or {})
     else:
-        path = Path(source)
+        path = scenario_path(source)
         content, warnings = decode_document(read_bytes(path, MAX_BYTES), path)
         scenario = _read(content, Place(str(path), 1), overrides or {})
         warnings = tuple(f"{path}: {warning}" for warning in warnings)

@@ -43,8 +43,11 @@ class PlannedFault:
                 sight.simulation.inject(self.fault)
         elif self._end is None and (now >= self._start + self._lasting - SOON or (self._until and self._until.read())):
             self._end, sight.faults[self.name] = now, False
-            if not any(other.fault == self.fault and sight.faults[other.name] for other in self._all):
+            lasting = [other.fault for other in self._all if sight.faults[other.name]]
+            if self.fault not in lasting:
                 sight.simulation.clear(self.fault)
+                for fault in lasting:  # one without settings takes all of its kind on that target with it
+                    sight.simulation.inject(fault)
 
     def strike(self) -> Strike:
         fault = self.fault

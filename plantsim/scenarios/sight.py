@@ -75,7 +75,7 @@ class Sight:
                 surface = joint.surface
                 if abs(joint.velocity) * (surface or 1) > _RESTING["prismatic" if surface else joint.spec.type]:
                     yield joint.owner
-        yield from (name for name, each in rig.devices.items() if isinstance(each, ToolDrive) and each._share)
+        yield from (name for name, each in rig.devices.items() if isinstance(each, ToolDrive) and each.turns)
 
     def check_reachable(self, time: float) -> None:
         if time > self.time_limit + SOON:

@@ -80,7 +80,10 @@ class SceneFiles:
             content, warnings = decode_document(self._sources.read(path, MAX_BYTES), path)
             for warning in warnings:
                 self._warn(Place(str(path)), warning)
-            self._documents[path] = checked_format(lower_keys(as_map(content, Place(str(path), 1), "a scene")))
+            document = checked_format(lower_keys(as_map(content, Place(str(path), 1), "a scene")))
+            if "scene" in document and "time_limit" in document:
+                raise document.place.error("this is a scenario, where a scene is due; 'plantsim run' runs it")
+            self._documents[path] = document
         return self._documents[path]
 
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from plantsim import InputError, find_scenarios, load_scenario
+from plantsim import InputError, find_scenarios, load_scenario, load_scene
 from plantsim.scenarios.syntax import parse
 
 
@@ -89,13 +89,21 @@ def test_a_mistake_in_the_head(write, head, line, words):
     assert words in caught.value.cause
 
 
-def test_the_time_limit_and_the_format_are_required(cell):
+def test_the_time_limit_and_the_format_are_required(cell, write):
     with pytest.raises(InputError, match="'time_limit' is missing"):
         load_scenario({"scene": cell})
     with pytest.raises(InputError, match="reads format 1"):
         load_scenario({"format": 2, "novelty": 1})
     with pytest.raises(InputError, match="a scene, not a scenario"):
         load_scenario(cell)
+    with pytest.raises(InputError, match="a scenario, where a scene is due"):
+        load_scene(write(""))
+
+
+def test_bundled_scenarios_go_by_name():
+    assert load_scenario("bundled/sorter/clean-run").files[0] in find_scenarios("bundled/sorter")
+    with pytest.raises(InputError, match="did you mean 'bundled/sorter/clean-run'"):
+        load_scenario("bundled/sorter/cleanrun")
 
 
 @pytest.mark.parametrize(

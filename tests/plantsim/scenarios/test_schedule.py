@@ -46,6 +46,16 @@ def test_a_fault_that_two_entries_hold_lasts_until_both_have_ended(play):
     assert verdict.measures["seen"] == 0.03
 
 
+def test_the_end_of_one_fault_leaves_another_on_its_target(play):
+    verdict = play("""
+        faults:
+          - {kind: stuck, target: eye, at: 0.2, for: 0.03}
+          - {kind: stuck, target: eye, value: false, at: 0.22, for: 0.05, optional: true}
+        expect: [{never: eye.blocked, to: 0.27}, eventually: eye.blocked]
+    """)
+    assert verdict.passed, verdict
+
+
 def test_overrides_reach_parameters_faults_and_the_scene(write):
     path = write(
         "parameters: {start: 0.25, mu: 0.2}\nset: {grip: $mu}\n"
