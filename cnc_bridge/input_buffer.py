@@ -32,6 +32,8 @@ class Timeline:
         self._longest = max(LONGEST_INTERVAL, DELAY_CYCLES * cycle)
         self._readings: deque[float] = deque(maxlen=_PERIOD_SAMPLES)  # stamps, or arrival times
         self._stamped = False
+        self._last_stamped = (-math.inf, -math.inf)  # an arrival time and its stamp
+        self._leaps = 0  # stamps in a row that do not go with their arrival
         self._instant, self._step = 0.0, cycle
         self._late_since: float | None = None
         self._was_late = 0.0  # by how much, then
@@ -53,6 +55,8 @@ class Timeline:
         return span / intervals
 
     def place(self, arrival: float, stamp: float | None) -> float:
+        if stamp is not None and not self._believes(arrival, stamp):
+            stamp = None
         readings, stamped = self._readings, stamp is not None
         reading = arrival if stamp is None else stamp
         interval = reading - readings[-1] if readings and stamped == self._stamped else math.inf
@@ -68,6 +72,15 @@ class Timeline:
         else:
             self._instant, self._late_since = arrival, None
         return self._instant
+
+    def _believes(self, arrival: float, stamp: float) -> bool:
+        """Not if stamps keep leaping while the messages come close together, as ms in place of s would."""
+        (last_arrival, last_stamp), self._last_stamped = self._last_stamped, (arrival, stamp)
+        if 0 <= stamp - last_stamp <= self._longest:
+            self._leaps = 0
+        elif arrival - last_arrival <= self._longest:
+            self._leaps += 1
+        return self._leaps < 2
 
     def _follow(self, arrival: float, step: float) -> float:
         lateness = arrival - (self._instant + step)
@@ -172,8 +185,12 @@ class InputBuffer:
 
     def _pop_path(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:
         changes: dict[str, Value] = {}
+        held: set[str] = set()  # moves whose mode or speed is held up behind a pulse
         while self._path and self._path[0].due <= now:
-            changes |= self._path.popleft().changes
+            sample = self._path.popleft()
+            changes |= sample.changes
+            if self._switches and self._switches[0].due <= sample.due:
+                held.update(sample.waiting)
         if self._path:
             # Going on from the present value, not from the sample before, leaves no step when a sample came late.
             ahead = self._path[0]
@@ -188,6 +205,7 @@ class InputBuffer:
                     # Rounding must never leave the range which both ends were checked against.
                     inside = origin <= value <= target or target <= value <= origin
                     changes[name] = value if inside else target if share > 0.5 else origin
+        self._carried |= {name: changes.pop(name) for name in sorted(held)}
         return changes
 
     def _pop_switches(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:

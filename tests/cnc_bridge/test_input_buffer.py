@@ -159,3 +159,15 @@ def test_any_timing_keeps_values_in_range_and_ends_on_the_last(seed):
     trace = play(messages, arrival + 0.25)
     assert all(0 <= values["x"] <= 0.3 for values in trace)
     assert trace[-1].items() >= messages[-1][1].items()
+
+
+def test_stamps_in_the_wrong_unit_do_not_switch_the_smoothing_off():
+    messages = ramp(0.01, 5, stamped=True, jitter=0.005)
+    assert ripple(play([(arrival, changes, stamp * 1000) for arrival, changes, stamp in messages], 5), 0.2) < 0.011
+
+
+def test_a_move_does_not_overtake_its_switches_behind_a_pulse():
+    trace = play(
+        [(0.001, {"beat": True}, 0.001), (0.002, {"beat": False}, 0.002), (0.003, {"go": True, "x": 9.0}, 0.003)], 1
+    )
+    assert {(values["x"], values["go"]) for values in trace} == {(0.0, False), (9.0, True)}
