@@ -19,7 +19,7 @@ from plantsim.calibrating.landscape import Landscape
 from plantsim.calibrating.outcome import Calibration
 from plantsim.calibrating.parameters import OFFSET, Parameter, parameters_of
 from plantsim.calibrating.runs import Runs
-from plantsim.calibrating.trial import Trial, build
+from plantsim.calibrating.trial import Trial, build, has_fixed_port
 from plantsim.calibrating.wiring import Wiring, wire
 from plantsim.engines.engine import Mode
 from plantsim.results.folder import prepare_folder
@@ -62,7 +62,7 @@ def calibrate(
     Raises RuntimeError if the search is stopped, or out of runs, before it has anything to say.
     """
     began, overrides = time.perf_counter(), dict(overrides or {})
-    parameters = parameters_of(fit)
+    parameters, warn = parameters_of(fit), warn or (lambda _: None)
     jobs = (job,) if isinstance(job, str | PathLike) else tuple(job)
     trial = Trial(scene, is_scenario(Path(scene)), overrides, mode, jobs, tuple(stock), allow_commands)
     if trial.is_scenario and (jobs or stock):
@@ -72,7 +72,7 @@ def calibrate(
     given_offset = 0.0 if isinstance(offset, Sequence) else offset
     if not isfinite(given_offset):
         raise InputError(f"the offset must be a number of seconds, not {offset}")
-    with Workers(workers) as pool:
+    with Workers(1 if has_fixed_port(trial) else workers) as pool:
         pool.warm_up("plantsim.calibrating.trial", most=8)
         read = Trace(Path(trace), time_column, units, decimal)
         with build(trial) as plant:
@@ -82,9 +82,9 @@ def calibrate(
             parameters += parameters_of({OFFSET: offset})
         earliest = parameters[-1].low if parameters[-1].name == OFFSET else given_offset
         trial = _covering(trial, wiring, read, float(read.times[-1]) - earliest, cycle)
-        warnings = [*read.warnings, *wiring.warnings, *replay.gap_warnings(wiring.inputs, cycle)]
-        for warning in warnings if warn else ():
-            warn(warning)  # type: ignore[misc]
+        warnings = [*plant.scene.warnings, *read.warnings, *wiring.warnings, *replay.gap_warnings(wiring.inputs, cycle)]
+        for warning in warnings:
+            warn(warning)
         if out is not None:
             prepare_folder(Path(out))
 
@@ -93,8 +93,8 @@ def calibrate(
         runs = Runs(trial, pool, len(parameters), most, wall_limit, stop or Flag(), progress)
         land = Landscape(parameters, [channel_of(each, cycle, doubt) for each in wiring.outputs], given_offset, runs)
         found, point, before = conclude(land, runs, overrides, tolerance / 100, trial.cycles, cycle)
-    for warning in found.warnings if warn else ():
-        warn(warning)  # type: ignore[misc]
+    for warning in found.warnings:
+        warn(warning)
     inputs = tuple(each.signal.name for each in wiring.inputs)
     found = replace(found, inputs=inputs, wall_s=time.perf_counter() - began, warnings=(*warnings, *found.warnings))
     if out is not None:

@@ -123,7 +123,7 @@ class Edges:
 
     def match(self, course: Array, offset: float, tolerance: float) -> Match:
         lags = self.residual(course, offset)[:-1]
-        error = sqrt(mean_square(lags)) if lags.size else 0.0
+        error = round(sqrt(mean_square(lags)), 9) if lags.size else 0.0
         allowed = self._bracket + tolerance * min(self._spacing, 100 * self._bracket)
         misfit = f"has its edges off by {error:.3g} s, where {allowed:.3g} s would pass" if error > allowed else ""
         if self._strays(course, offset):

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from plantsim.calibrating.channels import Edges
-from plantsim.calibrating.intervals import survey
-from plantsim.calibrating.landscape import Landscape, Point, together
+from plantsim.calibrating.intervals import find_best, find_intervals
+from plantsim.calibrating.landscape import Landscape, together
 from plantsim.calibrating.outcome import Calibration, Estimate, SignalFit
-from plantsim.calibrating.parameters import OFFSET
+from plantsim.calibrating.parameters import OFFSET, Point
 from plantsim.calibrating.runs import Runs, UnfinishedError
 from plantsim.calibrating.trial import Course
-from plantsim.calibrating.verdicts import in_doubt, judge, settle
+from plantsim.calibrating.verdicts import UNEXPLAINED, judge, settle, unexplained, without_value
 
 
 def conclude(
@@ -20,15 +20,18 @@ def conclude(
     (before,) = runs([()])
     if not before and (failure := runs.failures[0][1]).kind == "refused" and "unstable" not in failure.cause:
         raise failure.as_error()
-    point, estimates = _search(land, runs, overrides)
+    point, estimates = _search(land, runs, overrides, tolerance)
     signals, warnings = _signals(land, point, before, tolerance)
     explained = all(signal.explained for signal in signals)
     pressed = [each.name for each in estimates if each.status == "at_bound" and "widen" in each.message]
-    if not explained:
-        estimates = [in_doubt(each, "even the best fit does not explain the trace") for each in estimates]
-    elif pressed:
-        why = f"it may be making up for {pressed[0]}, which is at its bound"
-        estimates = [each if each.name in pressed else in_doubt(each, why) for each in estimates]
+    if pressed or not explained:
+        why = f"it may be making up for {pressed[0]}, which is at its bound" if explained else UNEXPLAINED
+        estimates = [
+            each
+            if each.low is each.high is None or each.name in pressed
+            else without_value(land, point, index, "in_doubt", why)
+            for index, each in enumerate(estimates)
+        ]
     after = land.course(point)
     if (ran := after.values.shape[1] - 1) < cycles:
         warnings.append(f"the scenario ends at {ran * cycle:g} s, before the trace; its last values are held")
@@ -41,12 +44,20 @@ def conclude(
     return Calibration(ok, explained, parameters, offset, values, signals, (), runs.count, 0.0, (), told), point, before
 
 
-def _search(land: Landscape, runs: Runs, overrides: Mapping[str, Any]) -> tuple[Point, list[Estimate]]:
+def _search(
+    land: Landscape, runs: Runs, overrides: Mapping[str, Any], tolerance: float
+) -> tuple[Point, list[Estimate]]:
     given = [overrides.get(each.name) for each in land.parameters]
     pairs = zip(land.parameters, given, strict=True)
     start = tuple(each.share(value) if isinstance(value, int | float) else 0.5 for each, value in pairs)
     try:
-        if intervals := land.follow(survey(land, [start])):
+        widths = land.follow(find_best(land, [start]))
+        if not land.points:
+            raise runs.failures[-1][1].as_error()
+        if not all(signal.explained for signal in _signals(land, land.best, None, tolerance)[0]):
+            best = land.best
+            return best, land.follow(together(unexplained(land, best, index) for index in range(land.size)))
+        if intervals := land.follow(find_intervals(land, widths)):
             point = land.follow(settle(land, intervals))
             return point, land.follow(together(judge(land, point, *each) for each in enumerate(intervals)))
         why = "the search does not settle; narrow the bounds"
@@ -54,12 +65,8 @@ def _search(land: Landscape, runs: Runs, overrides: Mapping[str, Any]) -> tuple[
         if not land.points:
             raise
         why = str(error)
-    if not land.points:
-        raise runs.failures[-1][1].as_error()
-    return land.best, [
-        Estimate(each.name, "in_doubt", None, None, None, (each.low, each.high), each.value(share), why)
-        for each, share in zip(land.parameters, land.best, strict=True)
-    ]
+    best = land.likeliest()
+    return best, [without_value(land, best, index, "in_doubt", why) for index in range(land.size)]
 
 
 def _signals(

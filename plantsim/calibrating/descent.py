@@ -9,8 +9,8 @@ from math import inf, sqrt
 
 import numpy as np
 
-from plantsim.calibrating.landscape import Landscape, Point, Steps
-from plantsim.calibrating.parameters import moved
+from plantsim.calibrating.landscape import Landscape, Steps
+from plantsim.calibrating.parameters import Point, moved
 from plantsim.traces.trace import Array
 
 WIDE, FINEST = 1 / 16, 1e-5  # of a stencil, as shares of the range

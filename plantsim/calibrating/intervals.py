@@ -9,14 +9,16 @@ from math import inf, sqrt
 import numpy as np
 
 from plantsim.calibrating.descent import WIDE, descend, shifted, slopes_at, spread
-from plantsim.calibrating.landscape import THREE_SIGMA, Landscape, Point, Steps, together
+from plantsim.calibrating.landscape import THREE_SIGMA, Landscape, Steps, together
+from plantsim.calibrating.parameters import Point
 from plantsim.traces.trace import Array
 
 _ROUNDS = 6
 _BETTER = 4.0  # a point that costs this much less than the best calls for a new round
 _NUDGE = 2e-6  # of the range: too little for any effect but chaos
 _FAR = 0.15
-_ENTANGLED = 50.0  # by how much the other parameters inflate one's variance
+_LEVEL = 0.3  # a standard deviation, in shares of the range, that says that there is no slope
+_ENTANGLED = 8.0  # by how much the other parameters inflate one's variance
 
 
 @dataclass(frozen=True)
@@ -37,26 +39,58 @@ class _Model:
     covariance: Array
 
 
-def survey(land: Landscape, starts: list[Point]) -> Steps[list[Interval] | None]:
-    """None if every run has failed, or if the search does not settle."""
+def find_best(land: Landscape, starts: list[Point]) -> Steps[list[float]]:
+    """Returns the widths of the last stencil.
+
+    It weighs keenly throughout: by the doubt that a poor fit deserves, no point would be better than another.
+    """
     yield [*starts, *spread(land.size)]
     if not land.points:
-        return None
+        return []
     everything = range(land.size)
-    land.weigh(land.likeliest())
-    yield from together(descend(land, each, everything, [WIDE] * land.size) for each in _seeds(land))
+    land.weigh_keenly(land.likeliest())
+    seeds = [(each, [WIDE] * land.size) for each in _seeds(land)]
+    ends = yield from together(descend(land, each, everything, widths) for each, widths in seeds)
+    widths = seeds[ends.index(min(ends, key=land.cost))][1]
     for _ in range(_ROUNDS):
-        widths = [WIDE / 8] * land.size
-        land.weigh(land.best)
-        best = yield from descend(land, land.best, everything, widths)
+        if land.weigh_keenly(land.best):
+            yield from descend(land, land.best, everything, widths)
+            continue
+        if not land.patterned(land.best):
+            break
+        # On level ground, as where nothing slips, a better point may lie just over the edge.
+        model = yield from _linearise(land, land.best, widths)
+        level = [index for index in everything if model.covariance[index, index] > _LEVEL**2]
+        yield from together(_end(land, model, index, side) for index in level for side in (-1, 1))
+        if not _outdone(land, model):
+            break
+        widths = [WIDE / 4] * land.size
+        yield from descend(land, land.best, everything, widths)
+    return widths
+
+
+def find_intervals(land: Landscape, widths: list[float]) -> Steps[list[Interval] | None]:
+    """None if better points keep turning up."""
+    everything = range(land.size)
+    for _ in range(_ROUNDS):
+        best = land.best
         land.weigh(best, (yield from slopes_at(land, best, everything, widths)))
-        slopes = yield from slopes_at(land, best, everything, widths)
-        model = _Model(best, slopes, widths, np.linalg.pinv(slopes.T @ slopes + np.eye(land.size), hermitian=True))
+        model = yield from _linearise(land, best, widths)
         yield from _allow_for_roughness(land, model)
+        if land.size > 1:
+            model = yield from _walk_the_valley(land, model)
         ends = yield from together(_end(land, model, index, side) for index in everything for side in (-1, 1))
         if not _outdone(land, model):
             return [_covering(land, index, *ends[2 * index : 2 * index + 2]) for index in everything]
+        widths = [WIDE / 4] * land.size
+        yield from descend(land, land.best, everything, widths)
     return None
+
+
+def _linearise(land: Landscape, point: Point, widths: list[float]) -> Steps[_Model]:
+    slopes = yield from slopes_at(land, point, range(land.size), widths)
+    normal = slopes.T @ slopes
+    return _Model(point, slopes, widths, np.linalg.inv(normal + np.diag(1 + 1e-12 * np.diag(normal))).astype(float))
 
 
 def _seeds(land: Landscape) -> list[Point]:
@@ -85,16 +119,26 @@ def _allow_for_roughness(land: Landscape, model: _Model) -> Steps[None]:
     yield (twins := [shifted(best, everything, np.full(land.size, _NUDGE * times)) for times in (-1, 1)])
     jumps = [abs(land.cost(twin) - land.cost(best)) for twin in twins if twin != best and land.cost(twin) < inf]
     land.threshold = THREE_SIGMA + 3 * min(jumps, default=0.0) + sum(jumps) * (min(jumps, default=0.0) > 0.1)
-    inflation = np.diag(model.covariance) * np.sum(model.slopes**2, axis=0)
+
+
+def _walk_the_valley(land: Landscape, model: _Model) -> Steps[_Model]:
+    """A rough floor can make a long valley look like a pit. But the wall of a real pit goes on rising."""
+    best = model.centre
+    wide = yield from _linearise(land, best, [WIDE / 2] * land.size)
+    inflation = np.diag(wide.covariance) * np.sum(wide.slopes**2, axis=0)
     index = int(inflation.argmax())
-    if inflation[index] > _ENTANGLED and 18 * sqrt(model.covariance[index, index]) < _FAR:
-        # A rough floor can make a long valley look like a pit. Far along it, a real pit costs far more than this.
-        goal = land.cost(best) + 8 * land.threshold
-        targets = [best[index] + side * _FAR for side in (-1, 1)]
-        tries = (_refit(land, model, best, index, target, goal) for target in targets if 0 <= target <= 1)
-        for cost in map(land.cost, (yield from together(tries))):
-            if cost <= goal:
-                land.threshold = max(land.threshold, 2 * (cost - land.cost(best)))
+    if inflation[index] < _ENTANGLED:
+        return model
+    rises = []
+    for distance in (_FAR / 3, _FAR):
+        targets = [target for side in (-1, 1) if 0 <= (target := best[index] + side * distance) <= 1]
+        ends = yield from together(_refit(land, wide, best, index, target, land.limit) for target in targets)
+        rises.append([land.cost(end) - land.cost(best) for end in ends if land.cost(end) < inf] or [0.0])
+    near, far = max(rises[0]), min(rises[1])
+    if far > 4 * near or max(near, far) < land.threshold:  # a parabola would give 9 times as much
+        return model
+    land.threshold = max(land.threshold, 2 * far, 2 * min(rises[0]))
+    return wide
 
 
 def _end(land: Landscape, model: _Model, index: int, side: int) -> Steps[float | None]:

@@ -12,6 +12,7 @@ from plantsim.calibrating.trial import Course
 from plantsim.traces.trace import Array
 
 THREE_SIGMA = 9.0  # in the cost, which is a chi square
+_MANY = 200  # rows, that a keen weight takes each channel to have
 
 Found = TypeVar("Found")
 Steps = Generator[list[Point], None, Found]  # a search, which yields the points that it needs before it can go on
@@ -89,13 +90,29 @@ class Landscape:
 
     def residual(self, point: Point) -> Array:
         """Weighted, so that the sum of its squares is the cost."""
-        return np.concatenate(self._residuals(point)) * np.repeat(np.sqrt(self._weights / self._lengths), self._lengths)
+        scales: Array = np.repeat(np.sqrt(self._weights / self._lengths), self._lengths)
+        return np.concatenate(self._residuals(point)) * scales
 
     def likeliest(self) -> Point:
         """The best point while the channels have no weights yet: no unit makes one count for more."""
         floors = np.array([channel.floor for channel in self.channels]) ** 2
         logs = {point: float(np.log(each + floors).sum()) for point, each in self._squares.items() if each is not None}
         return min(logs, key=logs.__getitem__)
+
+    def weigh_keenly(self, point: Point) -> bool:
+        """As if all that is left at this point were noise in many rows. True if that changes a weight by much."""
+        before, self._weights = self._weights, 1 / self._keen_variances(point)
+        return bool(np.abs(np.log2(self._weights / before)).max() > 1)
+
+    def _keen_variances(self, point: Point) -> Array:
+        squares = np.array([mean_square(residual) for residual in self._residuals(point)])
+        variances: Array = squares / _MANY + np.array([channel.floor for channel in self.channels]) ** 2
+        return variances
+
+    def patterned(self, point: Point) -> bool:
+        pairs = zip(self.channels, self.course(point).values, strict=True)
+        variances = [channel.variance(values, self.offset(point), None) for channel, values in pairs]
+        return bool(np.any(variances > 4 * self._keen_variances(point)))
 
     def weigh(self, point: Point, slopes: Array | None = None) -> None:
         """Take each channel's noise from what is left at this point."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from plantsim.calibrating.channels import Channel, Edges, mean_square
-from plantsim.calibrating.landscape import Landscape, Point
+from plantsim.calibrating.landscape import Landscape
 from plantsim.calibrating.outcome import Calibration, Estimate
+from plantsim.calibrating.parameters import Point
 from plantsim.calibrating.trial import Course
 from plantsim.charts import BLUE, GREEN, GREY, INK, ORANGE, chart, label
 from plantsim.traces.trace import Array
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_SIGNALS = 8
-_STYLES = {"before": {"color": ORANGE, "linestyle": "--"}, "after": {"color": BLUE, "linestyle": "-"}}
+_STYLES: dict[str, dict[str, Any]] = {
+    "before": {"color": ORANGE, "linestyle": "--"},
+    "after": {"color": BLUE, "linestyle": "-"},
+}
 
 
 def plot_fit(

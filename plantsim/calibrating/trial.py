@@ -1,6 +1,6 @@
 """One run of the plant with one set of values. This is what a worker does."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from threading import Event as Flag
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cnc_bridge.errors import InputError
-from cnc_bridge.plant import Event
+from cnc_bridge.plant import Event, Value
 from plantsim.engines.engine import Mode
 from plantsim.scenarios import Scenario, load_scenario, run_scenario
 from plantsim.scenarios.run import check_leave
@@ -17,7 +17,7 @@ from plantsim.simulation import Simulation
 from plantsim.traces.trace import Array
 from plantsim.work_order import FilePath, read_work_order
 
-_TYPES = {"bool": bool, "int": round, "float": float}
+_TYPES: dict[str, Callable[[float], Value]] = {"bool": bool, "int": round, "float": float}
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,11 @@ def build(trial: Trial) -> Simulation:
         return Simulation(scenario.scene, scenario.mode)
     scene = load_scene(trial.file, trial.overrides)
     return Simulation(scene, trial.mode or "physics", _stock=read_work_order(scene, trial.job, trial.stock).stock)
+
+
+def has_fixed_port(trial: Trial) -> bool:
+    """Then only one run can listen at a time."""
+    return trial.is_scenario and _scenario(trial).port is not None
 
 
 def run_trial(trial: Trial) -> Course:
@@ -86,7 +91,7 @@ def _replay(plant: Simulation, trial: Trial, enough: Flag) -> None:
     for signal in (each for each in plant.inputs if each.name in trial.inputs):
         values, convert = trial.inputs[signal.name], _TYPES[signal.type]
         for cycle in np.flatnonzero(np.diff(values, prepend=np.nan) != 0):
-            changes[cycle][signal.name] = convert(float(values[cycle]))  # type: ignore[operator]
+            changes[cycle][signal.name] = convert(float(values[cycle]))
     for written in changes:
         if not enough.is_set():
             plant.advance(written)

@@ -1,16 +1,16 @@
 """What the trace says of each parameter, in words and numbers that claim no more than that."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from math import ceil, floor, log10
 
 import numpy as np
 
 from plantsim.calibrating.intervals import Interval
-from plantsim.calibrating.landscape import Landscape, Point, Steps
+from plantsim.calibrating.landscape import Landscape, Steps
 from plantsim.calibrating.outcome import Estimate, Status
-from plantsim.calibrating.parameters import OFFSET, moved
+from plantsim.calibrating.parameters import OFFSET, Parameter, Point, moved
 
+UNEXPLAINED = "even the best fit does not explain the trace"
 _WIDE = 0.2  # an interval's width over its value, from which it is asked whether another parameter is the cause
 _LOOSE = 0.5  # likewise, from which no value is given
 _NARROW = 0.15  # of the range. It spares a delay near 0, whose interval is wide only beside its value
@@ -73,7 +73,11 @@ def judge(land: Landscape, point: Point, index: int, interval: Interval) -> Step
     ):
         partners = yield from _partners(land, point, index, extremes[free.index(False)])
         if partners and (wide or any(each[other] in (0, 1) for each in extremes for other in partners)):
-            return estimate("coupled", _coupling(land, index, partners), partners)
+            said = {(False, True): f"at least {low:g}; ", (True, False): f"at most {high:g}; "}.get(
+                (is_open[0], is_open[1]), ""
+            )
+            told = _coupling(land, index, partners)
+            return estimate("coupled", told if "only" in told else said + told, partners)
     if all(is_open):
         return estimate("no_influence", f"any value from {parameter.low:g} to {parameter.high:g} fits the trace")
     if any(is_open):
@@ -81,17 +85,21 @@ def judge(land: Landscape, point: Point, index: int, interval: Interval) -> Step
         said = f"at least {low:g}" if upper else f"at most {high:g}"
         if extremes[upper][index] != upper:
             return estimate("at_least" if upper else "at_most", f"{said}; the runs on the other side failed")
-        middle = moved(extremes[upper], index, sum(shares) / 2)
-        yield [middle]
-        if shares[1] - shares[0] > 0.03 and land.cost(middle) - land.cost(extremes[upper]) < 0.5:
+        if (yield from _is_level(land, extremes[upper], index, shares[1] - shares[0])):
             rest = f"every {'larger' if upper else 'smaller'} value fits as well"
             return estimate("at_least" if upper else "at_most", f"{said}; {rest}")
-        bound = parameter.high if upper else parameter.low
-        advice = "; widen the bounds" if bound or parameter.name == OFFSET else ""
-        return estimate("at_bound", f"{said}, and the fit runs into the bound of {bound:g}{advice}")
+        return estimate("at_bound", f"{said}, and {_at_bound(parameter, upper)}")
     if high - low > _LOOSE * abs(value) and shares[1] - shares[0] > _NARROW:
         return estimate("loose", f"somewhere from {low:g} to {high:g}; the trace says too little for a value")
     return estimate("determined", f"from {low:.12g} to {high:.12g}")
+
+
+def _is_level(land: Landscape, at_bound: Point, index: int, width: float) -> Steps[bool]:
+    """Whether the fit is as good well inside the interval as at its bound. Otherwise it strives beyond that."""
+    bound = at_bound[index]
+    yield [moved(each, index, abs(bound - width / 2)) for each in (at_bound, land.best)]
+    inside = (each for each in land.points if abs(each[index] - bound) > max(0.3 * width, 0.015))
+    return any(land.cost(each) < land.cost(land.best) + 0.3 for each in inside)
 
 
 def _pressed(land: Landscape, point: Point, index: int, shares: tuple[float, float]) -> bool:
@@ -125,10 +133,22 @@ def _one_varied(firsts: Sequence[float], seconds: Sequence[float]) -> list[list[
     return [[(each, seconds[0]) for each in firsts], [(firsts[0], each) for each in seconds]]
 
 
-def in_doubt(estimate: Estimate, why: str) -> Estimate:
-    """What rests on a fit that is itself at fault has no value and no interval."""
-    if estimate.status == "no_influence":
-        return replace(estimate, message="no value within its bounds fits the trace better than another")
-    if estimate.status == "at_bound":
-        return replace(estimate, low=None, high=None, message=estimate.message.partition(", and ")[2])
-    return replace(estimate, status="in_doubt", value=None, low=None, high=None, message=why, coupled_with=())
+def unexplained(land: Landscape, best: Point, index: int) -> Steps[Estimate]:
+    """No value and no interval can be had from such a fit, but a bound may be what keeps it from the trace."""
+    yield (ends := [moved(best, index, share) for share in (0.0, 1.0)])
+    if all(land.cost(end) == land.cost(best) for end in ends):
+        return without_value(land, best, index, "no_influence", "the fit is the same at both of its bounds")
+    if best[index] in (0, 1):
+        return without_value(land, best, index, "at_bound", _at_bound(land.parameters[index], best[index]))
+    return without_value(land, best, index, "in_doubt", UNEXPLAINED)
+
+
+def _at_bound(parameter: Parameter, share: float) -> str:
+    """Few settings can be less than 0."""
+    bound = parameter.value(share)
+    return f"the fit runs into the bound of {bound:g}" + "; widen the bounds" * bool(bound or parameter.name == OFFSET)
+
+
+def without_value(land: Landscape, point: Point, index: int, status: Status, why: str) -> Estimate:
+    each = land.parameters[index]
+    return Estimate(each.name, status, None, None, None, (each.low, each.high), each.value(point[index]), why)

@@ -19,6 +19,7 @@ MAX_TITLE = 300
 _HEAD_ROWS = 400  # the titles must be among these
 _HEAD_CELLS = 30_000
 _DELIMITERS = "\t;,| "
+_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[;,\t]*\n', re.IGNORECASE)
 
 _Row = tuple[int, list[str]]  # with its line
@@ -115,13 +116,14 @@ def _head(text: str, delimiter: str, path: Path) -> _Head | None:
 
 def _has_values(cells: list[str]) -> bool:
     """Titles may have `On` or `1` among them, and units a `1`."""
-    values = [cell for cell in cells[:50] if is_value(cell)]
+    values = [cell for cell in cells[:50] if is_value(cell) or _ERROR.fullmatch(cell)]
     numbers = sum(cell != "1" and not cell.isalpha() for cell in values)
     return not _is_remark(cells) and (numbers > 0 or len(values) == len([cell for cell in cells[:50] if cell]) > 0)
 
 
 def _is_remark(cells: list[str]) -> bool:
-    return cells[0].startswith(("#", "//")) and cells[0].lower() not in MISSING
+    """Not a spreadsheet's `#DIV/0!`."""
+    return cells[0].startswith(("#", "//")) and not (cells[0].lower() in MISSING or _ERROR.fullmatch(cells[0]))
 
 
 def _share_of_values(rows: list[_Row]) -> float:
@@ -145,7 +147,7 @@ def _fill(table: Table, rows: Iterator[_Row], path: Path) -> None:
     for line, cells in rows:
         if cells == table.titles or _is_remark(cells):
             continue
-        if not (cells[0][:1].isdigit() or any(map(is_value, cells[:50]))):
+        if not (cells[0][:1].isdigit() or _ERROR.fullmatch(cells[0]) or any(map(is_value, cells[:50]))):
             if footer or [unit_in(cell) for cell in cells] != table.units[: len(cells)]:
                 footer = footer or (line, cells)
             continue

@@ -162,7 +162,7 @@ class Trace:
         numbers = self._numbers(column, rows)
         numbers -= numbers[0]
         unit = column.unit or (column.name if factor(column.name, "s") else "")
-        fix = f"give --unit '{column.name}=s' or --unit '{column.name}=ms'"
+        fix = f"give --unit '{column.name}=ms', or s, us, ns, or d for a spreadsheet's days"
         if not unit:
             step = float(np.median(np.abs(np.diff(numbers))))
             if not 1e-4 <= step < 1:
