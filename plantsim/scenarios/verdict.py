@@ -85,8 +85,8 @@ def _of_the_end(judge: Judge, result: Result) -> Iterator[Check]:
         came, line = judge.goal < inf, judge.scenario.entry.place_of("until").line
         message = f"it came at {seconds(judge.goal)}" if came else f"it had not come at {end}"
         if judge.cut_short and judge.must_finish:
-            step = f", on step {judge.script.steps.index(judge.script.step) + 1}" if judge.script else ""
-            message += f", with the controller still at work{step}"
+            where = f", on step {judge.script.steps.index(judge.script.step) + 1}" if judge.script else ""
+            message += f", with the controller still at work{where}"
         values = {} if came else until.values()
         yield Check(f"until {until.text}", came, message, min(judge.goal, sight.time), values, line)
     elif judge.must_finish:
