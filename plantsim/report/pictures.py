@@ -10,12 +10,13 @@ from math import pi, radians
 import numpy as np
 
 from plantsim.geometry.mesh import Mesh
+from plantsim.geometry.transform import apply
 from plantsim.recording.reader import Recording
 from plantsim.report.markup import Html, html, left_out, seconds, tag
 from plantsim.report.raster import TooCrowdedError
 from plantsim.report.sketch import Model, marks_seen, model_of, sketch
 from plantsim.report.story import Story
-from plantsim.snapshots.layout import Layout
+from plantsim.snapshots.layout import DeviceInfo, Layout
 from plantsim.snapshots.snapshot import Snapshot
 from plantsim.viewer.camera import Camera
 from plantsim.viewer.opening import aim
@@ -31,7 +32,8 @@ _SURROUNDINGS = 1.2  # m about what a picture is aimed at, in a plant that is la
 class _Moment:
     time: float
     caption: str
-    names: tuple[str, ...] = ()  # of the nodes and parts concerned
+    devices: tuple[DeviceInfo, ...]  # whose signals its text names
+    nodes: tuple[str, ...] = ()  # and parts, if it names them itself
 
 
 def pictures(story: Story, recording: Recording) -> Html:
@@ -69,12 +71,12 @@ def pictures(story: Story, recording: Recording) -> Html:
 
 def _first_trouble(story: Story, layout: Layout) -> _Moment | None:
     moments = [
-        _Moment(alarm.elapsed, f"The first alarm, A1 ({alarm.event.kind})", alarm.event.nodes or named)
+        _Moment(alarm.elapsed, f"The first alarm, A1 ({alarm.event.kind})", named, alarm.event.nodes)
         for alarm in story.alarms[:1]
-        for named in [_nodes_in([alarm.event.message], layout)]
+        for named in [_devices_in([alarm.event.message], layout)]
     ]
     failures = [
-        _Moment(check.time, f"The first failed check, C{k}", _nodes_in([*check.values, check.text], layout))
+        _Moment(check.time, f"The first failed check, C{k}", _devices_in([*check.values, check.text], layout))
         for k, check in enumerate(story.checks, 1)
         if not check.passed and check.time is not None
     ]
@@ -82,21 +84,31 @@ def _first_trouble(story: Story, layout: Layout) -> _Moment | None:
     return min(moments, key=lambda moment: moment.time, default=None)
 
 
-def _nodes_in(texts: Iterable[str], layout: Layout) -> tuple[str, ...]:
-    """Those of the devices whose signals the texts name."""
+def _devices_in(texts: Iterable[str], layout: Layout) -> tuple[DeviceInfo, ...]:
     words = {layout.aliases.get(word, word) for text in texts for word in re.findall(r"\w[\w.]*\w", text)}
     devices = {word.rpartition(".")[0] for word in words}
-    return tuple(node for device in layout.devices if device.name in devices for node in device.nodes)
+    return tuple(device for device in layout.devices if device.name in devices)
 
 
 def _close_up(stage: Stage, snapshot: Snapshot, camera: Camera, moment: _Moment) -> Html:
     stage.update(snapshot)
-    names = [name for name in dict.fromkeys([*moment.names, *sorted(snapshot.colliding)]) if stage.has(name)]
+    named = moment.nodes or [node for device in moment.devices for node in device.nodes]
+    names = [name for name in dict.fromkeys([*named, *sorted(snapshot.colliding)]) if stage.has(name)]
     model = model_of(stage, snapshot, names)
-    if not model.marked.any():  # a node that only carries others
+    if names and not model.marked.any():  # a node that only carries others
         model = model_of(stage, snapshot, {below for name in names for below in stage.subtree(name)})
     caption = f"{moment.caption}, at {seconds(moment.time)}"
-    if not (boxes := [corners for name in names[:20] if len(corners := stage.corners([name]))]):
+    if boxes := [corners for name in names[:20] if len(corners := stage.corners([name]))]:
+        caption += f". In red: {', '.join(names[:6])}{' and more' if names[6:] else ''}"
+    elif sensors := [
+        marker
+        for marker in stage.layout.markers
+        if marker.body in stage.bodies and any(marker.device == device.name for device in moment.devices)
+    ]:
+        first_one = sensors[0]
+        boxes = [apply(stage.bodies[first_one.body] @ first_one.to_body, np.array([first_one.start, first_one.end]))]
+        caption += f". In the middle: {first_one.device}"
+    else:
         return _figure(model, camera, caption)
     smallest = min(boxes, key=lambda corners: float(np.linalg.norm(np.ptp(corners, axis=0))))
     margin = min(_SURROUNDINGS, float(np.ptp(stage.corners(), axis=0).max()) / 4)
@@ -108,9 +120,10 @@ def _close_up(stage: Stage, snapshot: Snapshot, camera: Camera, moment: _Moment)
         camera.fit(around)
         return marks_seen(model, camera) * (1 if quarters else 2)  # the side of the other picture is the familiar one
 
-    camera.azimuth, camera.size = first + max(range(4), key=seen_from) * pi / 2, _SIZE
+    quarters = max(range(4), key=seen_from) if model.marked.any() else 0
+    camera.azimuth, camera.size = first + quarters * pi / 2, _SIZE
     camera.fit(around)
-    return _figure(model, camera, f"{caption}. In red: {', '.join(names[:6])}{' and more' if names[6:] else ''}")
+    return _figure(model, camera, caption)
 
 
 def _figure(model: Model, camera: Camera, caption: str) -> Html:

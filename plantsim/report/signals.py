@@ -87,7 +87,7 @@ class Signals:
             )
             if first or changed
             else note("No other signal changed." if self._axes else "No signal changed."),
-            self._charts(first, "Of faults and failed checks"),
+            self._charts(first, "Of faults, alarms and checks"),
             self._charts(binary, "Binary signals"),
             tag("details", tag("summary", f"{counted(len(others), 'signal')} with numbers"), values)
             if len(others) > _PER_CHART // 2
@@ -138,9 +138,10 @@ class Signals:
 
 
 def _involved(story: Story, recording: Recording, falsified: Iterable[str]) -> list[str]:
-    """The signals of failed checks, faults and forces. One that is stuck matters though it never changes."""
+    """The signals of failed checks, alarms, faults and forces. One that is stuck matters though it never changes."""
     failed = (text for check in story.checks if not check.passed for text in (*check.values, check.text))
-    words = [word for text in failed for word in re.findall(r"[\w.]+", text)]
+    alarms = (alarm.event.message for alarm in story.alarms[:_MAX_INVOLVED])
+    words = [word for text in (*failed, *alarms) for word in re.findall(r"[\w.]+", text)]
     words += [fault.target for fault in story.faults if fault.start is not None]
     words += [force.signal for force in story.forces]
     words += islice(falsified, _MAX_INVOLVED // 3)  # a faulty link falsifies all

@@ -127,7 +127,7 @@ def _shade(near: Nearness) -> Image.Image:
         sums = np.pad(around, padding, "reflect", reflect_type="odd").cumsum(axis).swapaxes(0, axis)
         around = ((sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)).swapaxes(0, axis)
     sunk = np.where(small > 0, around / np.maximum(small, 1e-9) - 1, 0).clip(0)
-    light = Image.fromarray((255 - 80 * sunk / (sunk + 0.03)).astype(np.uint8)).filter(ImageFilter.BoxBlur(1))
+    light = Image.fromarray((255.9 - 80 * sunk / (sunk + 0.03)).astype(np.uint8)).filter(ImageFilter.BoxBlur(1))
     return light.resize(near.shape[::-1], Image.Resampling.BILINEAR)
 
 
