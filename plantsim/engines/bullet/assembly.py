@@ -1,6 +1,6 @@
 """One of Bullet's multibodies: a free part or a mechanism, with everything jointed to it."""
 
-from math import dist
+from math import dist, hypot
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.urdf import Description, weighty
 from plantsim.engines.engine import UnstableError
 from plantsim.engines.world import World
-from plantsim.geometry.transform import Array, Transform, from_quaternion, inverse, roll_pitch_yaw
+from plantsim.geometry.transform import Array, Transform, Vector, from_quaternion, inverse, roll_pitch_yaw
 
 FASTEST = 1e4  # m/s and rad/s, in place of Bullet's cap of 100
 _STOP_FORCE = 1e9  # N or N m that an end stop can bear
@@ -48,6 +48,7 @@ class Assembly(Member):
         self.joints = {link.joint: index for index, link in links if link.joint}
         self.commands: dict[JointState, tuple[float, float]] = {}  # each joint's velocity and force
         self.jammed: dict[JointState, float] = {}  # with the force of the drive that strains against each
+        self.mounts: list[Member] = []  # the fixtures that it stands on, and does not collide with
         self._indices = list(self.joints.values())
         for index, link in links:
             if not link.material:  # Bullet gives it a box all the same, which would keep its neighbours awake
@@ -61,15 +62,13 @@ class Assembly(Member):
             if joint.spec.limits:
                 self.change(index, jointLowerLimit=joint.spec.limits[0], jointUpperLimit=joint.spec.limits[1])
                 self.change(index, jointLimitForce=_STOP_FORCE)
-            self._put(joint, 0.0)
+            self.put(joint, 0.0)
             self.drive(joint, 0.0, 0.0)
 
         self.principal = weighty(root).principal()[0]  # Bullet's frame of a free body, in the body's own
         self._from_principal = inverse(self.principal)
         self.measure()
-        self._balanced = bool(
-            root.joint and np.linalg.norm(np.cross(root.inertial.centre, root.joint.spec.axis)) < 1e-9
-        )
+        self.balanced = bool(root.joint and np.linalg.norm(np.cross(root.inertial.centre, root.joint.spec.axis)) < 1e-9)
         self.base = bullet.getBasePositionAndOrientation(self.id, client)
         if isinstance(root, Part):
             root.locate = self._locate
@@ -83,7 +82,7 @@ class Assembly(Member):
     def measure(self) -> None:
         self._radius = self.root.reach(self.principal[:3, 3])
 
-    def _put(self, joint: JointState, velocity: float) -> None:
+    def put(self, joint: JointState, velocity: float) -> None:
         """An endless joint is a slide that is put back after each step, and keeps its speed."""
         position = 0.0 if joint.spec.endless else joint.position - self._lead
         bullet.resetJointState(self.id, self.joints[joint], position, velocity, self._client)
@@ -115,13 +114,13 @@ class Assembly(Member):
     def coasts(self) -> bool:
         """Whether it is a balanced roller that no drive turns."""
         joint = self.root.joint
-        return bool(joint and self.is_roller and self._balanced and self.commands[joint][0] == 0)
+        return bool(joint and self.is_roller and self.balanced and self.commands[joint][0] == 0)
 
     def tread(self, on: bool) -> None:
         self.treading = on
         if on and self.root.joint:  # turned well away, the points that it has gathered are dropped
             self._lead += 1.0
-            self._put(self.root.joint, self.root.joint.velocity)
+            self.put(self.root.joint, self.root.joint.velocity)
 
     def fit_rollers(self, step: float) -> None:
         """A rigid beam would stand on a few rollers, and leave the others to spin on under it."""
@@ -159,10 +158,10 @@ class Assembly(Member):
                         world.move_joint(joint, position)
                         if self.treading:
                             self._lead += position - before
-                            self._put(joint, velocity)
+                            self.put(joint, velocity)
                     elif change:
                         joint.position += position
-                        self._put(joint, velocity)
+                        self.put(joint, velocity)
                 if self.jammed:
                     force = self.jammed.get(joint, force)
                 joint.velocity, joint.force = velocity, force
@@ -186,6 +185,59 @@ class Assembly(Member):
         bullet.resetBaseVelocity(self.id, linear, angular, self._client)
         for body in self.bodies:
             self._world.moved(body, moved)
+
+    def carries(self, link: int, other: int) -> bool:
+        """Whether one of two links is on the other's body, or jointed to it."""
+        first, second = self.body_of(link), self.body_of(other)
+        return first in second.tree() or second in first.tree()
+
+    def velocity(self) -> Vector:
+        """A free part's, at its centre."""
+        linear: Vector = bullet.getBaseVelocity(self.id, self._client)[0]
+        return linear
+
+    def speeds(self) -> tuple[Vector, float]:
+        """A free part's velocity, and about the most that its spin adds to that at any point."""
+        linear, (u, v, w) = bullet.getBaseVelocity(self.id, self._client)
+        low, high = bullet.getAABB(self.id, -1, self._client)
+        x, y, z = high[0] - low[0], high[1] - low[1], high[2] - low[2]
+        return linear, hypot(u * hypot(y, z), v * hypot(x, z), w * hypot(x, y)) / 2
+
+    def run(self, joint: JointState, velocity: float, force: float, seconds: float) -> None:
+        """Take a joint through a step without Bullet, until `put` tells it."""
+        if joint.spec.endless:
+            joint.position += velocity * seconds
+        elif velocity:
+            self.travel += abs(velocity) * seconds * joint.lever
+            self._world.move_joint(joint, joint.position + velocity * seconds)
+        joint.velocity, joint.force = velocity, force
+        joint.force_sum += force
+        joint.force_steps += 1
+
+    def shift(self, way: Vector) -> None:
+        """Take a free part through a step without Bullet, until `resume` tells it."""
+        if moved := hypot(*way):
+            (x, y, z), turn = self.base
+            self.base = ((x + way[0], y + way[1], z + way[2]), turn)
+            self.travel += moved
+            self._world.moved(self.root, moved)
+
+    def resume(self, gained: Vector) -> None:
+        """With the velocity that it has gained meanwhile."""
+        (x, y, z), angular = bullet.getBaseVelocity(self.id, self._client)
+        bullet.resetBasePositionAndOrientation(self.id, *self.base, self._client)
+        bullet.resetBaseVelocity(self.id, (x + gained[0], y + gained[1], z + gained[2]), angular, self._client)
+
+    def spin_on(self, angle: float, velocity: float) -> None:
+        """A roller has turned without Bullet, which keeps it at the old angle with its contact points."""
+        joint = self.root.joint
+        assert joint
+        if angle:
+            self._lead += angle
+            self._world.move_joint(joint, joint.position + angle)
+        if velocity != joint.velocity:
+            joint.velocity = velocity
+            self.put(joint, velocity)
 
     def turns_links(self, slowest: float) -> bool:
         return any(j.spec.type == "revolute" and not j.surface and abs(j.velocity) > slowest for j in self.joints)
@@ -230,7 +282,7 @@ class Assembly(Member):
         if self.floating:
             bullet.resetBaseVelocity(self.id, (0, 0, 0), (0, 0, 0), self._client)
         for joint in self.joints:
-            self._put(joint, 0.0)
+            self.put(joint, 0.0)
             joint.velocity, joint.awake = 0.0, False
         self.stride = 0.0
         self.change(-1, activationState=bullet.ACTIVATION_STATE_ENABLE_SLEEPING | bullet.ACTIVATION_STATE_SLEEP)

@@ -37,9 +37,10 @@ class BulletEngine(Engine):
         self._orders: dict[JointState, tuple[float, float]] = {}  # the velocity and force that each was last told
         self._shares: dict[JointState, float] = {}  # of that force, which those that are weakened have left
         self._frictions: dict[Frame, float] = {}  # the factors, for a body that is made again
-        self._stepper = Stepper(client, world, scene.step)
+        self._stepper = Stepper(client, world, scene)
         self._sleep, self._forces = self._stepper.sleep, self._stepper.forces
         self._assemblies = self._stepper.assemblies
+        self._cruise = self._stepper.cruise
 
         with TemporaryDirectory() as folder:
             solid = [frame for frame in world.ground.frames if frame.shapes and frame.contact]
@@ -50,6 +51,7 @@ class BulletEngine(Engine):
                 assembly, node = self._load(root, Path(folder)), root.frames[0].node
                 for mount in node.mounts() if node else ():
                     if mounted_on := fixtures.get(world.frames[mount.name]):
+                        assembly.mounts.append(mounted_on)
                         for link in assembly.materials:
                             bullet.setCollisionFilterPair(assembly.id, mounted_on.id, link, -1, False, client)
         world.on_part_added.append(self._add)
@@ -101,6 +103,7 @@ class BulletEngine(Engine):
                 self._sleep.stir(assembly)
 
     def scale_friction(self, frame: Frame, factor: float) -> None:
+        self._cruise.end()
         member, link = self._forces.link_of(frame)
         if member is not None and link is not None:
             self._frictions.pop(frame, None)  # of frames that share a link, the latest counts
@@ -113,6 +116,7 @@ class BulletEngine(Engine):
 
     def jam(self, joint: JointState, jammed: bool) -> None:
         if assembly := self._assemblies.get(joint.child):
+            self._cruise.end()
             if jammed:
                 assembly.jammed.setdefault(joint, 0.0)
             else:
@@ -124,6 +128,7 @@ class BulletEngine(Engine):
             self.drive(joint, *self._orders.get(joint, (0.0, 0.0)))
 
     def reweigh(self, part: Part) -> None:
+        self._cruise.end()
         old = self._assemblies[part]
         if np.linalg.norm(part.inertial.centre - old.principal[:3, 3]) < _CENTRE_DRIFT:
             old.set_mass()
@@ -136,15 +141,20 @@ class BulletEngine(Engine):
             self.scale_friction(frame, factor)
 
     def motion_of(self, part: Part) -> Motion:
+        self._cruise.end()
         return self._assemblies[part].motion()
 
     def contacts(self, frame: Frame) -> list[Contact]:
+        if self._forces.link_of(frame)[0] not in self._forces.felt:  # from now on, its contacts are always solved
+            self._cruise.end()
         return self._forces.contacts(frame)
 
     def all_contacts(self) -> list[tuple[Body, Contact]]:
         return self._forces.all_contacts() if self._disconnect.alive else []  # the client may be another's by now
 
     def pull(self, owner: str, pulls: Sequence[Pull]) -> None:
+        if pulls or owner in self._forces.pulls:
+            self._cruise.end()
         self._forces.pull(owner, pulls)
 
     def close(self) -> None:
@@ -161,10 +171,12 @@ class BulletEngine(Engine):
             assembly.measure()
 
     def _add(self, part: Part) -> None:
+        self._cruise.end()
         with passing_folder() as folder:
             self._load(part, Path(folder))
 
     def _remove(self, part: Part) -> None:
+        self._cruise.end()
         assembly = self._assemblies[part]
         self._frictions = {frame: each for frame, each in self._frictions.items() if frame.body not in assembly.bodies}
         self._stepper.remove(assembly)

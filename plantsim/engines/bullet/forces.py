@@ -27,7 +27,7 @@ class Forces:
         self._assemblies = assemblies
         self._fixtures: dict[Frame, Fixture] = {}
         self.pulls: dict[str, Sequence[Pull]] = {}
-        self._felt: dict[Member, None] = {}  # those whose contacts have been asked for
+        self.felt: dict[Member, None] = {}  # those whose contacts have been asked for
         self.pieces: dict[Member, list[Point]] = {}  # their points in all the pieces of a step that was cut
         self.shares: dict[Member, float] = {}  # of a step, for those whose latest was only a piece
 
@@ -36,7 +36,7 @@ class Forces:
             self._fixtures[member.frame] = member
 
     def forget(self, member: Member) -> None:
-        self._felt.pop(member, None)
+        self.felt.pop(member, None)
         self.shares.pop(member, None)
         self.pieces = {
             own: [point for point in points if point.other_body != member.id] for own, points in self.pieces.items()
@@ -46,7 +46,7 @@ class Forces:
         """Bullet divides an impulse by the present step's length, so a piece's force counts by its share."""
         if first:
             self.pieces = {}
-        for member in self._felt if share < 1 else ():
+        for member in self.felt if share < 1 else ():
             self.pieces.setdefault(member, []).extend(p.scaled(share) for p in points_on(self._client, member.id))
 
     def note_share(self, share: float) -> None:
@@ -79,7 +79,7 @@ class Forces:
         assembly, (member, link) = self._assemblies.get(frame.body), self.link_of(frame)
         if member is None or link is None:
             return []
-        self._felt[member] = None
+        self.felt[member] = None
         sharers = [each for each in frame.body.frames if assembly.link_of(each) == link] if assembly else []
         contacts = [
             Contact(self._members[point.other_body].body_of(point.other_link), np.array(point.at), point.force())

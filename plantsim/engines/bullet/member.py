@@ -17,6 +17,7 @@ _HARD = 1e12  # N/m
 
 class Member:
     floating = False  # whether it is a free part
+    _filter = (1, -1)  # the group that Bullet puts it in, and those that it collides with
 
     def __init__(self, client: int, index: int, name: str, links: Iterable[Link], frames: Iterable[Frame]) -> None:
         self._client, self.id, self.name = client, index, name
@@ -48,6 +49,8 @@ class Member:
         scaled = replace(own, friction=own.friction * square, static_friction=own.friction_at_rest * square)
         self.materials[link] = scaled
         self.change(link, lateralFriction=sqrt(scaled.friction_at_rest))
+        # An anchored point keeps the friction that it began with. Filtering the link anew drops its points.
+        bullet.setCollisionFilterGroupMask(self.id, link, *self._filter, self._client)
 
     def let_yield(self, link: int, stiffness: float, damping: float) -> None:
         """Rigid bodies leave open how a load is shared among their points. A slight give shares it evenly."""
@@ -75,6 +78,8 @@ class Member:
 
 class Fixture(Member):
     """A node that cannot move."""
+
+    _filter = (2, ~2)
 
     def __init__(self, client: int, folder: Path, frame: Frame) -> None:
         description = Description(folder)

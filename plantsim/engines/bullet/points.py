@@ -42,6 +42,12 @@ class Point(NamedTuple):
         first, second = sign * self.first_friction, sign * self.second_friction
         return np.array((first * a + second * d, first * b + second * e, first * c + second * f))
 
+    def friction_along(self, way: Vector) -> float:
+        """As `friction() @ way`, but quicker."""
+        (a, b, c), (d, e, f), (x, y, z), (u, v, w) = self.first_tangent, self.second_tangent, self.normal, way
+        along = self.first_friction * (a * u + b * v + c * w) + self.second_friction * (d * u + e * v + f * w)
+        return along if (b * f - c * e) * x + (c * d - a * f) * y + (a * e - b * d) * z > 0 else -along
+
     def force(self) -> Array:
         force: Array = self.pressure * np.array(self.normal) + self.friction()
         return force

@@ -21,12 +21,13 @@ class Sleep:
         self._near: dict[Assembly, dict[Assembly, None]] = {}  # dicts as sets, to keep the order repeatable
         self._found: dict[Assembly, list[Assembly]] = {}  # the neighbours that each one found itself
         self._surveyed: dict[Assembly, float] = {}  # its travel when it did
-        self._restless: dict[Assembly, int] = {}  # the reviews that it has left
+        self._margins: dict[Assembly, float] = {}  # and how far it looked
+        self._restless: dict[Assembly, float] = {}  # the reviews that it has left
         self._pinned: dict[Assembly, tuple[BasePose, int]] = {}  # where each came to rest, and how many reviews ago
         self._changed = False
         self.awake: dict[Assembly, None] = {}
         self.moving: list[Assembly] = []  # the awake ones that must be read in every step
-        self._closely_read: set[Assembly] = set()  # rollers that count among those
+        self.closely_read: set[Assembly] = set()  # rollers that count among those
 
     def add(self, assembly: Assembly) -> None:
         self._near[assembly], self._found[assembly] = {}, []
@@ -38,7 +39,7 @@ class Sleep:
             del self._near[other][assembly]
             self._found[other] = [each for each in self._found[other] if each is not assembly]
             self._restless[other] = _CALM_REVIEWS
-        del self._fixtures[assembly], self._found[assembly], self._surveyed[assembly]
+        del self._fixtures[assembly], self._found[assembly], self._surveyed[assembly], self._margins[assembly]
         self._restless.pop(assembly, None)
         self.awake.pop(assembly, None)
         self._settle()
@@ -55,13 +56,17 @@ class Sleep:
                 self.stir(assembly)
 
     def read_closely(self, roller: Assembly) -> None:
-        if roller not in self._closely_read:
-            self._closely_read.add(roller)
+        if roller not in self.closely_read:
+            self.closely_read.add(roller)
             self._list_moving()
 
     def around(self, assembly: Assembly) -> list[Member]:
         """What it may touch before the next review."""
         return [*self._near[assembly], *self._fixtures[assembly]]
+
+    def surveyed_until(self, assembly: Assembly) -> float:
+        """The travel up to which it can touch nothing but those `around` it, also if they come towards it."""
+        return self._surveyed[assembly] + _NEAR / 2 + 0.7 * (self._margins[assembly] - _NEAR)
 
     def look_ahead(self, steps: int) -> None:
         """After an impact, when the travel so far says nothing of what is to come."""
@@ -71,17 +76,18 @@ class Sleep:
         if self._changed:
             self._settle()
 
-    def review(self, pressed: Collection[Assembly]) -> None:
+    def review(self, pressed: Collection[Assembly], solved: float) -> None:
+        """`solved` is the share of the steps in which a body could have set off by itself. Only those prove it calm."""
         held = [each for each in self.moving if each.held or each in pressed]
         clamped = {*held, *(other for each in held for other in self._near[each])}
         for assembly in self.awake:
-            if assembly.is_roller and not (assembly.treading or assembly in self._closely_read):
+            if assembly.is_roller and not (assembly.treading or assembly in self.closely_read):
                 assembly.read()
             if assembly.has_moved(_STILL_IN_JAWS if assembly in clamped else _STILL):
                 self._restless[assembly] = _CALM_REVIEWS
             elif assembly in self._restless:
-                self._restless[assembly] -= 1
-                if not self._restless[assembly]:
+                self._restless[assembly] -= solved
+                if self._restless[assembly] < 1e-9:
                     del self._restless[assembly]
                     self._changed = True
             if (travel := assembly.travel - self._surveyed[assembly]) > _NEAR / 4:
@@ -112,7 +118,7 @@ class Sleep:
 
     def _survey(self, assembly: Assembly, recent_travel: float) -> None:
         self._surveyed[assembly] = assembly.travel
-        margin = _NEAR + 2 * recent_travel
+        margin = self._margins[assembly] = _NEAR + 2 * recent_travel
         members: dict[Member, None] = {}
         for (x0, y0, z0), (x1, y1, z1) in assembly.boxes():
             low, high = (x0 - margin, y0 - margin, z0 - margin), (x1 + margin, y1 + margin, z1 + margin)
@@ -160,4 +166,4 @@ class Sleep:
         self._list_moving()
 
     def _list_moving(self) -> None:
-        self.moving = [each for each in self.awake if not each.is_roller or each.treading or each in self._closely_read]
+        self.moving = [each for each in self.awake if not each.is_roller or each.treading or each in self.closely_read]

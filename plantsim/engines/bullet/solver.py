@@ -43,6 +43,11 @@ class Solver:
         bullet.setPhysicsEngineParameter(physicsClientId=client, **_FIXED)
         self.suit(0, 1.0)
 
+    @property
+    def iterations(self) -> int:
+        jaws = self._state[0] if self._state else 0
+        return max(self._iterations, _TWO_JAWS if jaws > 1 else 0)
+
     def allow_for(self, points: Mapping[Assembly, list[Point]], pressed: Collection[Assembly]) -> None:
         """Choose the iterations for the part that needs most. Bullet ends them early for those that need fewer."""
         self._pressed = bool(pressed)
@@ -72,7 +77,7 @@ class Solver:
             overlap, residual = _PRESSED if self._pressed else _UNDER_A_JAW if jaws else _FREE
             bullet.setPhysicsEngineParameter(
                 fixedTimeStep=share * self._step,
-                numSolverIterations=max(self._iterations, _TWO_JAWS if jaws > 1 else 0),
+                numSolverIterations=self.iterations,
                 solverResidualThreshold=residual * share * share,
                 contactERP=overlap * share,
                 frictionERP=_CORRECTION * share,

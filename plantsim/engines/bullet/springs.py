@@ -40,6 +40,10 @@ class Springs:
         self._pairs = {pair: spring for pair, spring in self._pairs.items() if member not in (pair[0][0], pair[1][0])}
         self._set = {key: values for key, values in self._set.items() if key[0] is not member}
 
+    @property
+    def at_work(self) -> bool:
+        return bool(self._pairs)
+
     def pieces(self, awake: Iterable[Assembly]) -> int:
         """Into how many the next step must be cut."""
         near = {

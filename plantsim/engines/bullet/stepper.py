@@ -2,11 +2,12 @@
 
 from plantsim.engines.bodies import Body
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise import Cruise
 from plantsim.engines.bullet.forces import Forces
 from plantsim.engines.bullet.impacts import Impacts
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
-from plantsim.engines.bullet.points import points_on
+from plantsim.engines.bullet.points import Point, points_on
 from plantsim.engines.bullet.pressing import Pressing
 from plantsim.engines.bullet.skew import Skew
 from plantsim.engines.bullet.sleep import REVIEW_PERIOD, Sleep
@@ -17,13 +18,15 @@ from plantsim.engines.bullet.stiction import Stiction
 from plantsim.engines.bullet.tumbling import Tumbling
 from plantsim.engines.bullet.turning import Turning
 from plantsim.engines.world import World
+from plantsim.scene.model import Scene
 
 
 class Stepper:
-    def __init__(self, client: int, world: World, step: float) -> None:
+    def __init__(self, client: int, world: World, scene: Scene) -> None:
+        step, self._shortcuts = scene.step, scene.shortcuts
         self._client, self._world, self._step = client, world, step
         self._review_steps = max(round(REVIEW_PERIOD / step), 1)
-        self._steps = 0
+        self._steps = self._solved = 0  # since the latest review
         members = self._members = dict[int, Member]()
         self.assemblies: dict[Body, Assembly] = {}  # by each of their bodies
         self.sleep = Sleep(client, members)
@@ -37,10 +40,11 @@ class Stepper:
         self._turning = Turning(client, members, step)
         self._stability = Stability(client, members, step, self._review_steps)
         self.forces = Forces(client, self.sleep, self._skew, members, self.assemblies)
+        self.cruise = Cruise(client, step, scene.gravity, members, self.sleep, self.forces.felt, world.parts)
 
     def add(self, member: Member) -> None:
         self._members[member.id] = member
-        for keeper in (self._stiction, self._springs, self.forces):
+        for keeper in (self._stiction, self._springs, self.forces, self.cruise):
             keeper.add(member)
         if isinstance(member, Assembly):
             self.assemblies.update(dict.fromkeys(member.bodies, member))
@@ -63,6 +67,12 @@ class Stepper:
     def step(self, jaws: int) -> None:
         """`jaws` is the number of those at work."""
         sleep = self.sleep
+        self._steps += 1
+        if self._shortcuts:
+            if self._steps < self._review_steps and self.cruise.skip():
+                return
+            self.cruise.before_solving()
+        self._solved += 1
         self._solver.suit(jaws, 1.0)
         if self._stiction.needed:
             self._stiction.update(sleep.awake)
@@ -70,14 +80,21 @@ class Stepper:
             self._step_in_pieces(jaws)
         else:
             self._advance(1.0)
-        self._steps += 1
-        if self._steps == self._review_steps:
-            self._steps = 0
-            self._review()
+        points = self._review() if self._steps == self._review_steps else None
+        if self._shortcuts and self._steps < self._review_steps - 1 and not self._needs_every_step():
+            self.cruise.attempt(points, self._solver.iterations)
 
-    def _review(self) -> None:
+    def _needs_every_step(self) -> bool:
+        if self._impacts.pairs or self._tumbling.parts or self._turning.riders or self._pressing.parts:
+            return True
+        if self._stiction.needed or self._springs.at_work or self.forces.shares.keys() & self.sleep.awake.keys():
+            return True
+        return bool(self.forces.pulls) and any(part in self.sleep.awake for part in self.forces.pulled())
+
+    def _review(self) -> dict[Assembly, list[Point]]:
         sleep, stability = self.sleep, self._stability
-        sleep.review(self._pressing.parts)
+        sleep.review(self._pressing.parts, self._solved / self._steps)
+        self._steps = self._solved = 0
         points = {each: points_on(self._client, each.id) for each in sleep.moving if each.floating}
         sleep.pin(points)
         sleep.tread(points)
@@ -88,6 +105,7 @@ class Stepper:
         self._impacts.foresee(sleep.moving)
         self._turning.review(sleep.moving)
         self._tumbling.review(sleep.moving)
+        return points
 
     def _advance(self, share: float, first: bool = True) -> None:
         forces = self.forces

@@ -1,0 +1,130 @@
+"""Decides when a step is solved, and when it follows from the one that was."""
+
+from collections.abc import Collection, Container, Mapping
+
+from plantsim.engines.bodies import JointState, Part
+from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.mechanisms import Mechanism
+from plantsim.engines.bullet.cruise.rollers import Roller
+from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Setting, Stretch
+from plantsim.engines.bullet.cruise.terms import UnsteadyError
+from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.points import Point, points_on
+from plantsim.engines.bullet.sleep import Sleep
+from plantsim.geometry.transform import Vector
+
+_WORTH = 12  # contact points and rollers; with fewer, solving is as quick
+_GAINFUL = 2  # steps; a shorter stretch costs more to work out than it saves
+# A new grip takes about this many solved steps to reach its strength, as its anchors take up what the solver leaves.
+# Meanwhile a stretch is kept short: to one step for each so many points times iterations.
+_SETTLING, _WORK = 150, 1500
+_LONGEST_WAIT = 10  # solved steps between two attempts, once several have failed
+
+
+class Cruise:
+    def __init__(
+        self,
+        client: int,
+        step: float,
+        gravity: Vector,
+        members: Mapping[int, Member],
+        sleep: Sleep,
+        felt: Container[Member],
+        parts: Collection[Part],
+    ) -> None:
+        self._gravity, self._sleep, self._all_parts = gravity, sleep, parts
+        self._mechanisms: dict[Member, Mechanism] = {}
+        self._rollers: dict[Member, Roller] = {}
+        self._setting = Setting(client, step, members, sleep, felt, self._mechanisms, self._rollers)
+        self._stretch: Stretch | None = None
+        self._awake = 0  # how many were, at the latest attempt
+        self._failures, self._wait = 0.0, 0
+        self._joints: dict[JointState, float] = {}  # with their velocities before the solved step
+        self._parts: dict[Assembly, Vector] = {}  # likewise; it is empty unless an attempt is due
+        self._longest = MOST_STEPS
+        self._holders = self._settling = 0
+        self.skipped = 0  # steps since the start
+
+    def add(self, member: Member) -> None:
+        if isinstance(member, Assembly) and member.is_roller:
+            self._rollers[member] = Roller(member, self._setting.step)
+        elif isinstance(member, Assembly) and not member.floating:
+            self._mechanisms[member] = Mechanism(member, self._gravity)
+
+    def skip(self) -> bool:
+        """Take the next step without the solver, if that can be done."""
+        stretch = self._stretch
+        if stretch is None or stretch.steps == self._longest or len(self._sleep.awake) != self._awake:
+            return False
+        try:
+            stretch.step()
+        except UnsteadyError:
+            if stretch.steps < _GAINFUL:
+                self._fail()
+            return False
+        if stretch.steps == _GAINFUL:
+            self._failures = 0
+        self.skipped += 1
+        return True
+
+    def end(self) -> None:
+        """Before Bullet is asked or told anything but a drive's command."""
+        if self._stretch:
+            self._stretch.finish()
+            self._stretch = None
+
+    def before_solving(self) -> None:
+        self.end()
+        sleep, self._parts = self._sleep, {}
+        if len(sleep.awake) != self._awake:
+            self._awake, self._failures, self._wait = len(sleep.awake), 0, 0
+        holders = sum(len(part.holders) for part in self._all_parts)
+        self._settling = _SETTLING if holders > self._holders else max(self._settling - 1, 0)
+        self._holders = holders
+        if self._wait:
+            self._wait -= 1
+        elif parts := [each for each in sleep.moving if each.floating]:
+            self._parts = {part: part.velocity() for part in parts}
+            self._joints = {joint: joint.velocity for each in sleep.moving for joint in each.joints}
+
+    def attempt(self, reviewed: Mapping[Assembly, list[Point]] | None, iterations: int) -> None:
+        """After a solved step. If a review has followed it, that has read the rollers, and the parts' points."""
+        setting, sleep = self._setting, self._sleep
+        if not self._parts or not all(each in self._parts or not each.floating for each in sleep.moving):
+            return
+        parts = {part: before for part, before in self._parts.items() if part in sleep.awake}
+        self._awake = len(sleep.awake)
+        if not parts or any(
+            joint not in self._joints for each in sleep.moving if each in self._mechanisms for joint in each.joints
+        ):
+            return
+        if any(
+            each in setting.felt or each in sleep.closely_read or (each.floating and each.joints)
+            for each in sleep.moving
+        ):
+            self._wait = _LONGEST_WAIT
+            return
+        try:
+            stretch = Stretch(setting, self._joints, parts)
+        except UnsteadyError:  # that is quickly found, and often soon over
+            self._fail(0.25)
+            return
+        points = reviewed or {part: points_on(setting.client, part.id) for part in parts}
+        rollers = [each for each in sleep.awake if each.is_roller]
+        if (count := sum(map(len, points.values()))) + len(rollers) < _WORTH:
+            self._fail()
+            return
+        self._longest = min(max(count * iterations // _WORK, _GAINFUL), MOST_STEPS) if self._settling else MOST_STEPS
+        for roller in () if reviewed else rollers:
+            if not roller.treading:
+                roller.read()
+        try:
+            stretch.settle(points)
+        except UnsteadyError:
+            self._fail()
+        else:
+            self._stretch = stretch
+
+    def _fail(self, weight: float = 1.0) -> None:
+        self._failures += weight
+        self._wait = min(int(self._failures / 2), _LONGEST_WAIT)

@@ -1,0 +1,59 @@
+"""The gaps that must not close while the solver is not looking.
+
+Two convex shapes that do not turn stay at least as far apart as their gap, less their approach along its normal.
+"""
+
+from collections.abc import Callable, Container, Mapping
+from math import hypot
+
+from plantsim.engines.bodies import JointState
+from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.rollers import Roller
+from plantsim.engines.bullet.cruise.terms import Speeds, Terms, UnsteadyError, dot, relative, times, velocity
+from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.points import Point, closest_points
+
+_OVERLAP = 3e-6  # m by which a gap may close past touching
+_GRAZING = 3e-5  # m below a roller's top at which a part passes over it, and does not strike it
+_SHALLOW = 0.25  # the sine of the angle at which it may then approach
+_PARALLEL = 1e-5
+
+
+class Gaps:
+    def __init__(
+        self,
+        client: int,
+        shapes: Callable[[Member, int], Terms],
+        rollers: Mapping[Member, Roller],
+        moving: Container[JointState],
+        speeds: Speeds,
+    ) -> None:
+        """`shapes` says how the shapes of a link move."""
+        self._client, self._shapes, self._rollers, self._moving, self._speeds = client, shapes, rollers, moving, speeds
+        self._widths: list[float] = []
+        self._rates: list[list[tuple[JointState, float]]] = []  # at which each opens, for each joint's speed
+
+    def add(self, first: Assembly, second: Member, within: float) -> None:
+        roller = self._rollers.get(second)
+        for point in closest_points(self._client, first, second, within):
+            if first is second and first.carries(point.link, point.other_link):
+                continue
+            terms = relative(self._shapes(first, point.link), self._shapes(second, point.other_link), self._moving)
+            rates = [(joint, rate) for joint, way in terms.items() if abs(rate := dot(way, point.normal)) > _PARALLEL]
+            if rates and not (roller and self._passes_over(roller, point, terms)):
+                self._widths.append(max(point.distance, 0.0) + _OVERLAP)
+                self._rates.append(rates)
+
+    def _passes_over(self, roller: Roller, point: Point, terms: Terms) -> bool:
+        way = velocity(terms, self._speeds)
+        speed = hypot(*way)
+        shallow = len(terms) == 1 and abs(dot(way, point.normal)) < _SHALLOW * speed
+        return shallow and roller.clears(point.at, times(way, 1 / speed), _GRAZING)
+
+    def close(self, speeds: Speeds, seconds: float) -> None:
+        widths = self._widths
+        for index, rates in enumerate(self._rates):
+            for joint, rate in rates:
+                widths[index] += rate * speeds[joint] * seconds
+            if widths[index] < 0:
+                raise UnsteadyError("two bodies meet")

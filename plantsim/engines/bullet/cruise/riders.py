@@ -1,0 +1,137 @@
+"""Parts that go along with what they stick to, and the conditions under which their contacts stay as they are."""
+
+from collections.abc import Callable, Container, Mapping
+from math import dist, hypot
+
+from plantsim.engines.bodies import JointState
+from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.rollers import Roller
+from plantsim.engines.bullet.cruise.terms import (
+    STANDING,
+    Speeds,
+    Terms,
+    UnsteadyError,
+    dot,
+    minus,
+    relative,
+    times,
+    velocity,
+)
+from plantsim.engines.bullet.cruise.touches import Touch
+from plantsim.engines.bullet.member import Member
+from plantsim.geometry.transform import Vector
+
+_STUCK = 5e-5  # m/s by which a loose part may differ from what it sticks to; it is also what counts as rest
+_OF_SPEED = 2e-4  # and this share of its speed, for the error in a roller's normal
+_RESERVE = 0.9  # of a contact's friction, up to which it is trusted to stick
+_JOLT = 0.5  # m/s² by which the acceleration may differ from that of the solved step
+_SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
+
+
+class Rider:
+    def __init__(self, part: Assembly, before: Vector, step: float) -> None:
+        self.part, self._step = part, step
+        self.measured, turning = part.speeds()
+        self._slack = (STANDING if part.held else _STUCK) + _OF_SPEED * hypot(*self.measured)
+        if turning > self._slack:
+            raise UnsteadyError("a part turns")
+        self._slack -= turning
+        self.acceleration = times(minus(self.measured, before), 1 / step)
+        self.mass = self._burden = part.root.inertial.mass  # the second with the rollers and parts that it drags
+        self.touches: list[Touch] = []
+        self.terms: Terms = {}
+        self.rollers: list[Roller] = []  # that it touches, and that do not obey their drives
+        self.first: Vector = (0.0, 0.0, 0.0)  # the velocity of its carrier in the solved step
+        self.velocity = self._next = self.first
+        self.moving = False
+        self._carrier: Rider | None = None
+        self._spare = 0.0  # N of friction
+        self._ties: list[tuple[Terms, Vector, Vector | None]] = []  # with the normal, and the direction of any slip
+
+    def board(self, surface: "Surface", riders: "Mapping[Member, Rider]", speeds: Speeds) -> bool:
+        """Take the body that has most friction to spare as the carrier, if there is one yet."""
+        spares: dict[Member, tuple[float, Touch, Terms]] = {}
+        for touch in self.touches:
+            terms = surface(touch)
+            if terms is not None and dist(velocity(terms, speeds), self.measured) < self._slack:
+                spare, best, its = spares.get(touch.other, (0.0, touch, terms))
+                spare += _RESERVE * touch.grip - touch.friction
+                spares[touch.other] = (spare, touch, terms) if touch.load > best.load else (spare, best, its)
+        useful = [each for each in spares.values() if each[0] > 0]
+        if not useful:
+            return False
+        _, touch, self.terms = max(useful, key=lambda each: each[0])
+        self._spare = sum(each[0] for each in useful)
+        self.first = self.velocity = velocity(self.terms, speeds)
+        carrier = self._carrier = riders.get(touch.other)
+        while carrier:
+            carrier._burden += self.mass
+            carrier = carrier._carrier
+        return True
+
+    def tie(
+        self, surface: "Surface", rollers: Mapping[Member, Roller], moving: Container[JointState], speeds: Speeds
+    ) -> None:
+        """Note how each contact moves now, and what the part does to the rollers that are free to turn."""
+        self.moving = any(joint in moving for joint in self.terms)
+        seen: list[Terms] = []
+        for touch in self.touches:
+            if (terms := surface(touch)) is None:
+                self._turn(rollers[touch.other], touch)
+                terms = {}  # the part must keep its way against the ground
+            if (apart := relative(self.terms, terms, moving)) and apart not in seen:
+                seen.append(apart)
+                slip = velocity(apart, speeds)
+                way = times(slip, 1 / speed) if (speed := hypot(*slip)) > 2 * STANDING else None
+                self._ties.append((apart, touch.normal, way))
+        self._check_ties(speeds)
+
+    def _turn(self, roller: Roller, touch: Touch) -> None:
+        if roller.tangent:
+            raise UnsteadyError("a free roller is touched twice")
+        tangent = roller.tangent = roller.tangent_at(touch.at, touch.normal)
+        roller.rolls = abs(dot(self.measured, tangent) - roller.joint.velocity * roller.radius) < STANDING
+        if roller.rolls:
+            self._burden += roller.moment / roller.radius**2
+        else:
+            roller.torque -= touch.drag(tangent) * roller.radius
+        self.rollers.append(roller)
+
+    def momentum(self, way: Vector, of: Vector) -> float:
+        """Along one vector, for another as its velocity, with the rollers that it turns."""
+        total = self.mass * dot(way, of)
+        for roller in self.rollers:
+            if roller.rolls and roller.tangent:
+                total += roller.moment / roller.radius**2 * dot(way, roller.tangent) * dot(of, roller.tangent)
+        return total
+
+    def check(self, speeds: Speeds) -> None:
+        """That it can follow the speeds of the next step."""
+        new = self._next = velocity(self.terms, speeds)
+        if self.moving:
+            change = dist(times(minus(new, self.velocity), 1 / self._step), self.acceleration)
+            if change > _JOLT or change * self._burden > self._spare:
+                raise UnsteadyError("a part's acceleration changes")
+        self._check_ties(speeds)
+
+    def _check_ties(self, speeds: Speeds) -> None:
+        for terms, normal, way in self._ties:
+            slip = velocity(terms, speeds)
+            speed = hypot(*slip)
+            if way is None:
+                if speed > 2 * STANDING:
+                    raise UnsteadyError("a contact begins to slide")
+            elif dot(slip, way) < _SAME_WAY * speed or abs(dot(slip, normal)) > STANDING + 10 * _OF_SPEED * speed:
+                raise UnsteadyError("a sliding contact opens, closes or turns")
+
+    def advance(self) -> None:
+        self.velocity = self._next
+        self.part.shift(times(self._next, self._step))
+
+    def finish(self) -> None:
+        """What the solver had left of a velocity against the carrier is given back to it."""
+        if self.terms:
+            self.part.resume(minus(self.velocity, self.first))
+
+
+Surface = Callable[[Touch], Terms | None]  # how the other body moves there; None if that follows from the part

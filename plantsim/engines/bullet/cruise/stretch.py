@@ -1,0 +1,205 @@
+"""The steps from one that is solved to the next."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+
+from plantsim.engines.bodies import JointState
+from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.gaps import Gaps
+from plantsim.engines.bullet.cruise.mechanisms import Drive, Mechanism
+from plantsim.engines.bullet.cruise.riders import Rider
+from plantsim.engines.bullet.cruise.rollers import Roller
+from plantsim.engines.bullet.cruise.terms import STANDING, Terms, UnsteadyError, times
+from plantsim.engines.bullet.cruise.touches import Touch, touches_of
+from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.points import Point, points_on
+from plantsim.engines.bullet.sleep import Sleep
+from plantsim.geometry.transform import Vector
+
+MOST_STEPS = 9
+_FASTER, _FURTHER = 1.2, 2e-4  # the factor and the m by which a body may exceed the way that its speed gives
+_AT_REST = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all stretches have in common."""
+
+    client: int
+    step: float
+    members: Mapping[int, Member]
+    sleep: Sleep
+    felt: Container[Member]  # those whose contacts a sensor reads
+    mechanisms: Mapping[Member, Mechanism]
+    rollers: Mapping[Member, Roller]
+
+
+class Stretch:
+    """It is made in stages, the cheapest first. Each raises UnsteadyError if it finds a reason."""
+
+    def __init__(self, setting: Setting, joints: Mapping[JointState, float], parts: Mapping[Assembly, Vector]) -> None:
+        """With the velocities that they had before the solved step."""
+        self._setting, self.steps = setting, 0
+        self._drives: dict[JointState, Drive] = {}
+        for assembly in setting.sleep.moving:
+            if assembly in setting.mechanisms:
+                self._add_drives(assembly, joints)
+        self._riders: dict[Member, Rider] = {part: Rider(part, each, setting.step) for part, each in parts.items()}
+        self._rollers = {each: setting.rollers[each] for each in setting.sleep.awake if each.is_roller}
+        self._speeds: dict[JointState, float] = {}
+        self._moving: set[JointState] = set()
+        self._ends: list[tuple[Assembly, float]] = []  # the travel up to which each one's neighbours are known
+        self._gaps = Gaps(setting.client, self._shapes, setting.rollers, self._moving, self._speeds)
+
+    def _add_drives(self, assembly: Assembly, before: Mapping[JointState, float]) -> None:
+        setting = self._setting
+        mechanism, near = setting.mechanisms[assembly], setting.sleep.around(assembly)
+        if not mechanism.linear or (mechanism.turns and (near or mechanism.branches)) or assembly.jammed:
+            raise UnsteadyError("a mechanism's forces are not known")
+        for other in (*near, assembly) if mechanism.branches else near:
+            if not other.floating and any(p.pressure > 0 for p in points_on(setting.client, assembly.id, other.id)):
+                raise UnsteadyError("two nodes of the machine press on each other")
+        for joint in assembly.joints:
+            drive = self._drives[joint] = Drive(assembly, joint, before[joint], setting.step)
+            drive.must_stand = not drive.moving and bool(near or mechanism.branches)
+            if not (drive.obeys or drive.stalled):
+                limits = joint.spec.limits
+                parts = (other for other in near if other.floating)
+                if (
+                    len(assembly.joints) > 1
+                    or (limits and not limits[0] < joint.position < limits[1])
+                    or any(p.pressure > 0 for part in parts for p in points_on(setting.client, assembly.id, part.id))
+                ):
+                    raise UnsteadyError("a joint neither obeys nor stands")
+                drive.unloaded = True
+
+    def settle(self, points: Mapping[Assembly, list[Point]]) -> None:
+        """Work out from the solved step what moves with what."""
+        setting, speeds = self._setting, self._speeds
+        for joint, drive in self._drives.items():
+            speeds[joint] = 0.0 if drive.stalled else joint.velocity
+            if drive.moving:
+                self._moving.add(joint)
+        for roller in self._rollers.values():
+            roller.start()
+            speeds[roller.joint] = roller.command[0]
+            if roller.obeys and abs(roller.command[0]) * roller.radius > STANDING:
+                self._moving.add(roller.joint)
+        for part, own in points.items():
+            self._riders[part].touches = touches_of(part, own, setting.members, setting.felt)
+        self._board()
+        for rider in self._riders.values():
+            rider.tie(self._surface, setting.rollers, self._moving, speeds)
+        self._weigh()
+        self._survey()
+
+    def _board(self) -> None:
+        """A part that lies on another must wait until that has found its carrier."""
+        waiting = list(self._riders.values())
+        self._boarded: dict[Member, Rider] = {}
+        while waiting:
+            for rider in waiting:
+                if rider.board(self._surface, self._boarded, self._speeds):
+                    self._boarded[rider.part] = rider
+            if len(left := [rider for rider in waiting if rider.part not in self._boarded]) == len(waiting):
+                raise UnsteadyError("a part sticks to nothing")
+            waiting = left
+
+    def _surface(self, touch: Touch) -> Terms | None:
+        other = touch.other
+        if roller := self._setting.rollers.get(other):
+            if not roller.obeys:
+                return None
+            touch.grip = min(touch.grip, roller.command[1] / roller.radius)
+            return {roller.joint: times(roller.tangent_at(touch.at, touch.normal), roller.radius)}
+        if other.floating:
+            return self._boarded[other].terms if other in self._boarded else None
+        mechanism = self._setting.mechanisms.get(other)
+        return mechanism.terms[touch.body] if mechanism else {}
+
+    def _shapes(self, member: Member, link: int) -> Terms:
+        if member.floating:
+            return self._riders[member].terms
+        mechanism = self._setting.mechanisms.get(member)
+        terms = mechanism.terms[member.body_of(link)] if mechanism else {}
+        return {joint: way for joint, way in terms.items() if not joint.spec.endless}
+
+    def _weigh(self) -> None:
+        """Split each drive's force into what its acceleration took, and the rest."""
+        drives = self._drives
+        for joint, drive in drives.items():
+            if not drive.stalled:
+                own = self._setting.mechanisms[drive.assembly].inertia[joint]
+                drive.bias -= sum(inertia * drives[other].acceleration for other, inertia in own.items())
+                drive.inertia = {other: inertia for other, inertia in own.items() if not drives[other].stalled}
+        for rider in self._riders.values():
+            ways = {joint: way for joint, way in rider.terms.items() if joint in drives and not drives[joint].stalled}
+            for joint, way in ways.items():
+                drive = drives[joint]
+                drive.bias -= rider.momentum(way, rider.acceleration)
+                for other, along in ways.items():
+                    drive.inertia[other] = drive.inertia.get(other, 0.0) + rider.momentum(way, along)
+
+    def _survey(self) -> None:
+        setting, speeds = self._setting, dict[Member, float]()
+        for joint, drive in self._drives.items():
+            if drive.moving and not joint.spec.endless:
+                speeds[drive.assembly] = speeds.get(drive.assembly, 0.0) + drive.top_speed
+        for part, rider in self._riders.items():
+            if rider.moving:
+                speeds[part] = sum(map(abs, rider.first))
+        ways = {each: _FASTER * speed * MOST_STEPS * setting.step + _FURTHER for each, speed in speeds.items()}
+        done: set[Member] = set()
+        for assembly in setting.sleep.moving:
+            if assembly.is_roller or not assembly.materials:
+                continue
+            end = setting.sleep.surveyed_until(assembly)
+            if way := ways.get(assembly):
+                near, mechanism = setting.sleep.around(assembly), setting.mechanisms.get(assembly)
+                for other in (*near, assembly) if mechanism and mechanism.branches else near:
+                    if other not in done and other not in assembly.mounts:
+                        self._gaps.add(assembly, other, way + ways.get(other, 0.0))
+                done.add(assembly)
+                end = min(end, assembly.travel + way)
+            self._ends.append((assembly, end))
+
+    def step(self) -> None:
+        """Raises UnsteadyError before it has moved anything."""
+        speeds, seconds, drives = self._speeds, self._setting.step, self._drives.values()
+        for drive in drives:
+            speeds[drive.joint] = drive.next_speed()
+        told = [each for each in self._rollers.values() if each.assembly.commands[each.joint] is not each.command]
+        for roller in told:
+            if roller.joint not in self._moving and self._setting.sleep.around(roller.assembly):
+                raise UnsteadyError("a drive sets off")
+            speeds[roller.joint] = roller.next_speed()
+        for drive in drives:
+            if not drive.stalled:
+                drive.weigh(speeds)
+        for rider in self._riders.values():
+            rider.check(speeds)
+        self._gaps.close(speeds, seconds)
+        for assembly, end in self._ends:
+            if assembly.travel + assembly.stride > end:
+                raise UnsteadyError("a body goes further than was foreseen")
+
+        for drive in drives:
+            drive.assembly.run(drive.joint, speeds[drive.joint], drive.force, seconds)
+        for roller in told:
+            roller.obey(self.steps)
+        for rider in self._riders.values():
+            rider.advance()
+        self.steps += 1
+
+    def finish(self) -> None:
+        """Bring Bullet up to date."""
+        if not self.steps:
+            return
+        for joint, drive in self._drives.items():
+            drive.assembly.put(joint, joint.velocity)
+        turned: dict[Roller, tuple[Vector, Vector]] = {}
+        for rider in self._riders.values():
+            rider.finish()
+            turned |= dict.fromkeys(rider.rollers, (rider.first, rider.velocity))
+        for roller in self._rollers.values():
+            roller.finish(self.steps, *turned.get(roller, (_AT_REST, _AT_REST)))

@@ -1,0 +1,45 @@
+"""The loaded contacts of the solved step, gathered for each two faces."""
+
+from collections.abc import Container, Mapping
+from math import hypot, sqrt
+
+from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.terms import UnsteadyError
+from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.points import Point
+from plantsim.geometry.transform import Vector
+
+
+class Touch:
+    """Of a part, on another body."""
+
+    def __init__(self, part: Assembly, other: Member, points: list[Point]) -> None:
+        self.other, self._points = other, points
+        self.load = self.friction = 0.0  # N, each summed over the points whatever its direction
+        heaviest = points[0]
+        for point in points:
+            self.load += point.pressure
+            self.friction += hypot(point.first_friction, point.second_friction)
+            if point.pressure > heaviest.pressure:
+                heaviest = point
+        self.body, self.at, self.normal = other.body_of(heaviest.other_link), heaviest.other_at, heaviest.normal
+        own, others = part.materials[heaviest.link], other.materials[heaviest.other_link]
+        self.grip = self.load * sqrt(own.friction * others.friction)  # N that its friction can give
+
+    def drag(self, way: Vector) -> float:
+        """Its friction on the part, along a unit vector."""
+        return sum(point.friction_along(way) for point in self._points)
+
+
+def touches_of(
+    part: Assembly, points: list[Point], members: Mapping[int, Member], felt: Container[Member]
+) -> list[Touch]:
+    faces: dict[tuple[int, int, int, bool, bool, bool], list[Point]] = {}
+    for point in points:
+        if point.pressure > 0:
+            x, y, z = point.normal  # opposite faces differ in one of the signs, and noise changes none
+            key = (point.link, point.other_body, point.other_link, x > 0.3, y > 0.3, z > 0.3)
+            faces.setdefault(key, []).append(point)
+    if any(members[key[1]] in felt for key in faces):
+        raise UnsteadyError("a sensor feels a contact")
+    return [Touch(part, members[key[1]], own) for key, own in faces.items()]
