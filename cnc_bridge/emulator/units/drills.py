@@ -87,8 +87,12 @@ class Drill:
         what += f" ({probe}.rises): the bar has another section, or the probe has failed"
         touched_at = yield from self._feed.latch(-2 * scatter, _PROBING / max(io.cycle, 0.01), probe, what)
         io[f"{probe}.deploy"] = False
+        # The drills' strokes follow this, so a wild value would ram them into the bar.
+        if abs(off := touched_at - stylus - nominal) > scatter + _PROBE_MARGIN:
+            seen = f"the probe has latched a place {off:.0f} mm off, outside its search ({probe}.rise_position)"
+            raise SequenceError("sensor_fault", f"{seen}: its latch has failed")
         yield from self._feed.move(self._clear_of(profile))
-        return touched_at - stylus - nominal
+        return off
 
     def park(self) -> Sequence:
         self._io[f"{self._name}.run"] = False
