@@ -42,7 +42,7 @@ def test_each_controller_lists_its_alarms_and_its_page_explains_them(scene, job)
     page = (ROOT / "docs" / f"{scene}.md").read_text(encoding="utf-8")
     kinds = read_work_order(load_scene(scene), job, ()).control.alarms
     assert [kind for kind in kinds if f"`{kind}`" not in page] == []
-    sources = [path for path in (ROOT / "cnc_bridge" / "emulator").rglob("*.py")]
+    sources = list((ROOT / "cnc_bridge" / "emulator").rglob("*.py"))
     sorter_only = {path for path in sources if path.name.startswith("sorter")}
     own = sorter_only if not job else set(sources) - sorter_only
     raised = {kind for path in own for kind in re.findall(r'(?:SequenceError|Rule)\(\s*"(\w+)"', path.read_text())}
@@ -59,7 +59,7 @@ def test_each_controller_lists_its_alarms_and_its_page_explains_them(scene, job)
         (LINE, "broken_wire drill_o_probe.rise_position", "sensor_fault", "outside its search"),
         (LINE, "stuck drill_v.cutting true | drill_v.at_speed", "sensor_fault", "load in the air"),
         (LINE, "broken_wire drill_u.at_speed | drill_u.cutting", "tool_stalled", "drill_u"),
-        (LINE, "stuck infeed.run true | infeed.run", "stop_failed", "infeed.running"),
+        (LINE, "stuck infeed.running true | infeed.running", "stop_failed", "infeed.running"),
         (SORTER, "stuck metal true", "sensor_fault", "metal.near has shown no gap"),
         (SORTER, "stuck pusher_0.extended true", "sensor_fault", "both true"),
         (SORTER, "slow belt | bin_0.count == 0 and exit.rises == 2 and not exit.blocked", "timeout", "has not brought"),
@@ -70,8 +70,8 @@ def test_each_controller_lists_its_alarms_and_its_page_explains_them(scene, job)
 def test_a_fault_ends_in_its_alarm_and_a_safe_stop(plant, fault, alarm, saying):
     (kind, target, *value), when = fault.partition(" | ")[0].split(), fault.partition(" | ")[2]
     entry = {"kind": kind, "target": target} | ({"value": True} if value else {}) | ({"when": when} if when else {})
-    also, at_rest = (["timeout"], 4) if alarm == "stop_failed" else (["unsorted"] if plant is SORTER else [], 1.6)
-    expect = [{"alarm": alarm, "saying": saying, "also": also}, {"safe_stop": at_rest}]
+    also = "unsorted" if plant is SORTER else "timeout" if alarm == "stop_failed" else alarm
+    expect = [{"alarm": alarm, "saying": saying, "also": [also]}, {"safe_stop": 1.6}]
     scenario = {"format": 1, "mode": "kinematics", "time_limit": 40, **plant, "faults": [entry], "expect": expect}
     verdict = run_scenario(load_scenario(scenario))
     assert verdict.passed, str(verdict)
