@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cnc_bridge.arrays import picker
 from cnc_bridge.emulator.plc import Io, SequenceError
 
-_SCAN = 0.05  # s between two looks at the rules
+_SCAN = 0.05  # s between two looks at the rules, at most
 _CHANGES, _WITHIN = 6, 0.5  # so many changes of a sensor within so many s are chatter
 _MOVING = 1.0  # mm from one scan to the next; a jaw that holds a part may creep by less
 
@@ -37,7 +37,7 @@ class Supervisor:
             for name, before, now in zip(self._sensors, self._levels, levels, strict=True):
                 if before != now:
                     self._note_change(name)
-            self._levels = levels
+            self._levels, self._next_scan = levels, 0.0  # so that no rule misses an answer, however brief
         if io.clock >= self._next_scan:
             self._next_scan = io.clock + _SCAN - 1e-9
             self._scan()
