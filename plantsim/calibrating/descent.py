@@ -57,11 +57,11 @@ def descend(
         stencils = {index: [each for each in _stencil(point, index, widths[index]) if each != point] for index in free}
         tried = [point, *(each for pair in stencils.values() for each in pair)]
         step = _step(slopes, land.residual(point), np.array([point[index] for index in free]))
-        if float(np.sum((slopes @ step) ** 2)) > _NOTABLE / 2:
+        if (promised := float(np.sum((slopes @ step) ** 2))) > _NOTABLE / 2:
             for shares in ((1.0,), (0.4, 2.0)):
                 yield (trials := [shifted(point, free, share * step) for share in shares])
                 tried += trials
-                if land.cost(trials[0]) < cost - float(np.sum((slopes @ step) ** 2)) / 2:
+                if land.cost(trials[0]) < cost - promised / 2:
                     break
         before, point = point, min(tried, key=land.cost)
         gain, coarse = cost - land.cost(point), False
@@ -70,7 +70,7 @@ def descend(
             if rise > _NEAR and widths[index] > FINEST and abs(point[index] - before[index]) < widths[index] * 0.99:
                 widths[index] *= min(max(sqrt(_NEAR / 4 / rise), 1 / 6), 1 / 2)
                 coarse = True
-        stalls = stalls + 1 if gain < 0.1 * (land.cost(point) - goal) < inf else 0
+        stalls = stalls + 1 if max(10 * gain, 2 * promised * coarse) < land.cost(point) - goal < inf else 0
         if (gain < _NOTABLE and not coarse) or stalls == 2:
             break
     return point

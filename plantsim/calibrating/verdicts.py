@@ -1,6 +1,7 @@
 """What the trace says of each parameter, in words and numbers that claim no more than that."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import ceil, floor, log10
 
 import numpy as np
@@ -11,6 +12,7 @@ from plantsim.calibrating.outcome import Estimate, Status
 from plantsim.calibrating.parameters import OFFSET, Parameter, Point, moved
 
 UNEXPLAINED = "even the best fit does not explain the trace"
+_ENGINE = 0.01  # of a value: a quiet trace can be finer than the steps of the simulation are true
 _WIDE = 0.2  # an interval's width over its value, from which it is asked whether another parameter is the cause
 _LOOSE = 0.5  # likewise, from which no value is given
 _NARROW = 0.15  # of the range. It spares a delay near 0, whose interval is wide only beside its value
@@ -48,7 +50,8 @@ def judge(land: Landscape, point: Point, index: int, interval: Interval) -> Step
     parameter = land.parameters[index]
     value = parameter.value(point[index])
     shares = (interval.low or 0.0, 1.0 if interval.high is None else interval.high)
-    low, high = map(parameter.value, shares)
+    least = _ENGINE * min(abs(value), parameter.high - parameter.low)
+    low, high = min(parameter.value(shares[0]), value - least), max(parameter.value(shares[1]), value + least)
     scale = 10.0 ** _digits(min(high - low, abs(low) / 5 or np.inf, abs(high) / 5 or np.inf))
     low, high = float(f"{floor(low * scale + 1e-6) / scale:.12g}"), float(f"{ceil(high * scale - 1e-6) / scale:.12g}")
     ends = (None if interval.low is None else low, None if interval.high is None else high)
@@ -73,11 +76,8 @@ def judge(land: Landscape, point: Point, index: int, interval: Interval) -> Step
     ):
         partners = yield from _partners(land, point, index, extremes[free.index(False)])
         if partners and (wide or any(each[other] in (0, 1) for each in extremes for other in partners)):
-            said = {(False, True): f"at least {low:g}; ", (True, False): f"at most {high:g}; "}.get(
-                (is_open[0], is_open[1]), ""
-            )
-            told = _coupling(land, index, partners)
-            return estimate("coupled", told if "only" in told else said + told, partners)
+            # Its ends would only mirror the others' bounds.
+            return replace(estimate("coupled", _coupling(land, index, partners), partners), low=None, high=None)
     if all(is_open):
         return estimate("no_influence", f"any value from {parameter.low:g} to {parameter.high:g} fits the trace")
     if any(is_open):

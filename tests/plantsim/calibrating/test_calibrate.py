@@ -81,6 +81,7 @@ def test_a_drive_s_force_is_recovered_whatever_the_number_of_workers(slide, spri
         for workers in (None, 2)
     )
     assert one.ok and one.overrides["force"] == pytest.approx(60, rel=0.02)  # a step of 2 ms is 0.5% of the run
+    assert one.parameters["force"].low < 60 < one.parameters["force"].high
     assert (one.parameters, one.runs) == (two.parameters, two.runs)
 
 

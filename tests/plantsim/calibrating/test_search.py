@@ -32,7 +32,7 @@ class Formula:
         return []
 
 
-def fit(model, truth, bounds, seed=0, noise=1.0, every=1, offset=None, most=None):
+def fit(model, truth, bounds, seed=0, noise=1.0, every=1, offset=None, most=None, tolerance=0.05):
     """`truth` is the measured signals without their noise, which may be a function of the random generator."""
     chance, channels = np.random.default_rng(seed), []
     for index, values in enumerate(truth if isinstance(truth, list) else [truth]):
@@ -42,7 +42,7 @@ def fit(model, truth, bounds, seed=0, noise=1.0, every=1, offset=None, most=None
         channels.append(channel_of(Series(signal, "", T[::every], (values + added)[::every]), CYCLE, 0.0))
     parameters = parameters_of(bounds | ({"--offset": offset} if offset else {}))
     runs = Formula(model, most or 300 * len(parameters))
-    return conclude(Landscape(parameters, channels, 0.0, runs), runs, {}, 0.05, len(T) - 1, CYCLE)[0]
+    return conclude(Landscape(parameters, channels, 0.0, runs), runs, {}, tolerance, len(T) - 1, CYCLE)[0]
 
 
 def holds(estimate, truth, within):
@@ -85,10 +85,12 @@ def test_a_smooth_parameter_is_found_in_few_runs_and_its_interval_is_three_sigma
 @pytest.mark.parametrize("seed", SEEDS)
 def test_noise_that_drifts_widens_the_interval(seed):
     def drifting(chance):
-        return np.convolve(chance.normal(0, 2 / np.sqrt(20), len(T) + 19), np.ones(20), "valid")
+        return np.convolve(chance.normal(0, 8 / np.sqrt(20), len(T) + 19), np.ones(20), "valid")
 
-    mu, white = (fit(drag, drag(0.23), {"mu": (0.05, 0.8)}, seed, each).parameters["mu"] for each in (drifting, 2))
-    holds(mu, 0.23, 0.03)
+    mu, white = (
+        fit(drag, drag(0.23), {"mu": (0.05, 0.8)}, seed, each, tolerance=0.2).parameters["mu"] for each in (drifting, 8)
+    )
+    holds(mu, 0.23, 0.05)  # three times the 1.6% that this noise leaves
     assert mu.high - mu.low > 1.5 * (white.high - white.low)  # twenty rows drift together: 4.5 times, ideally
 
 
@@ -133,6 +135,15 @@ def test_a_rough_floor_does_not_make_a_pit_of_a_valley(seed, grain):
     found = fit(rough, drag(0.23), {"mu": (0.05, 0.8), "force": (200, 3000)}, seed, noise=0.5)
     assert found.overrides == {}
     holds(fit(rough, drag(0.23), {"mu": (0.05, 0.8)}, seed, noise=0.5).parameters["mu"], 0.23, 0.02)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_steep_and_curved_valley_is_followed(seed):
+    def grip(mu=0.4, force=1000.0):
+        """The friction of the table works against that of the jaws."""
+        return np.clip(mu * (2 * force - 600), 0, 600) * T**2
+
+    assert statuses(fit(grip, grip(0.23), {"mu": (0.05, 0.8), "force": (300, 3000)}, seed, 0.3)) == ["coupled"] * 2
 
 
 @pytest.mark.parametrize("seed", SEEDS)
