@@ -36,7 +36,8 @@ def show_sweep(sweep: Sweep) -> None:
         console.line(f"With seed {sweep.seed}, {share_in_words(sweep.counts['passed'], sweep.draws)}")
     if not sweep.ok:
         console.line("The sweep is not complete. The same command makes the runs that have no verdict.", "red")
-    console.line(f"Wrote {', '.join(sweep.files)}")
+    if sweep.files:
+        console.line(f"Wrote {', '.join(sweep.files)}")
 
 
 def _row(number: int, run: Run, measures: Sequence[str]) -> list[str | Text]:

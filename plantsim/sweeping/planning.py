@@ -15,7 +15,8 @@ _BATCHES_EACH = 8
 _WALL_LIMIT = 600.0  # s for each trial
 
 
-def check_all(trials: Sequence[Trial], workers: Workers, stop: Flag) -> list[Trial]:
+def check_all(trials: Sequence[Trial], workers: Workers, stop: Flag) -> list[Trial] | None:
+    """None if it was stopped."""
     done: list[Trial] = []
     began = time.monotonic()
     while len(done) < len(trials) and time.monotonic() < began + _ALONE:
@@ -27,8 +28,8 @@ def check_all(trials: Sequence[Trial], workers: Workers, stop: Flag) -> list[Tri
         if each.failure:
             raise each.failure.as_error()
         found[each.index] = each.value or []
-    if stop.is_set() and len(found) < len(batches):
-        raise KeyboardInterrupt
+    if len(found) < len(batches):
+        return None
     return done + [trial for index in sorted(found) for trial in found[index]]
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event as Flag
 from typing import Any
@@ -73,24 +74,16 @@ def sweep(
         check_some([first])  # by the path as it was given, for the message
         loaded = load_scenario(first.path, {**fixed, **first.settings})
         first = replace(first, path=str(Path(loaded.path).absolute()))
-        trials = check_all([replace(first, settings=point) for point in planned], pool, stop)
-        if cluster := None if scheduler is None else stack.enter_context(Cluster(scheduler, note)):
-            pool.close()
-            cluster.check(first.identity)
-        journal = None if out is None else stack.enter_context(Journal(Path(out)))
-        runs = _kept(trials, journal, note)
-        reused = sum(run.judged for run in runs)
-        missing = [index for index, run in enumerate(runs) if not run.judged]
-        rest = [trials[index] for index in missing]
-        with closing(cluster.as_finished(rest, stop) if cluster else _locally(rest, pool, stop)) as finished:
-            for count, (index, run) in enumerate(finished, reused + 1):
-                if isinstance(run, Mismatch):
-                    raise InputError(f"the sweep has stopped: {run.cause}")
-                if journal and run.judged:
-                    journal.add(rest[index].key, run)
-                runs[missing[index]] = run
-                if progress:
-                    progress(count / len(runs), f"{count:,} of {len(runs):,} runs")
+        runs, reused, journal = [Run(point, "not_run") for point in planned], 0, None
+        if trials := check_all([replace(first, settings=point) for point in planned], pool, stop):
+            if cluster := None if scheduler is None else stack.enter_context(Cluster(scheduler, note)):
+                pool.close()
+                cluster.check(first.identity)
+            if journal := None if out is None else stack.enter_context(Journal(Path(out))):
+                runs = _kept(trials, journal, note)
+            reused = sum(run.judged for run in runs)
+            as_finished = cluster.as_finished if cluster else partial(_locally, pool)
+            _complete(runs, trials, lambda rest: as_finished(rest, stop), journal, progress)
         pool.close()
         for warning in (warning for run in runs for warning in run.warnings):
             note(warning)
@@ -112,7 +105,9 @@ def sweep(
             wall_s=time.perf_counter() - began,
             warnings=tuple(warnings),
         )
-        return found if out is None else folder.write(Path(out), found, lambda: time.perf_counter() - began)
+        return (
+            found if journal is None else folder.write(journal.path.parent, found, lambda: time.perf_counter() - began)
+        )
 
 
 def _check_options(scenario: object, workers: int | None, scheduler: str | None, wall_limit: float | None) -> None:
@@ -145,10 +140,8 @@ def _fixed(vary: Mapping[str, Any], overrides: Mapping[str, Any], seed: int | No
         raise InputError(str(error)) from None
 
 
-def _kept(trials: Sequence[Trial], journal: Journal | None, warn: Callable[[str], None]) -> list[Run]:
+def _kept(trials: Sequence[Trial], journal: Journal, warn: Callable[[str], None]) -> list[Run]:
     """The run of each trial as the journal has it, or else one that is not run."""
-    if journal is None:
-        return [Run(trial.settings, "not_run") for trial in trials]
     folder.clear(journal.path.parent)
     if journal.damaged:
         warn(f"{journal.path}: passed over {journal.damaged} lines that are cut off or damaged")
@@ -156,6 +149,26 @@ def _kept(trials: Sequence[Trial], journal: Journal | None, warn: Callable[[str]
     return [replace(run, settings=trial.settings) for run, trial in zip(kept, trials, strict=True)]
 
 
-def _locally(trials: Sequence[Trial], pool: Workers, stop: Flag) -> Finished:
+def _complete(
+    runs: list[Run],
+    trials: Sequence[Trial],
+    as_finished: Callable[[list[Trial]], Finished],
+    journal: Journal | None,
+    progress: Progress | None,
+) -> None:
+    """A run without a verdict is not kept, as what ended it may not come again."""
+    missing = [index for index, run in enumerate(runs) if not run.judged]
+    with closing(as_finished([trials[index] for index in missing])) as finished:
+        for count, (index, run) in enumerate(finished, len(runs) - len(missing) + 1):
+            if isinstance(run, Mismatch):
+                raise InputError(f"the sweep has stopped: {run.cause}")
+            if journal and run.judged:
+                journal.add(trials[missing[index]].key, run)
+            runs[missing[index]] = run
+            if progress:
+                progress(count / len(runs), f"{count:,} of {len(runs):,} runs")
+
+
+def _locally(pool: Workers, trials: Sequence[Trial], stop: Flag) -> Finished:
     for done in pool.as_finished(carry_out, trials, wall_limit=lambda trial: trial.wall_limit, stop=stop):
         yield done.index, settled(trials[done.index], done)

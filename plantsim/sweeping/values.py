@@ -124,16 +124,16 @@ def _stepped(low: Decimal, high: Decimal, step: Decimal) -> Listed:
 
 
 def _listed(given: Iterable[Any]) -> Listed:
+    if not 0 < len(items := list(given)) <= MAX_VALUES:
+        raise ValueError(f"give from 1 to {MAX_VALUES:,} values")
     values: dict[Any, Any] = {}
-    for value in map(plain_value, given):
+    for value in map(plain_value, items):
         if value is None:
             raise ValueError("a value is empty")
         if (key := value if is_number(value) else json.dumps(value)) in values:
             hint = "; a decimal point is written as a point" if is_number(value) else ""
             raise ValueError(f"the value {shown(value)[:40]} is given twice{hint}")
         values[key] = value
-    if not 0 < len(values) <= MAX_VALUES:
-        raise ValueError(f"give from 1 to {MAX_VALUES:,} values")
     return Listed(tuple(values.values()))
 
 
