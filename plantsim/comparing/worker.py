@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from math import degrees
 from pathlib import Path
 from threading import Event as Flag
@@ -18,6 +19,7 @@ from plantsim import running
 from plantsim.comparing.messages import Activity, End, Order, Refusal, Start
 from plantsim.machining.stock import MM
 from plantsim.scene.loader import load_scene
+from plantsim.session import Session
 from plantsim.simulation import Simulation
 from plantsim.workers.process import pipe_to_parent, send
 
@@ -58,26 +60,24 @@ def _run(order: Order, pipe: IO[bytes], stop: Flag) -> End:
         plantsim.load_plugin(plugin)
     scene, recorder = load_scene(order.scene, order.overrides), _Recorder(pipe)
     began = time.process_time()
-    result = running.run(
-        scene,
-        job=order.job,
-        stock=order.stock,
-        duration=order.duration,
-        mode=order.mode,
-        in_process=True,
-        out=order.out,
-        stop=stop,
-        progress=lambda share, text: send(Activity(share, text), pipe),
-        warn=recorder.warnings.append,
-        _observe=recorder.watch,
-    )
-    cpu_s, world = time.process_time() - began - recorder.cpu_s, recorder.simulation.rig.world
+    running.check_duration(order.duration)
+    with Session(scene, order.job, order.stock, order.mode, order.out, recorder.warnings.append) as session:
+        session.report_later = True  # or its time and memory would count as the engine's
+        recorder.watch(session.simulation)
+        running.check_order(session, order.duration)
+        result = running.carry_out(
+            session, order.duration, True, stop, lambda share, text: send(Activity(share, text), pipe)
+        )
+        cpu_s, peak_mb = time.process_time() - began - recorder.cpu_s, _peak_mb()
+        if failure := session.write_report(result):
+            result = replace(result, warnings=(*result.warnings, failure))
+    world = session.simulation.rig.world
     joints = {
         name: (joint.position * MM, "mm") if joint.spec.type == "prismatic" else (degrees(joint.position), "deg")
         for name, joint in world.joints.items()
         if not joint.surface
     }
-    return End(result, cpu_s, _peak_mb(), joints, {part.name: part.pose[:3, :3] for part in world.parts})
+    return End(result, cpu_s, peak_mb, joints, {part.name: part.pose[:3, :3] for part in world.parts})
 
 
 def _peak_mb() -> float | None:

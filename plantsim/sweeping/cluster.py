@@ -147,4 +147,4 @@ class Cluster:
         return staffed
 
     def _lost(self) -> InputError:
-        return InputError(f"the scheduler at {self._address} has gone, or has cancelled the sweep")
+        return InputError(f"the scheduler at {self._address} has gone; a journal keeps the finished runs")

@@ -13,6 +13,7 @@ from plantsim.sweeping.trial import Mismatch, Trial, contents
 
 _LEAST_WALL_LIMIT = 600.0  # s
 _WALL_PER_SIMULATED = 30.0
+_OF_THE_MODEL = ("unstable", "plugin")  # alarms that say nothing of the machine
 
 _own_identity = cache(identity)  # in a worker, whose code is what it was at its start
 
@@ -55,8 +56,8 @@ def _changed(trial: Trial, scenario: Scenario) -> Mismatch | None:
 
 def _run_of(trial: Trial, verdict: Verdict) -> Run:
     alarms = verdict.result.alarms
-    if unstable := next((alarm for alarm in alarms if alarm.kind == "unstable"), None):
-        return Run(trial.settings, "crashed", (unstable.message,))  # that says nothing of the machine
+    if broken := next((alarm for alarm in alarms if alarm.kind in _OF_THE_MODEL), None):
+        return Run(trial.settings, "crashed", (broken.message,))
     return Run(
         trial.settings,
         "passed" if verdict.passed else "failed",

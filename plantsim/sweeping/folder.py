@@ -33,10 +33,14 @@ def write(folder: Path, sweep: Sweep, elapsed: Callable[[], float]) -> Sweep:
     write_whole(folder / _CSV, as_csv(sweep))
     plots = grid_plots if sweep.draws is None else draw_plots
     plots.draw_map(sweep, folder / _MAP)
-    grid_plots.draw_limits(sweep, folder / _LIMITS)
+    names = [_JSON, _CSV, _MAP]
+    if len(sweep.limits) > 1:
+        grid_plots.draw_limits(sweep, folder / _LIMITS)
+        names.append(_LIMITS)
     if measures := telling_measures(sweep):
         plots.draw_measures(sweep, measures, folder / _MEASURES)
-    files = tuple(str(folder / name) for name in _NAMES if name == _JSON or (folder / name).exists())
+        names.append(_MEASURES)
+    files = tuple(str(folder / name) for name in names)
     sweep = replace(sweep, files=files, wall_s=elapsed())
     write_whole(folder / _JSON, json.dumps(sweep.as_json(), indent=1).encode())
     return sweep

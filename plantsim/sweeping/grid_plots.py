@@ -88,8 +88,6 @@ def _cells(axes: "Axes", runs: Sequence[Run], x: Scale, y: Scale | None) -> None
 
 def draw_limits(sweep: Sweep, path: Path) -> None:
     main, others = _roles(sweep)
-    if not (sweep.limits and others):
-        return
     x, y = Scale(sweep.runs, others[-1]), Scale(sweep.runs, main)
     facets, note = _facets(sweep, others[:-1])
     with chart(path, *_size(len(facets))) as figure:
@@ -116,8 +114,8 @@ def _brackets(axes: "Axes", limits: Sequence[Limit], x: Scale, y: Scale) -> None
         axes.vlines(places, passes, fails, color=GREY, linewidth=2, label="the limit lies between")
     for place, limit in zip(places, limits, strict=True):
         for span in (span for span in limit.spans if span.status == "passed"):
-            style = {"linewidth": 7, "alpha": 0.2, "solid_capstyle": "round", "marker": "none", "label": "passes"}
-            axes.plot([place] * 2, [span.low, span.high + 1e-6 * (high - low)], color=BLUE, **style)  # type: ignore[arg-type]
+            ends = [span.low - 0.003 * (high - low), span.high + 0.003 * (high - low)]  # a single value shows too
+            axes.plot([place] * 2, ends, color=BLUE, linewidth=7, alpha=0.2, solid_capstyle="round", label="passes")
         if limit.kind in _NOTES and len(limits) <= 2 * MOST_PANELS:
             axes.text(place, high + 0.03 * (high - low), _NOTES[limit.kind], ha="center", va="bottom", size=8)
         elif limit.passes is not None and len(limits) <= MOST_PANELS:

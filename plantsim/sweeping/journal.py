@@ -28,6 +28,7 @@ class Journal:
         self.path = folder / FILE_NAME
         self.runs: dict[str, Run] = {}
         self.damaged = 0  # lines
+        self.new = False
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b")
@@ -56,6 +57,7 @@ class Journal:
         self._file.seek(0)
         last = self._file.readline(_LONGEST_LINE)
         if _HEADER.startswith(last):  # new, or torn in its first line
+            self.new = True
             self._write(_HEADER[len(last) :] + b"\n")
             return
         self._check_header(last)
@@ -76,7 +78,7 @@ class Journal:
         if not isinstance(header, dict) or header.get("kind") != _KIND:
             raise InputError("this is no sweep's journal; move it, or choose another folder", self.path, 1)
         if (version := header.get("format")) != FORMAT:
-            raise InputError(f"the journal has format {str(version)[:20]}; this version reads {FORMAT}", self.path, 1)
+            raise InputError(f"the journal has format {version!r:.20}; this version reads {FORMAT}", self.path, 1)
 
     def _take(self, line: dict[str, Any]) -> None:
         if line["check"] != _check({"key": line["key"], "run": line["run"]}):

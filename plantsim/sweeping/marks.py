@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 LOOKS: dict[Status, dict[str, Any]] = {
     "passed": {"color": BLUE, "marker": "o"},
     "failed": {"color": ORANGE, "marker": "x"},
-    "crashed": {"color": INK, "marker": "$?$"},
+    "crashed": {"color": INK, "marker": "^"},
     "not_run": {"color": GREY, "marker": "_"},
 }
 _MOST_TICKS = 16
@@ -72,5 +72,5 @@ def finish(figure: "Figure", title: str) -> None:
     width = figure.get_figwidth()
     figure.suptitle(label(title, int(10 * width)))
     if entries:
-        columns = max(1, int(13 * width / (8 + max(map(len, entries)))))
+        columns = max(1, int(14.5 * width / (8 + max(map(len, entries)))))
         figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)

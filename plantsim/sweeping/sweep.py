@@ -142,7 +142,8 @@ def _fixed(vary: Mapping[str, Any], overrides: Mapping[str, Any], seed: int | No
 
 def _kept(trials: Sequence[Trial], journal: Journal, warn: Callable[[str], None]) -> list[Run]:
     """The run of each trial as the journal has it, or else one that is not run."""
-    folder.clear(journal.path.parent)
+    if not journal.new:
+        folder.clear(journal.path.parent)
     if journal.damaged:
         warn(f"{journal.path}: passed over {journal.damaged} lines that are cut off or damaged")
     kept = [journal.runs.get(trial.key, Run({}, "not_run")) for trial in trials]
