@@ -1,4 +1,4 @@
-"""The docs' sweep on one core and on two, from the command's start to its end, plots included."""
+"""The docs' sweep, on a finer grid, on one core and on two. Start-up and plots are included."""
 
 import json
 import os
@@ -8,14 +8,14 @@ import tempfile
 import time
 
 LEAST_GAIN = 1.7
-SWEEP = ["feed-slip", "--vary", "friction=0.1..0.4:0.05", "--vary", "speed=200..1500:100"]
+SWEEP = ["feed-slip", "--vary", "friction=0.1..0.4:0.05", "--vary", "speed=200..1560:80"]
 
 
 def timed(cores: list[int]) -> tuple[float, list[object]]:
     """Confined to those cores, so that with one of them the parent does not get the other for free."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "plantsim", "sweep", *SWEEP, "--json", "--out", folder]
-        began = time.perf_counter()
+        began, used = time.perf_counter(), sum(os.times()[2:4])
         done = subprocess.run(
             [*command, "--workers", str(len(cores))],
             capture_output=True,
@@ -25,6 +25,8 @@ def timed(cores: list[int]) -> tuple[float, list[object]]:
         seconds = time.perf_counter() - began
     if done.returncode:
         sys.exit(f"the sweep failed: {done.stderr[-1000:]}")
+    # If this grows with two cores, they slow each other down.
+    print(f"--workers {len(cores)}: {sum(os.times()[2:4]) - used:.1f} s of processor time", flush=True)
     return seconds, json.loads(done.stdout)["runs"]
 
 

@@ -56,9 +56,9 @@ def test_a_mistake_is_found_before_any_run(scenario, tmp_path, capsys, flags, ca
 
 def test_a_run_without_a_verdict_is_neither_a_pass_nor_a_fail(scenario, monkeypatch):
     monkeypatch.setattr("plantsim.sweeping.planning._ALONE", 0)  # the workers check the settings, as in a large sweep
-    found = plantsim.sweep(scenario, {"trouble": "die,raise,none"}, workers=1)
-    assert [run.status for run in found.runs] == ["crashed", "crashed", "passed"] and not found.ok
-    assert "signal 9" in found.runs[0].reasons[0] and "a bug" in found.runs[1].reasons[0]
+    found = plantsim.sweep(scenario, {"trouble": "raise,none,die"}, workers=1)
+    assert [run.status for run in found.runs] == ["crashed", "passed", "crashed"] and not found.ok
+    assert "a bug" in found.runs[0].reasons[0] and "signal 9" in found.runs[2].reasons[0]
 
 
 def test_a_killed_sweep_goes_on_where_it_was(scenario, tmp_path, wait_for, monkeypatch):
