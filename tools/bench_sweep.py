@@ -8,7 +8,7 @@ import tempfile
 import time
 
 LEAST_GAIN = 1.7
-SWEEP = ["feed-slip", "--vary", "friction=0.1..0.4:0.05", "--vary", "speed=200..1560:80"]
+SWEEP = ["bundled/feed-slip", "--vary", "friction=0.1..0.4:0.05", "--vary", "speed=200..1560:80"]
 
 
 def timed(cores: list[int]) -> tuple[float, list[object]]:

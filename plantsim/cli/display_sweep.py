@@ -30,7 +30,8 @@ def show_sweep(sweep: Sweep) -> None:
     counts = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in sweep.counts.items() if count)
     kept = f"; {sweep.reused:,} were in the journal" if sweep.reused else ""
     console.line(
-        f"{len(sweep.runs):,} runs in {sweep.wall_s:.1f} s: {counts}{kept}", "bold" if sweep.ok else "bold red"
+        f"{len(sweep.runs):,} run{'s' * (len(sweep.runs) > 1)} in {sweep.wall_s:.1f} s: {counts}{kept}",
+        "bold" if sweep.ok else "bold red",
     )
     if sweep.draws and sweep.ok:
         console.line(f"With seed {sweep.seed}, {share_in_words(sweep.counts['passed'], sweep.draws)}")

@@ -4,7 +4,9 @@ from argparse import ArgumentParser
 
 
 def add_sweep_flags(sweep: ArgumentParser) -> None:
-    sweep.add_argument("scenario", metavar="SCENARIO", help="a scenario file, or a bundled one such as feed-slip")
+    sweep.add_argument(
+        "scenario", metavar="SCENARIO", help="a scenario file, or a bundled one such as bundled/feed-slip"
+    )
     sweep.add_argument(
         "--vary",
         action="append",

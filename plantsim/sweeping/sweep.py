@@ -13,9 +13,8 @@ from threading import Event as Flag
 from typing import Any
 
 from cnc_bridge.emulator.runner import Progress
-from cnc_bridge.errors import InputError, unknown_name
+from cnc_bridge.errors import InputError
 from plantsim.scenarios import load_scenario
-from plantsim.scene.files import BUNDLED_SCENARIOS
 from plantsim.sweeping import folder
 from plantsim.sweeping.cluster import Cluster
 from plantsim.sweeping.execution import carry_out
@@ -70,7 +69,7 @@ def sweep(
         pool = stack.enter_context(Workers(workers))
         if scheduler is None:
             pool.warm_up(carry_out.__module__, most=len(planned))
-        first = Trial(_found(scenario), fixed, planned[0], identity(), {}, wall_limit or 0.0)
+        first = Trial(os.fspath(scenario), fixed, planned[0], identity(), {}, wall_limit or 0.0)
         check_some([first])  # by the path as it was given, for the message
         loaded = load_scenario(first.path, {**fixed, **first.settings})
         first = replace(first, path=str(Path(loaded.path).absolute()))
@@ -117,17 +116,6 @@ def _check_options(scenario: object, workers: int | None, scheduler: str | None,
         raise InputError("--workers is for local processes; a cluster has its own")
     if wall_limit is not None and not 0 < wall_limit < math.inf:
         raise InputError(f"the wall limit must be a number of seconds above 0, not {wall_limit:g}")
-
-
-def _found(scenario: str | os.PathLike[str]) -> str:
-    bundled = {path.stem: path for path in BUNDLED_SCENARIOS.glob("*.yaml")}
-    if os.path.isfile(name := os.fspath(scenario)) or (
-        name not in bundled and (Path(name).suffix or os.path.isdir(name))
-    ):
-        return name
-    if name not in bundled:
-        raise InputError(unknown_name("file or bundled scenario", name, bundled))
-    return str(bundled[name])
 
 
 def _fixed(vary: Mapping[str, Any], overrides: Mapping[str, Any], seed: int | None) -> dict[str, Any]:

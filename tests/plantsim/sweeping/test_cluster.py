@@ -82,7 +82,7 @@ def test_workers_without_the_files_give_the_same_runs(project, dask, wait_for, w
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(plantsim.InputError, match="extra 'dask'"):
-        plantsim.sweep("feed-slip", {"speed": [300]}, scheduler="unused")
+        plantsim.sweep("bundled/feed-slip", {"speed": [300]}, scheduler="unused")
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
@@ -92,4 +92,4 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         taken.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{taken.getsockname()[1]}"
         with pytest.raises(plantsim.InputError, match=f"no Dask scheduler answers at {address}"):
-            plantsim.sweep("feed-slip", {"speed": [300]}, scheduler=address)
+            plantsim.sweep("bundled/feed-slip", {"speed": [300]}, scheduler=address)

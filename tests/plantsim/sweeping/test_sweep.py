@@ -25,7 +25,7 @@ def scenario(project):
 def test_the_feed_limit_is_that_of_friction_and_grip(tmp_path, capsys):
     """v = 2 mu F t / m, less up to 10% for the jaw's force that the rollers bear."""
     flags = ["--vary", "friction=0.1,0.4", "--vary", "speed=325,361,1300,1440", "--workers", "1", "--must-pass"]
-    assert main(["sweep", "feed-slip", *flags, "--out", str(tmp_path)]) == 1
+    assert main(["sweep", "bundled/feed-slip", *flags, "--out", str(tmp_path)]) == 1
     found = json.loads((tmp_path / "sweep.json").read_text())
     assert found["ok"] and found["counts"] == {"passed": 4, "failed": 4, "crashed": 0, "not_run": 0}
     for limit in found["limits"]:
