@@ -22,7 +22,7 @@ class Placed:
 
     def __init__(self, shape: Convex, owner_to_world: Transform) -> None:
         self.shape = shape
-        self.rows: list[list[float]] = (owner_to_world @ shape.pose).tolist()
+        self.rows: list[list[float]] = owner_to_world.dot(shape.pose).tolist()  # `@` takes twice as long
         (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = self.rows
         half_x, half_y, half_z = shape.half
         reach_x = abs(a) * half_x + abs(b) * half_y + abs(c) * half_z

@@ -49,7 +49,7 @@ def from_quaternion(position: Sequence[float], quaternion: Sequence[float]) -> T
 
 def translation(offset: Sequence[float] | Array) -> Transform:
     transform = IDENTITY.copy()
-    transform[:3, 3] = offset
+    transform[0, 3], transform[1, 3], transform[2, 3] = offset  # quicker than a slice
     return transform
 
 

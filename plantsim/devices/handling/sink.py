@@ -10,9 +10,11 @@ from plantsim.engines.bodies import Frame, Part
 from plantsim.engines.watch import Lookout
 from plantsim.geometry.convex import Box
 from plantsim.geometry.distance import extent, place
-from plantsim.geometry.transform import inverse, translation
+from plantsim.geometry.transform import apply, inverse, translation
 from plantsim.scene.fields import NodeName, NotNegative, Point, Settings, Sizes, patterns, setting
 from plantsim.scene.model import DeviceSpec, Scope, fitting
+
+_FAR = 0.1  # m; a part with one point so far outside the box needs no closer look
 
 
 class SinkSettings(Settings):
@@ -64,8 +66,12 @@ devices:
         if not isinstance(part, Part) or part.children or part is self._mount.body:
             return float("inf")
         part_to_zone = inverse(self._mount.to_world @ translation(self._settings.at)) @ part.pose
-        low, high = extent(place((shape for each in part.frames for shape in each.shapes), part_to_zone))
-        margin = min(size / 2 - max(high[k], -low[k]) for k, size in enumerate(self._settings.size))
+        first, sizes = frame.shapes[0], self._settings.size
+        point = apply(part_to_zone @ first.pose, first.support(1.0, 0.0, 0.0)).tolist()
+        margin: float = min(size / 2 - abs(at) for size, at in zip(sizes, point, strict=True))
+        if margin > -_FAR:
+            low, high = extent(place((shape for each in part.frames for shape in each.shapes), part_to_zone))
+            margin = min(size / 2 - max(high[k], -low[k]) for k, size in enumerate(sizes))
         self._note(frame, margin >= 0)
         return abs(margin)
 

@@ -46,7 +46,8 @@ class Conveying:
         if not self.running:
             return
         if not self._mounts.isdisjoint(moved):
-            self.running |= {joint: self._surface(joint) for joint in self.running}
+            carried = {body for joint in moved for body in joint.bodies}
+            self.running |= {joint: self._surface(joint) for joint in self.running if joint.child in carried}
             self._carriers.known.clear()
         for joint in self.running:
             if joint.roller_radius:

@@ -60,7 +60,8 @@ class KinematicEngine(Engine):
 
     def step(self) -> None:
         targets, jaws, strokes, conveying = self._targets, self._jaws, self._strokes, self._conveying
-        rides = [ride for part in self._world.parts if part.holders and (ride := self._ride(part))]
+        parts = self._world.parts if targets or strokes.moving else ()
+        rides = [ride for part in parts if part.holders and (ride := self._ride(part))]
         for joint in self._stopping:
             joint.velocity, joint.awake = 0.0, joint in targets or joint in jaws.moving or joint in strokes.moving
         self._stopping = [*targets, *jaws.moving, *strokes.moving]
@@ -70,7 +71,7 @@ class KinematicEngine(Engine):
         if strokes.moving:
             strokes.step()
         for part, holder, part_to_holder in rides:
-            self._space.put(part, holder.pose @ part_to_holder)
+            self._space.put(part, holder.pose.dot(part_to_holder))
         if jaws.blocked:
             jaws.unblock([(part, holder) for part, holder, _ in rides])
         if jaws.moving:
@@ -82,14 +83,14 @@ class KinematicEngine(Engine):
         """A plug-in's drive moves as a jaw does, and may carry a gripper or a magnet."""
         bodies = [body for joint in self._jaws.moving for body in joint.bodies]
         rides = [
-            (part, holder, inverse(holder.pose) @ part.pose)
+            (part, holder, inverse(holder.pose).dot(part.pose))
             for part in self._world.parts
             for holder in part.holders
             if holder in bodies
         ]
         self._jaws.step()
         for part, holder, part_to_holder in rides:
-            self._space.put(part, holder.pose @ part_to_holder)
+            self._space.put(part, holder.pose.dot(part_to_holder))
 
     def _ride(self, part: Part) -> tuple[Part, Body, Transform] | None:
         """The holder that is about to move, if one is, and the part's pose in it."""
@@ -98,5 +99,5 @@ class KinematicEngine(Engine):
             while body.joint and body.joint not in self._targets and body.joint not in self._strokes.moving:
                 body = body.joint.parent
             if body.joint:
-                return part, holder, inverse(holder.pose) @ part.pose
+                return part, holder, inverse(holder.pose).dot(part.pose)
         return None

@@ -30,7 +30,7 @@ class Space:
         self._bounds: dict[Frame, Bounds] = {}  # as they were when the lists were begun
         self._near: dict[Frame, list[Frame]] = {}
         self._watched: list[Body] = []
-        self._pairs: dict[tuple[Frame, Frame], _Pair] = {}
+        self._pairs: dict[tuple[Frame, Frame, bool], _Pair] = {}
         for part in world.parts:
             self._add(part)
         world.on_part_added.append(self._add)
@@ -64,9 +64,10 @@ class Space:
 
         It is slightly negative if they overlap a little.
         """
-        pair = self._pairs.get((frame, other))
+        key = frame, other, direction > (0.0, 0.0, 0.0)  # a lift looks both ways in each step
+        pair = self._pairs.get(key)
         if pair is None:
-            pair = self._pairs[frame, other] = _Pair(frame, other)
+            pair = self._pairs[key] = _Pair(frame, other)
         return pair.room(direction, wanted)
 
     def near(self, frame: Frame) -> list[Frame]:

@@ -20,10 +20,13 @@ class Strokes:
         self._on_shove = on_shove
         self.moving: dict[JointState, float] = {}  # with their velocities
         self._frames: dict[JointState, list[Frame]] = {}
+        self._axes: dict[JointState, Array] = {}  # in the world, of the slides that nothing can turn
 
     def drive(self, joint: JointState, velocity: float) -> None:
         if joint not in self._frames:
             self._frames[joint] = solid_frames(joint.child)
+            if _keeps_its_direction(joint):
+                self._axes[joint] = joint.axis_in_world()
         if velocity:
             self.moving[joint] = velocity
             joint.wake()
@@ -52,8 +55,9 @@ class Strokes:
         self._on_shove(part)
 
     def _slide(self, joint: JointState, move: float) -> None:
-        axis, distance = joint.axis_in_world() * copysign(1.0, move), abs(move)
-        if axis @ self._up < -_STEEP:
+        axis = self._axes[joint] if joint in self._axes else joint.axis_in_world()
+        axis, distance = axis if move > 0 else -axis, abs(move)
+        if axis.dot(self._up) < -_STEEP:
             self._descend(joint, vector(axis), move)
             return
         direction, carried = vector(axis), self._carried(joint)
@@ -143,6 +147,13 @@ class Strokes:
                     shoves[other] = shove
                     waiting.append(other)
         return shoves
+
+
+def _keeps_its_direction(joint: JointState) -> bool:
+    body = joint.child
+    while body.joint and body.joint.spec.type == "prismatic":
+        body = body.joint.parent
+    return not body.movable
 
 
 def _stands_firm(frame: Frame) -> bool:
