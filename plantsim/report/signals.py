@@ -37,7 +37,7 @@ class Signals:
     def axes(self) -> Html | None:
         """Those that were involved in what went wrong come first."""
         concerned = {_device(name) for name in self._involved}
-        lively = [axis for axis in self._axes if any(self._curves[f"{axis}.{key}"].changes for key in _AXIS_KEYS)]
+        lively = [axis for axis in self._axes if self._is_lively(axis)]
         ranked = list(dict.fromkeys([*(axis for axis in self._axes if axis in concerned), *lively]))
         still = [axis for axis in self._axes if axis not in ranked]
         if not self._axes:
@@ -54,6 +54,10 @@ class Signals:
             left_out(f"{len(ranked) - MAX_AXES:,} more axes moved, and are not drawn.") if ranked[MAX_AXES:] else None,
             left_out("Stood still, and not drawn: ", ", ".join(still)) if still else None,
         )
+
+    def _is_lively(self, axis: str) -> bool:
+        """Taking up its load in the first cycle is no change."""
+        return any(self._curves[f"{axis}.{key}"].cycles[-1] > (key == "force") for key in _AXIS_KEYS)
 
     def _axis(self, axis: str) -> Html:
         def lane(size: str, key: str, label: Content, limit: float | None = None) -> Html:

@@ -213,3 +213,14 @@ def test_without_its_recording_a_report_shows_nothing_of_an_older_one(slide, jam
     report = read(tmp_path / "report.html")
     assert "could not be recorded" in report.texts("cautions")[0] and report.root.find(".//img") is None
     assert [row[2] for row in report.rows("alarms")] == ["output"]
+
+
+def test_an_axis_that_only_bears_its_load_is_not_drawn(tmp_path):
+    scene = tmp_path / "lift.yaml"
+    scene.write_text(
+        "format: 1\nnodes:\n"
+        "- {name: head, mass: 10, joint: {type: prismatic, axis: [0, 0, 1]}, shapes: [{sphere: 50}]}\n"
+        "devices: [{name: z, type: axis, joint: head}]\n"
+    )
+    assert main(["run", str(scene), "--duration", "0.2", "--out", str(tmp_path)]) == 0
+    assert "Stood still, and not drawn: z" in (tmp_path / "report.html").read_text()
