@@ -13,7 +13,7 @@ format: 1
 parameters: {force: 100}
 nodes:
   - name: carriage
-    joint: {type: prismatic, axis: [1, 0, 0], limits: [0, 5000], max_force: $force}
+    joint: {type: prismatic, axis: [1, 0, 0], limits: [0, 50000], max_force: $force}
     mass: 10
     shapes: [{box: [100, 100, 100]}]
 devices: [{name: x, type: axis, joint: carriage}]
@@ -22,9 +22,9 @@ pushed = runpy.run_path(str(EXAMPLE / "make_trace.py"))["trace"]
 
 
 def sprint(force, seed):
-    """10 kg at full force, with 2 mm of noise."""
+    """10 kg at full force, with 2 mm of noise. The setpoint is so far that the drive never brakes."""
     chance = random.Random(seed)
-    rows = (f"{row / 100},4,{force / 20 * (row / 100) ** 2 + chance.gauss(0, 0.002):.5f}\n" for row in range(51))
+    rows = (f"{row / 100},40,{force / 20 * (row / 100) ** 2 + chance.gauss(0, 0.002):.5f}\n" for row in range(51))
     return "time [s],x.setpoint [m],x.position [m]\n" + "".join(rows)
 
 
