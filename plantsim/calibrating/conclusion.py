@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from plantsim.calibrating.channels import Edges
-from plantsim.calibrating.intervals import find_best, find_intervals
+from plantsim.calibrating.intervals import find_intervals
 from plantsim.calibrating.landscape import Landscape, together
+from plantsim.calibrating.optimum import find_best
 from plantsim.calibrating.outcome import Calibration, Estimate, SignalFit
 from plantsim.calibrating.parameters import OFFSET, Point
 from plantsim.calibrating.runs import Runs, UnfinishedError

@@ -1,4 +1,4 @@
-"""Finds the best point: a spread over the whole range, then Gauss-Newton steps from slopes over a shrinking stencil.
+"""Goes downhill from a point, by Gauss-Newton steps from slopes over a shrinking stencil.
 
 A wide stencil looks past the roughness of contact and the stairs of a delay, where a derivative would see only them.
 Its own points count as candidates too, so the search moves on where the slopes mislead.

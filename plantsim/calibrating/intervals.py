@@ -8,16 +8,15 @@ from math import inf, sqrt
 
 import numpy as np
 
-from plantsim.calibrating.descent import WIDE, descend, shifted, slopes_at, spread
+from plantsim.calibrating.descent import WIDE, descend, shifted, slopes_at
 from plantsim.calibrating.landscape import THREE_SIGMA, Landscape, Steps, together
 from plantsim.calibrating.parameters import Point
 from plantsim.traces.trace import Array
 
-_ROUNDS = 6
+ROUNDS = 6
 _BETTER = 4.0  # a point that costs this much less than the best calls for a new round
 _NUDGE = 2e-6  # of the range: too little for any effect but chaos
 _FAR = 0.15
-_LEVEL = 0.3  # a standard deviation, in shares of the range, that says that there is no slope
 _ENTANGLED = 8.0  # by how much the other parameters inflate one's variance
 
 
@@ -30,7 +29,7 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class _Model:
+class Model:
     """The residual near the best point."""
 
     centre: Point
@@ -39,68 +38,31 @@ class _Model:
     covariance: Array
 
 
-def find_best(land: Landscape, starts: list[Point]) -> Steps[list[float]]:
-    """Returns the widths of the last stencil.
-
-    It weighs keenly throughout: by the doubt that a poor fit deserves, no point would be better than another.
-    """
-    yield [*starts, *spread(land.size)]
-    if not land.points:
-        return []
-    everything = range(land.size)
-    land.weigh_keenly(land.likeliest())
-    seeds = [(each, [WIDE] * land.size) for each in _seeds(land)]
-    ends = yield from together(descend(land, each, everything, widths) for each, widths in seeds)
-    widths = seeds[ends.index(min(ends, key=land.cost))][1]
-    for _ in range(_ROUNDS):
-        if land.weigh_keenly(land.best):
-            yield from descend(land, land.best, everything, widths)
-            continue
-        if not land.patterned(land.best):
-            break
-        # On level ground, as where nothing slips, a better point may lie just over the edge.
-        model = yield from _linearise(land, land.best, widths)
-        level = [index for index in everything if model.covariance[index, index] > _LEVEL**2]
-        yield from together(_end(land, model, index, side) for index in level for side in (-1, 1))
-        if not _outdone(land, model):
-            break
-        widths = [WIDE / 4] * land.size
-        yield from descend(land, land.best, everything, widths)
-    return widths
-
-
 def find_intervals(land: Landscape, widths: list[float]) -> Steps[list[Interval] | None]:
     """None if better points keep turning up."""
     everything = range(land.size)
-    for _ in range(_ROUNDS):
+    for _ in range(ROUNDS):
         best = land.best
         land.weigh(best, (yield from slopes_at(land, best, everything, widths)))
-        model = yield from _linearise(land, best, widths)
+        model = yield from linearise(land, best, widths)
         yield from _allow_for_roughness(land, model)
         if land.size > 1:
             model = yield from _walk_the_valley(land, model)
-        ends = yield from together(_end(land, model, index, side) for index in everything for side in (-1, 1))
-        if not _outdone(land, model):
+        ends = yield from together(find_end(land, model, index, side) for index in everything for side in (-1, 1))
+        if not outdone(land, model):
             return [_covering(land, index, *ends[2 * index : 2 * index + 2]) for index in everything]
         widths = [WIDE / 4] * land.size
         yield from descend(land, land.best, everything, widths)
     return None
 
 
-def _linearise(land: Landscape, point: Point, widths: list[float]) -> Steps[_Model]:
+def linearise(land: Landscape, point: Point, widths: list[float]) -> Steps[Model]:
     slopes = yield from slopes_at(land, point, range(land.size), widths)
     normal = slopes.T @ slopes
-    return _Model(point, slopes, widths, np.linalg.inv(normal + np.diag(1 + 1e-12 * np.diag(normal))).astype(float))
+    return Model(point, slopes, widths, np.linalg.inv(normal + np.diag(1 + 1e-12 * np.diag(normal))).astype(float))
 
 
-def _seeds(land: Landscape) -> list[Point]:
-    """With several parameters the spread is thin: a second start far from the first guards against a side valley."""
-    first, *others = sorted(land.points, key=land.cost)
-    far = [each for each in others if np.abs(np.subtract(each, first)).max() > 0.3]
-    return [first, *far[: land.size > 1]]
-
-
-def _outdone(land: Landscape, model: _Model) -> bool:
+def outdone(land: Landscape, model: Model) -> bool:
     return land.cost(land.best) < land.cost(model.centre) - _BETTER * land.threshold / THREE_SIGMA
 
 
@@ -113,7 +75,7 @@ def _covering(land: Landscape, index: int, low: float | None, high: float | None
     )
 
 
-def _allow_for_roughness(land: Landscape, model: _Model) -> Steps[None]:
+def _allow_for_roughness(land: Landscape, model: Model) -> Steps[None]:
     """If the cost jumps between points that are as good as equal, the best is only the luckiest of them."""
     best, everything = model.centre, range(land.size)
     yield (twins := [shifted(best, everything, np.full(land.size, _NUDGE * times)) for times in (-1, 1)])
@@ -121,10 +83,10 @@ def _allow_for_roughness(land: Landscape, model: _Model) -> Steps[None]:
     land.threshold = THREE_SIGMA + 3 * min(jumps, default=0.0) + sum(jumps) * (min(jumps, default=0.0) > 0.1)
 
 
-def _walk_the_valley(land: Landscape, model: _Model) -> Steps[_Model]:
+def _walk_the_valley(land: Landscape, model: Model) -> Steps[Model]:
     """A rough floor can make a long valley look like a pit. But the wall of a real pit goes on rising."""
     best = model.centre
-    wide = yield from _linearise(land, best, [WIDE / 2] * land.size)
+    wide = yield from linearise(land, best, [WIDE / 2] * land.size)
     inflation = np.diag(wide.covariance) * np.sum(wide.slopes**2, axis=0)
     index = int(inflation.argmax())
     if inflation[index] < _ENTANGLED:
@@ -141,12 +103,12 @@ def _walk_the_valley(land: Landscape, model: _Model) -> Steps[_Model]:
     return wide
 
 
-def _end(land: Landscape, model: _Model, index: int, side: int) -> Steps[float | None]:
+def find_end(land: Landscape, model: Model, index: int, side: int) -> Steps[float | None]:
     centre, bound = model.centre[index], float(side > 0)
     reach = max(1.2 * sqrt(land.threshold * model.covariance[index, index]), 1e-5)
     outer: float | None = None
     failed = close = False
-    while not _outdone(land, model):
+    while not outdone(land, model):
         inner = max(land.accepted, key=lambda point: side * point[index])
         if inner[index] == bound:
             return None
@@ -163,7 +125,7 @@ def _end(land: Landscape, model: _Model, index: int, side: int) -> Steps[float |
     return None
 
 
-def _refit(land: Landscape, model: _Model, start: Point, index: int, target: float, goal: float) -> Steps[Point]:
+def _refit(land: Landscape, model: Model, start: Point, index: int, target: float, goal: float) -> Steps[Point]:
     """The best point with one parameter held at `target`, or any that reaches the `goal`."""
     others = [other for other in range(land.size) if other != index]
     along = model.covariance[index] / model.covariance[index, index] * (target - start[index])

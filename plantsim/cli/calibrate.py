@@ -99,7 +99,7 @@ def _show(found: Calibration) -> None:
     if not found.explained:
         console.line("The best fit does not explain the trace:", "bold red")
         console.lines([f"{fit.name} {fit.message}" for fit in found.signals if not fit.explained])
-        console.line("Check the scene, the units and --offset, or fit further parameters.")
+        console.line("Check the scene, the units and --offset; fit further parameters; or narrow it with --compare.")
     for each in (*found.parameters.values(), *filter(None, [found.offset])):
         if each.value is None:
             console.line(f"{each.name} is NOT determined: {each.message}", "yellow")

@@ -46,6 +46,8 @@ class _Head:
 
 
 def read_table(text: str, path: Path) -> Table:
+    if text.count("\n") > 2 * MAX_ROWS + _HEAD_ROWS:  # each row may have an empty line after it
+        raise InputError(f"the file is past the limit of {MAX_ROWS:,} rows", path)
     declared = _DECLARED.match(text)
     heads = [head for each in (declared[1] if declared else _DELIMITERS) if (head := _head(text, each, path))]
     heads = [head for head in heads if head.delimiter != " "] or heads
