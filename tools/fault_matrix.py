@@ -123,6 +123,7 @@ def main() -> int:
             print(f"The {plant} in {mode} mode: {len(cases)} of {len(every)} cases", flush=True)
             gc.freeze()  # or each child would copy the whole heap at its first collection
             strike(Trial(plant, mode), clean, cases, arguments.processes, tell)
+            gc.unfreeze()
     print(f"\n{'Kind':<16}" + "".join(f"{name:>18}" for name in VERDICTS))
     for kind, count in (*sorted(counts.items()), ("all", total := sum(counts.values(), Counter()))):
         print(f"{kind:<16}" + "".join(f"{count[name]:>18}" for name in VERDICTS))

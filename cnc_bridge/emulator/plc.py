@@ -24,11 +24,16 @@ class Io:
     def __init__(self, cycle: float) -> None:
         self.cycle = cycle
         self.cycles = 0
-        self.clock = 0.0  # s that both the controller and the plant have run; a stall of either does not count
+        self.stale_cycles = 0  # those in which the plant's time stood
         self.link_fault = ""  # what has been wrong with the link, from the first time on
         self.values: Mapping[str, Value] = {}
         self.changes: dict[str, Value] = {}
         self.sent: dict[str, Value] = {}  # the latest order to each input
+
+    @property
+    def clock(self) -> float:
+        """Seconds that both the controller and the plant have run, so that a stall of either is no alarm."""
+        return (self.cycles - self.stale_cycles) * self.cycle
 
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
@@ -38,10 +43,10 @@ class Io:
 
     def wait(self, condition: Callable[[], object], seconds: float, what: str, cause: str = "") -> Sequence:
         """Lets a cycle pass first, so that what has just been set has had its effect. `cause` is the likely one."""
-        deadline = self.cycles + seconds / self.cycle + 10
+        deadline = self.clock + seconds + 10.5 * self.cycle
         yield
         while not condition():
-            if self.cycles > deadline:
+            if self.clock > deadline:
                 raise SequenceError("timeout", f"waited {seconds:.3g} s in vain for {what}{cause and ': '}{cause}")
             yield
 

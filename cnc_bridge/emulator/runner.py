@@ -78,7 +78,7 @@ class Runner:
         state = self._link.cycle(changes, time=clock)
         io.sent |= changes
         io.link_fault = io.link_fault or self._watch.look(state.time)
-        io.clock += min(max(state.time - self.time, 0.0), io.cycle)
+        io.stale_cycles += state.time == self.time
         io.values, self.time = state.values, state.time
         io.cycles += 1
         if state.events:

@@ -46,6 +46,15 @@ def test_in_realtime_only_a_time_that_stands_for_a_second_is_a_fault():
     assert "stood for 1 s" in complaints([5] * 101, realtime=True)[-1]
 
 
+def test_a_wait_does_not_count_the_time_in_which_the_plant_stood():
+    io = Io(CYCLE)
+    with pytest.raises(SequenceError, match="waited 1 s in vain for the jaw: it is jammed"):
+        for _ in io.wait(lambda: False, 1, "the jaw", "it is jammed"):
+            io.cycles += 1
+            io.stale_cycles += io.cycles % 2
+    assert 200 < io.cycles < 230  # with the ten cycles that it allows for an answer
+
+
 def supervise(states, sensors=()):
     """Each state is the order to a cylinder, its two end switches, and for how long all that lasts."""
     io = Io(CYCLE)
@@ -55,7 +64,7 @@ def supervise(states, sensors=()):
         for go, out, back, seconds in states:
             io.sent["go"], io.values = go, {"out": out, "back": back}
             for _ in range(round(seconds / CYCLE)):
-                io.clock += CYCLE
+                io.cycles += 1
                 supervisor.step()
     except SequenceError as error:
         return error.kind, str(error).split()[0]
