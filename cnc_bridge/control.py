@@ -26,6 +26,7 @@ class Callbacks:
     on_clock: Callable[[bool], None] | None = None
     on_watchdog: Callable[[Notice], None] | None = None
     on_notice: Callable[[str], None] | None = None
+    on_cycle: Callable[[], None] | None = None
 
 
 class Control:
@@ -94,6 +95,8 @@ class Control:
         assert self._plant.controller is not None
         self._plant.ownership.claim(self._plant.controller, names)
         self._has_cycled = True
+        if self._callbacks.on_cycle is not None:
+            self._callbacks.on_cycle()
 
     def take(self, connection: Connection, hello: Hello) -> Pace | BridgeError:
         """A refusal is returned, so that it cannot be mistaken for what the plant or a callback raises."""

@@ -27,6 +27,7 @@ class Server:
     """The plant and the callbacks are called on the event loop only. If one of them raises, the server stops.
 
     `on_connect` and `on_disconnect` tell of controllers, and `on_clock` whether the plant's own clock now runs.
+    `on_cycle` is called as a controller's `cycle` is accepted, before it takes effect.
     `on_notice` gets a line for the user at each refusal, force and release, as fast as clients cause them.
     `owners` reserves inputs, by patterns, for the parties that it names. `watchdog` is for controllers that name none.
     `kept_names` are only for clients whose token is `key`.
@@ -48,13 +49,14 @@ class Server:
         on_clock: Callable[[bool], None] | None = None,
         on_watchdog: Callable[[Notice], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
+        on_cycle: Callable[[], None] | None = None,
     ) -> None:
         self.address = (host, port)
         self.key = secrets.token_urlsafe(32)  # a token that always gets in from this machine
         self._access = access or Access()
         self._watched = watchers
         shared = SharedPlant(plant, owners or {})
-        callbacks = Callbacks(on_connect, on_disconnect, on_clock, on_watchdog, on_notice)
+        callbacks = Callbacks(on_connect, on_disconnect, on_clock, on_watchdog, on_notice, on_cycle)
         self._control = Control(shared, watchdog, callbacks, self._fail)
         self._reception = Reception(shared, self._control, Gate(self._access, self.key, kept_names), self._fail)
         self._listener: asyncio.Server | None = None
