@@ -73,6 +73,8 @@ def gap(first: Sequence[Placed], second: Sequence[Placed]) -> float:
 
 def _close_gap(one: Placed, other: Placed, rough: float) -> float:
     """Machines are mostly built square, and then the gap has a closed form."""
+    if type(one) is not Placed or type(other) is not Placed:  # such as one that is swept, and more than its shape
+        return max(rough, _gjk(one, other))
     fills, other_fills = _fills_its_box(one), _fills_its_box(other)
     if fills and other_fills:
         return rough
