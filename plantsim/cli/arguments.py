@@ -173,7 +173,7 @@ def _overrides(sub: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="override a scene's parameter, step, cycle or DEVICE.SETTING; may be repeated",
+        help="override a parameter, step, cycle, DEVICE.SETTING, materials.NAME.KEY or nodes.NAME.KEY; may be repeated",
     )
     sub.add_argument("--seed", type=_seed, metavar="N", help="replace the scene's seed for all that is random")
 

@@ -15,12 +15,12 @@ from plantsim.scene.expansion import Expansion, Variables
 from plantsim.scene.expression import names_in
 from plantsim.scene.fields import as_map, entries, has_control, lower_keys, validate
 from plantsim.scene.files import SceneFiles, find_scene
-from plantsim.scene.model import METRES_PER_UNIT, STEEL, Alias, DeviceSpec, Material, Node, Scene, Scope
+from plantsim.scene.model import METRES_PER_UNIT, Alias, DeviceSpec, Material, Node, Scene, Scope
 from plantsim.scene.nodes import NodeBuilder
 from plantsim.scene.overrides import Overrides
 from plantsim.scene.pairs import read_pairs
 from plantsim.scene.scenery import Scenery, is_scenery
-from plantsim.scene.schema import MAX_STEPS_PER_CYCLE, DeviceEntry, NodeEntry, SceneEntry
+from plantsim.scene.schema import MAX_STEPS_PER_CYCLE, DeviceEntry, MaterialEntry, NodeEntry, SceneEntry
 from plantsim.scene.shapes import ShapeBuilder
 from plantsim.scene.sources import Sources
 from plantsim.scene.stations import read_stations
@@ -39,7 +39,7 @@ def load_scene(scene: str | PathLike[str], overrides: Mapping[str, Any] | None =
     """Load a scene by its path, or a bundled one by its name.
 
     `overrides` replaces values, in the units of the file: a parameter, `step`, `cycle`, `gravity`, `seed` or
-    `shortcuts` by its name, and `DEVICE.SETTING` or `controller.KEY`.
+    `shortcuts` by its name, and `DEVICE.SETTING`, `materials.NAME.KEY`, `nodes.NAME.KEY` or `controller.KEY`.
     """
     sources = Sources()
     return _Loader(sources.spelling(find_scene(Path(scene), str(scene))), Overrides(overrides or {}), sources).scene
@@ -56,7 +56,7 @@ class _Use:
 
     scope: Scope
     variables: Variables
-    materials: ChainMap[str, Material]  # the outermost file's first
+    materials: ChainMap[str, Material]  # the outermost file's first, and the built-in steel last
     chain: tuple[Path, ...]  # the files being read, outermost first
     adapted: bool = False  # whether another file or an override has set any of its parameters
 
@@ -77,9 +77,10 @@ class _Loader:
         self._stations: list[tuple[Map, Scope]] = []
         self.scene.timing_place = whole = Place(str(path))
 
-        _, materials = self._file(path, Map(whole), _Use(Scope(0.001, self.scene.nodes), {}, ChainMap(), ()))
+        scope = Scope(0.001, self.scene.nodes)
+        _, materials = self._file(path, Map(whole), _Use(scope, {}, ChainMap({"steel": self._steel(scope)}), ()))
         self._scenery.name_all(self.scene.nodes)
-        self.scene.steel = materials.get("steel", STEEL)
+        self.scene.steel = materials["steel"]
         self.scene.devices = [overrides.device(spec) for spec in self._devices.values()]
         self.scene.controller = overrides.controller(self.scene.controller)
         overrides.check_all_used()
@@ -89,6 +90,11 @@ class _Loader:
         self._check()
         self.scene.sources, sources.overrides = sources, overrides.values
         sources.loaded = {key: getattr(self.scene, key) for key in ("step", "cycle", "gravity", "seed")}
+
+    def _steel(self, scope: Scope) -> Material:
+        """Where no file defines it."""
+        given = self._overrides.member("materials", "steel", Map(self.scene.timing_place))
+        return Material(**dict(validate(MaterialEntry, given, scope, "steel")))
 
     def _warn(self, place: Place, message: str) -> None:
         self._warnings[str(place.error(message))] = None
@@ -102,11 +108,12 @@ class _Loader:
         variables = self._expansion.parameters(defaults, arguments, overridden)
         head = self._expansion.fill(document.without(*_DEFERRED), document.place, variables)
         head = self._overrides.timing(head) if is_main else head
-        entry = validate(SceneEntry, head, outer.scope)
+        entry = validate(SceneEntry, self._overrides.materials(head), outer.scope)
         own = {name: Material(**dict(material)) for name, material in (entry.materials or {}).items()}
         self.scene.materials += [(name, each, head["materials"].place_of(name)) for name, each in own.items()]
         chain = (*outer.chain, path)
-        use = _Use(outer.scope, variables, ChainMap(*outer.materials.maps, own), chain, bool(arguments or overridden))
+        *defined, built_in = outer.materials.maps
+        use = _Use(outer.scope, variables, ChainMap(*defined, own, built_in), chain, bool(arguments or overridden))
         if entry.include is None and entry.with_ is not None:
             raise head.place_of("with").error("'with' needs an 'include'")
         units, materials = ("mm", use.materials) if entry.include is None else self._include(entry.include, head, use)
@@ -164,6 +171,7 @@ class _Loader:
         item, scope = lower_keys(as_map(item, place, "a node")), use.scope
         for source, variables, shift in self._expansion.copies(item.without("visual"), use.variables, scope):
             subject = f"node {source['name'][:60]!r}" if isinstance(source.get("name"), str) else "node"
+            source = self._overrides.node(f"{scope.prefix}{source.get('name')}", source)
             entry = validate(NodeEntry, source, scope, subject)
             node = self._builder.build(entry, source, parent, scope, use.materials, shift)
             if "visual" in item:

@@ -12,7 +12,7 @@ from plantsim.geometry.mesh import Mesh
 from plantsim.geometry.transform import Array, pose, translation
 from plantsim.scene.document import Map, Place
 from plantsim.scene.fields import entries
-from plantsim.scene.model import STEEL, Joint, Material, Node, Scope
+from plantsim.scene.model import Joint, Material, Node, Scope
 from plantsim.scene.schema import JointEntry, NodeEntry, ShapeEntry
 from plantsim.scene.shapes import ShapeBuilder
 from plantsim.scene.visuals import own_colors
@@ -101,6 +101,6 @@ class NodeBuilder:
 
 def _material(entry: NodeEntry, source: Map, materials: Mapping[str, Material]) -> Material:
     name = entry.material or "steel"
-    if name != "steel" and name not in materials:
-        raise source.place_of("material").error(unknown_name("material", name, {"steel", *materials}))
-    return materials.get(name, STEEL)
+    if name not in materials:
+        raise source.place_of("material").error(unknown_name("material", name, materials))
+    return materials[name]

@@ -9,9 +9,12 @@ import numpy as np
 
 from cnc_bridge.errors import InputError, unknown_name
 from plantsim.scene.document import Map, Place, Seq
+from plantsim.scene.fields import lower_keys
 from plantsim.scene.model import DeviceSpec
 
 _TIMING = ("step", "cycle", "gravity", "seed", "shortcuts")
+_GROUPS = {"materials": "material", "nodes": "node"}
+_STRUCTURE = ("name", "children", "repeat", "visual")  # read before a node's overrides apply
 
 
 class Overrides:
@@ -23,6 +26,7 @@ class Overrides:
         self.values = {name: located(value, _place(name)) for name, value in values.items()}
         self._unused = list(values)
         self._offered = [*_TIMING]
+        self._members: dict[str, set[str]] = {group: set() for group in _GROUPS}
 
     def parameters(self, defaults: Map) -> dict[str, Any]:
         self._offered += defaults
@@ -37,9 +41,44 @@ class Overrides:
     def controller(self, settings: Map | None) -> Map | None:
         return None if settings is None else self._prefixed("controller", settings)
 
+    def materials(self, head: Map) -> Map:
+        defined = head.get("materials")
+        if not isinstance(defined, Map):
+            return head
+        head, changed = head.without(), defined.without()
+        for name, material in defined.items():
+            changed[name] = self.member("materials", name, material)
+        head["materials"] = changed
+        return head
+
+    def node(self, name: str, source: Map) -> Map:
+        source = self.member("nodes", name, source)
+        if (joint := self.member("nodes", f"{name}.joint", source.get("joint"))) is not source.get("joint"):
+            source = source.without()
+            source["joint"] = joint
+        return source
+
+    def member(self, group: str, name: str, settings: Any) -> Any:
+        """Several files may define one material, so a value is handed out as often as it is asked for."""
+        if not (self.values and isinstance(settings, Map)):
+            return settings
+        self._members[group].add(name)
+        named = [each for each in self.values if each.rpartition(".")[0] == f"{group}.{name}"]
+        settings = lower_keys(settings) if named else settings
+        for each in named:
+            if (key := each.rpartition(".")[2].lower()) in _STRUCTURE:
+                raise _place(each).error(f"{key!r} cannot be overridden")
+            settings.put(key, self.values[each], _place(each))
+        self._unused = [each for each in self._unused if each not in named]
+        return settings
+
     def check_all_used(self) -> None:
         for name in self._unused:
-            owner, dot, _ = name.partition(".")
+            owner, dot, rest = name.partition(".")
+            if owner in _GROUPS:
+                member = rest.rpartition(".")[0]
+                cause = unknown_name(_GROUPS[owner], member, self._members[owner])
+                raise _place(name).error(cause if member else f"write {owner}.NAME.KEY")
             known = [each.rstrip(".") for each in self._offered if each.endswith(".") == bool(dot)]
             raise InputError(unknown_name("device" if dot else "parameter", owner, known), _place(name).path)
 
