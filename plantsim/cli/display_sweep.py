@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from plantsim.charts import label
 from plantsim.cli import console
 from plantsim.sweeping.folder import telling_measures
 from plantsim.sweeping.limits import in_words, share_in_words
 from plantsim.sweeping.result import Run, Sweep
 from plantsim.sweeping.values import described, shown
 
-_MOST_ROWS, _MOST_MEASURES = 60, 5
+_MOST_ROWS, _MOST_MEASURES, _LONGEST_CHECKS = 60, 5, 60
 _STYLES = {"passed": "green", "failed": "red", "crashed": "bold magenta", "not_run": "dim"}
 
 
@@ -23,10 +24,7 @@ def show_sweep(sweep: Sweep) -> None:
     console.short_table(headings, rows, _MOST_ROWS, left=0)
     _show_reasons(sweep)
     if sweep.limits:
-        first = sweep.limits[0]
-        headings = [console.styled(name) for name in (*first.where, f"limit of {first.setting}")]
-        rows = [[*map(shown, limit.where.values()), in_words(limit)] for limit in sweep.limits]
-        console.short_table(headings, rows, _MOST_ROWS, left=len(headings))
+        _show_limits(sweep)
     counts = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in sweep.counts.items() if count)
     kept = f"; {sweep.reused:,} were in the journal" if sweep.reused else ""
     console.line(
@@ -45,6 +43,20 @@ def _row(number: int, run: Run, measures: Sequence[str]) -> list[str | Text]:
     values = ["-" if (value := run.measures.get(name)) is None else f"{value:.5g}" for name in measures]
     status = console.styled(run.status.replace("_", " "), _STYLES[run.status])
     return [str(number), *map(shown, run.settings.values()), status, *values]
+
+
+def _show_limits(sweep: Sweep) -> None:
+    """Where several checks fail, a limit may not be that of the one which the user has in mind."""
+    first = sweep.limits[0]
+    names = [*first.where, f"limit of {first.setting}"]
+    if len({check for run in sweep.runs for check in run.failed}) > 1 and any(each.failed for each in sweep.limits):
+        names.append("set by")
+    rows: list[list[str | Text]] = []
+    for limit in sweep.limits:
+        checks = label("; ".join(limit.failed), _LONGEST_CHECKS)
+        cells: list[str | Text] = [*map(shown, limit.where.values()), in_words(limit), checks]
+        rows.append(cells[: len(names)])
+    console.short_table([console.styled(name) for name in names], rows, _MOST_ROWS, left=len(names))
 
 
 def _show_reasons(sweep: Sweep) -> None:

@@ -1,18 +1,36 @@
 """The files of a sweep's folder, beside its journal."""
 
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from cnc_bridge.errors import InputError
+from cnc_bridge.textfile import read_bytes
 from plantsim.atomic import write_whole
-from plantsim.sweeping import draw_plots, grid_plots
+from plantsim.sweeping import draw_plots, grid_plots, journal
 from plantsim.sweeping.result import Sweep
 from plantsim.sweeping.table import as_csv
 
 _JSON, _CSV, _MAP, _LIMITS, _MEASURES = _NAMES = "sweep.json", "sweep.csv", "map.png", "limits.png", "measures.png"
+_MAX_BYTES = 2**30
 _COUNTS = ("simulated_time", "alarms")  # every scenario has these; they are worth a look only if nothing else moves
+
+
+def check(folder: Path) -> None:
+    """Refuse a folder in which a sweep would replace files that are not a sweep's."""
+    taken = [folder / name for name in _NAMES if os.path.lexists(folder / name)]
+    if taken and not os.path.exists(folder / journal.FILE_NAME) and not _has_answer(folder):
+        raise InputError("this would be replaced, and no sweep wrote it; move it, or choose another folder", taken[0])
+
+
+def _has_answer(folder: Path) -> bool:
+    try:
+        return {"format", "varied", "runs", "limits"} <= json.loads(read_bytes(folder / _JSON, _MAX_BYTES)).keys()
+    except (InputError, ValueError, AttributeError, RecursionError):
+        return False
 
 
 def clear(folder: Path) -> None:

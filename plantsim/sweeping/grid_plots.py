@@ -12,12 +12,13 @@ from plantsim.charts import BLUE, GREY, INK, ORANGE, SERIES, chart, label
 from plantsim.sweeping.limits import changing, grouped, limited_setting
 from plantsim.sweeping.marks import LOOKS, Scale, finish, mark, panels
 from plantsim.sweeping.result import STATUSES, Limit, Run, Sweep
-from plantsim.sweeping.values import described
+from plantsim.sweeping.values import described, shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_PANELS = 12
+_BOUNDARY = "boundary, drawn halfway"  # between two runs, of which nothing more is known
 _NOTES = {
     "all_pass": "all pass",
     "all_fail": "all fail",
@@ -83,7 +84,7 @@ def _cells(axes: "Axes", runs: Sequence[Run], x: Scale, y: Scale | None) -> None
     beside = np.argwhere(codes[:, 1:] + codes[:, :-1] == 1)
     lines += [[(across[c + 1], up[r]), (across[c + 1], up[r + 1])] for r, c in beside]
     if lines:
-        axes.add_collection(LineCollection(lines, color=INK, linewidth=2, capstyle="round", label="boundary"))
+        axes.add_collection(LineCollection(lines, color=INK, linewidth=2, capstyle="round", label=_BOUNDARY))
 
 
 def draw_limits(sweep: Sweep, path: Path) -> None:
@@ -112,14 +113,15 @@ def _brackets(axes: "Axes", limits: Sequence[Limit], x: Scale, y: Scale) -> None
         axes.plot(places, passes, f"o{joined}", color=BLUE, label="nearest pass", zorder=3)
         axes.plot(places, fails, "x", color=ORANGE, label="nearest fail", zorder=3)
         axes.vlines(places, passes, fails, color=GREY, linewidth=2, label="the limit lies between")
-    for place, limit in zip(places, limits, strict=True):
-        for span in (span for span in limit.spans if span.status == "passed"):
-            ends = [span.low - 0.003 * (high - low), span.high + 0.003 * (high - low)]  # a single value shows too
-            axes.plot([place] * 2, ends, color=BLUE, linewidth=7, alpha=0.2, solid_capstyle="round", label="passes")
+    placed, extra = list(zip(places, limits, strict=True)), 0.003 * (high - low)  # so that a single value shows too
+    spans = [(place, span) for place, limit in placed for span in limit.spans if span.status == "passed"]
+    if bars := [(place, span.low - extra, span.high + extra) for place, span in spans]:
+        axes.vlines(*np.transpose(bars), color=BLUE, linewidth=7, alpha=0.2, capstyle="round", label="passes")
+    for place, limit in placed:
         if limit.kind in _NOTES and len(limits) <= 2 * MOST_PANELS:
             axes.text(place, high + 0.03 * (high - low), _NOTES[limit.kind], ha="center", va="bottom", size=8)
         elif limit.passes is not None and len(limits) <= MOST_PANELS:
-            axes.annotate(f"{limit.passes:g}", (place, limit.passes), (8, -11), textcoords="offset points", color=BLUE)
+            axes.annotate(shown(limit.passes), (place, limit.passes), (8, -11), textcoords="offset points", color=BLUE)
     axes.set(xlim=(edges[0], edges[-1]), ylim=(low - 0.05 * (high - low), high + 0.13 * (high - low)))
 
 

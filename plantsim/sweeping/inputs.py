@@ -19,9 +19,9 @@ def _read(path: str) -> bytes:
 
 
 def digests_of(files: Iterable[str | os.PathLike[str]]) -> dict[str, str]:
-    """The plug-ins' files are added."""
+    """The plug-ins' files are added. The texts are interned, as every run of a sweep has much the same."""
     paths = [*(str(Path(file).absolute()) for file in files), *(str(file) for file in _plugin_files())]
-    return {path: digest(_read(path)) for path in paths}
+    return {sys.intern(path): sys.intern(digest(_read(path))) for path in paths}
 
 
 def pack(trials: Iterable[Trial]) -> Parcel:

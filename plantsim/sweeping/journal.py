@@ -28,7 +28,6 @@ class Journal:
         self.path = folder / FILE_NAME
         self.runs: dict[str, Run] = {}
         self.damaged = 0  # lines
-        self.new = False
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b")
@@ -57,7 +56,6 @@ class Journal:
         self._file.seek(0)
         last = self._file.readline(_LONGEST_LINE)
         if _HEADER.startswith(last):  # new, or torn in its first line
-            self.new = True
             self._write(_HEADER[len(last) :] + b"\n")
             return
         self._check_header(last)

@@ -6,7 +6,7 @@ from itertools import groupby
 from math import ceil, floor, sqrt
 from statistics import NormalDist
 
-from plantsim.sweeping.result import Limit, Run, Span
+from plantsim.sweeping.result import Limit, LimitKind, Run, Span
 from plantsim.sweeping.values import is_number, shown
 
 _VERBS = {"passed": "passes", "failed": "fails", "crashed": "crashed", "not_run": "not run"}
@@ -35,14 +35,19 @@ def grouped(runs: Iterable[Run], names: Sequence[str]) -> list[list[Run]]:
     return list(groups.values())
 
 
-def without_effect(runs: Sequence[Run]) -> list[str]:
-    """Of a grid. "No limit in this range" means little for a setting that the run never looks at."""
+def without_effect(runs: Sequence[Run], drawn: bool = False) -> list[str]:
+    """A pass all along a range means little for a setting that the run never looks at."""
     names = changing(runs) if all(run.judged for run in runs) else []
 
-    def alike(line: list[Run]) -> bool:
+    def alike(line: Sequence[Run]) -> bool:
         return len({(run.trace, run.status, *run.measures.values()) for run in line}) == 1
 
-    return [name for name in names if all(map(alike, grouped(runs, [each for each in names if each != name])))]
+    def idle(name: str) -> bool:
+        return all(map(alike, grouped(runs, [each for each in names if each != name])))
+
+    if drawn:  # no two draws differ in one setting alone
+        return names if alike(runs) else []
+    return [name for name in names if idle(name)]
 
 
 def find_limits(runs: Sequence[Run]) -> tuple[Limit, ...]:
@@ -57,17 +62,21 @@ def _limit(line: list[Run], setting: str, others: list[str]) -> Limit:
     for status, group in groupby(sorted(line, key=lambda run: run.settings[setting]), lambda run: run.status):
         values = [run.settings[setting] for run in group]
         spans.append(Span(status, values[0], values[-1]))
+
+    def between(kind: LimitKind, passes: float | None = None, fails: float | None = None) -> Limit:
+        failed = next((run.failed for run in line if run.settings[setting] == fails), ())
+        return Limit(setting, where, kind, passes, fails, tuple(spans), failed)
+
     match [span.status for span in spans]:
         case ["passed", "failed"]:
-            return Limit(setting, where, "upper", spans[0].high, spans[1].low, tuple(spans))
+            return between("upper", spans[0].high, spans[1].low)
         case ["failed", "passed"]:
-            return Limit(setting, where, "lower", spans[1].low, spans[0].high, tuple(spans))
+            return between("lower", spans[1].low, spans[0].high)
         case ["passed"]:
-            return Limit(setting, where, "all_pass", None, None, tuple(spans))
+            return between("all_pass")
         case ["failed"]:
-            return Limit(setting, where, "all_fail", None, None, tuple(spans))
-    kind = "not_monotonic" if all(run.judged for run in line) else "incomplete"
-    return Limit(setting, where, kind, None, None, tuple(spans))  # type: ignore[arg-type]
+            return between("all_fail")
+    return between("not_monotonic" if all(run.judged for run in line) else "incomplete")
 
 
 def in_words(limit: Limit) -> str:

@@ -54,7 +54,7 @@ def mark(
     size = max(4.0, min(36.0, 6000 / max(len(runs), 1)))
     for status, look in LOOKS.items():
         if these := [run for run in runs if run.status == status]:
-            area = size * (2 if status == "crashed" else 0.4 if ink else 1)
+            area = size * (2 if status == "crashed" else 0.4 if ink and status == "passed" else 1)
             look = look | {"color": ink} if ink else look
             name = status.replace("_", " ")
             axes.scatter([*map(x, these)], [*map(y, these)], area, label=name, linewidths=1.2, zorder=3, **look)

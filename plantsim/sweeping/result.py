@@ -7,6 +7,7 @@ from typing import Any, Literal
 FORMAT = 1
 
 Status = Literal["passed", "failed", "crashed", "not_run"]
+LimitKind = Literal["upper", "lower", "all_pass", "all_fail", "not_monotonic", "incomplete"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "crashed", "not_run")
 
 
@@ -41,10 +42,11 @@ class Limit:
 
     setting: str
     where: Mapping[str, Any]
-    kind: Literal["upper", "lower", "all_pass", "all_fail", "not_monotonic", "incomplete"]
+    kind: LimitKind
     passes: float | None  # of an upper or a lower limit: the two values that it lies between
     fails: float | None
     spans: tuple[Span, ...]
+    failed: tuple[str, ...] = ()  # the checks that fail at `fails`
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,8 @@ def sweep(
     _check_options(scenario, workers, scheduler, wall_limit)
     fixed = _fixed(vary, overrides or {}, seed)
     planned = points({name: read_values(name, given) for name, given in vary.items()}, draws, seed or 0, max_runs)
+    if out is not None:
+        folder.check(Path(out))
     with ExitStack() as stack:
         pool = stack.enter_context(Workers(workers))
         if scheduler is None:
@@ -84,10 +86,10 @@ def sweep(
             as_finished = cluster.as_finished if cluster else partial(_locally, pool)
             _complete(runs, trials, lambda rest: as_finished(rest, stop), journal, progress)
         pool.close()
+        for name in without_effect(runs, drawn=draws is not None):  # first, as only so many warnings are kept
+            note(f"{name} has no effect: the runs are the same for all of its values, to the last digit")
         for warning in (warning for run in runs for warning in run.warnings):
             note(warning)
-        for name in without_effect(runs) if draws is None else ():
-            note(f"{name} has no effect: the runs are the same for all of its values, to the last digit")
         counts = Counter(run.status for run in runs)
         found = Sweep(
             ok=all(run.judged for run in runs),
@@ -119,7 +121,10 @@ def _check_options(scenario: object, workers: int | None, scheduler: str | None,
 
 
 def _fixed(vary: Mapping[str, Any], overrides: Mapping[str, Any], seed: int | None) -> dict[str, Any]:
-    if both := [name for name in vary if name in overrides]:
+    varied = Counter(map(_as_read, vary))
+    if twice := [name for name, count in varied.items() if count > 1]:
+        raise InputError(f"{twice[0]} is varied twice")
+    if both := [name for name in overrides if _as_read(name) in varied]:
         raise InputError(f"{both[0]} is both set and varied")
     seeded = {} if seed is None or "seed" in vary else {"seed": seed}
     try:
@@ -128,10 +133,15 @@ def _fixed(vary: Mapping[str, Any], overrides: Mapping[str, Any], seed: int | No
         raise InputError(str(error)) from None
 
 
+def _as_read(name: str) -> str:
+    """The key of a device, a controller or a fault may be in any letter case."""
+    owner, dot, key = name.rpartition(".")
+    return f"{owner}.{key.lower()}" if dot else name
+
+
 def _kept(trials: Sequence[Trial], journal: Journal, warn: Callable[[str], None]) -> list[Run]:
     """The run of each trial as the journal has it, or else one that is not run."""
-    if not journal.new:
-        folder.clear(journal.path.parent)
+    folder.clear(journal.path.parent)
     if journal.damaged:
         warn(f"{journal.path}: passed over {journal.damaged} lines that are cut off or damaged")
     kept = [journal.runs.get(trial.key, Run({}, "not_run")) for trial in trials]

@@ -19,6 +19,8 @@ _NUMBER = r"\s*([-+]?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})(?:e[-+]?[0-
 _RANGE = re.compile(rf"{_NUMBER}\.\.(?!\.){_NUMBER}(?::{_NUMBER})?", re.IGNORECASE)
 _NORMAL = re.compile(rf"\s*normal:{_NUMBER}:{_NUMBER}", re.IGNORECASE)
 _MISTYPED = re.compile(r"normal\s*[:(].*|[-+0-9.e]*[0-9][-+0-9.e\s]*(?:[:;\s]|\.\.)[-+0-9.e:;\s]*", re.IGNORECASE)
+_DASHED = re.compile(r"-?[0-9.]+-[0-9.]+")
+_DECIMAL_COMMAS = re.compile(r"\s*-?[0-9]+(?:,[0-9]+)?(?:\s*,\s+-?[0-9]+(?:,[0-9]+)?)+\s*")  # 0,5, 1, 1,5
 _FORMS = "write A,B,C or FROM..TO:STEP with decimal points, or for draws FROM..TO or normal:MEAN:DEVIATION"
 _LONGEST_WORD = 200  # that is looked at for a mistyped range
 
@@ -102,25 +104,25 @@ def _from_text(text: str) -> Values:
             raise ValueError(f"a range goes from low to high, not from {found[1]} to {found[2]}")
         return _stepped(low, high, Decimal(found[3])) if found[3] else Uniform(float(low), float(high))
     items = parse_document(f"[{text}]", "values")
-    if not isinstance(items, list) or any(
-        isinstance(item, str) and _MISTYPED.fullmatch(item[:_LONGEST_WORD]) for item in items
-    ):
+    words = [item[:_LONGEST_WORD] for item in items if isinstance(item, str)] if isinstance(items, list) else []
+    if not isinstance(items, list) or any(_MISTYPED.fullmatch(word) or _DASHED.fullmatch(word) for word in words):
         raise ValueError(f"cannot read {text[:60]!r}; {_FORMS}")
-    if padded := [item for item in items if isinstance(item, str) and re.fullmatch("0[0-9]+", item)]:
-        raise ValueError(f"{padded[0][:20]} looks like the rest of a number with a comma; {_FORMS}")
+    unevenly_spaced = re.search("[0-9],[0-9]", text) and _DECIMAL_COMMAS.fullmatch(text)
+    if unevenly_spaced or any(re.fullmatch("0[0-9]+", word) for word in words):
+        raise ValueError(f"{text[:60]!r} seems to have a number with a comma; {_FORMS}")
     return _listed(items)
 
 
 def _stepped(low: Decimal, high: Decimal, step: Decimal) -> Listed:
-    """In decimals, so that three steps of 0.1 are 0.3."""
+    """In decimals, so that three steps of 0.1 are 0.3. A value is the same whatever the step, for the journal."""
     if step <= 0:
         raise ValueError("the step must be above 0")
     if (steps := (high - low) / step) >= MAX_VALUES:
         raise ValueError(f"the range has over {MAX_VALUES:,} values")
     if steps != int(steps):
         raise ValueError(f"steps of {step} from {low} do not land on {high}")
-    kind = int if low == int(low) and step == int(step) else float
-    return _listed(kind(low + index * step) for index in range(int(steps) + 1))
+    values = (low + index * step for index in range(int(steps) + 1))
+    return _listed(int(value) if value == int(value) and abs(value) < 2**53 else float(value) for value in values)
 
 
 def _listed(given: Iterable[Any]) -> Listed:

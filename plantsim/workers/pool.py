@@ -71,8 +71,11 @@ class Workers:
 
     def warm_up(self, *modules: str, most: int = MAX_WORKERS) -> None:
         """Start workers now, so that they import `modules` while the caller does other things."""
-        while len(self._idle) + len(self._busy) < min(most, self.count):
-            self._idle.append(Worker(self._inbox, modules))
+        while (started := len(self._idle) + len(self._busy)) < min(most, self.count):
+            try:
+                self._idle.append(Worker(self._inbox, modules))
+            except OSError as error:
+                raise InputError(f"cannot start worker {started + 1} of {self.count}: {error.strerror}") from None
 
     def as_finished(
         self,

@@ -1,8 +1,10 @@
 import csv
 import io
+import re
 
 import pytest
 
+from plantsim.cli.display_sweep import show_sweep
 from plantsim.sweeping import draw_plots, grid_plots
 from plantsim.sweeping.limits import find_limits, in_words, share_in_words, without_effect
 from plantsim.sweeping.result import Run, Sweep
@@ -46,6 +48,24 @@ def test_a_setting_that_changes_nothing_is_found():
     assert without_effect(line("pf", idle=1) + line("pp", idle=2)) == []
 
 
+def test_draws_that_are_all_alike_are_found():
+    runs = [Run({"a": n, "b": -n}, "passed", trace="same") for n in (1, 2)]
+    assert without_effect(runs, drawn=True) == ["a", "b"]
+    assert without_effect([*runs, Run({"a": 3, "b": -3}, "passed", trace="other")], drawn=True) == []
+
+
+def test_a_limit_names_the_check_that_sets_it(capsys):
+    rows = {1: [(), ("slips",), ("slips", "lags")], 2: [(), (), ("lags",)]}
+    runs = [
+        Run({"mu": mu, "v": v}, "failed" if checks else "passed", checks, failed=checks)
+        for mu, row in rows.items()
+        for v, checks in enumerate(row)
+    ]
+    assert [limit.failed for limit in find_limits(runs)] == [("slips",), ("lags",)]
+    show_sweep(sweep_of(runs))
+    assert re.search(r"fails from 2 +lags", capsys.readouterr().out)
+
+
 def test_the_share_of_passes_has_wilsons_interval():
     assert "from 72.2% to 100%" in share_in_words(10, 10)  # 10 / (10 + 1.96²)
     assert "from 40.3% to 59.7%" in share_in_words(50, 100)
@@ -78,7 +98,7 @@ def marks(figure):
 def test_the_boundary_runs_between_passes_and_fails_and_not_round_a_crash(drawn, tmp_path):
     grid_plots.draw_map(sweep_of(line("pff", mu=1) + line("ppc", mu=2)), tmp_path / "map.png")
     found = marks(drawn[0])
-    assert [each.tolist() for each in found["boundary"].get_segments()] == [
+    assert [each.tolist() for each in found["boundary, drawn halfway"].get_segments()] == [
         [[0.5, 1.5], [1.5, 1.5]],
         [[1.5, 1.5], [1.5, 2.5]],
     ]

@@ -18,10 +18,16 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 @pytest.fixture
-def dask(tmp_path):
-    """Starts Dask's programs in a folder with a plantsim of their own."""
+def installed():
     if not find_spec("distributed"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Dask: pip install distributed")
+
+
+@pytest.fixture
+def dask(installed, tmp_path, monkeypatch):
+    """Starts Dask's programs in a folder with a plantsim of their own."""
+    monkeypatch.setattr("plantsim.sweeping.cluster._CONNECT_LIMIT", 60)  # however loaded the machine is
+    monkeypatch.setattr("plantsim.sweeping.cluster._NO_WORKER_LIMIT", 120)
     home, processes = tmp_path / "far", []
     for package in (plantsim, cnc_bridge):
         shutil.copytree(Path(package.__file__).parent, home / package.__name__)
@@ -85,8 +91,7 @@ def test_a_missing_extra_is_named(monkeypatch):
         plantsim.sweep("bundled/feed-slip", {"speed": [300]}, scheduler="unused")
 
 
-def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
-    pytest.importorskip("distributed")
+def test_a_scheduler_that_does_not_answer_is_named(installed, monkeypatch):
     monkeypatch.setattr("plantsim.sweeping.cluster._CONNECT_LIMIT", 0.2)
     with socket.socket() as taken:
         taken.bind(("127.0.0.1", 0))

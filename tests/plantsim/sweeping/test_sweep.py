@@ -22,7 +22,12 @@ def scenario(project):
     return project / "ram.yaml"
 
 
-def test_the_feed_limit_is_that_of_friction_and_grip(tmp_path, capsys):
+def stopped():
+    (stop := Event()).set()
+    return stop
+
+
+def test_the_feed_limit_is_that_of_friction_and_grip(tmp_path, capsys, monkeypatch):
     """v = 2 mu F t / m, less up to 10% for the jaw's force that the rollers bear."""
     flags = ["--vary", "friction=0.1,0.4", "--vary", "speed=325,361,1300,1440", "--workers", "1", "--must-pass"]
     assert main(["sweep", "bundled/feed-slip", *flags, "--out", str(tmp_path)]) == 1
@@ -34,6 +39,11 @@ def test_the_feed_limit_is_that_of_friction_and_grip(tmp_path, capsys):
     assert "passes up to 1300, fails from 1440" in capsys.readouterr().out
     assert all((tmp_path / f"{name}.png").read_bytes()[1:4] == b"PNG" for name in ("map", "limits", "measures"))
 
+    (tmp_path / "journal.jsonl").unlink()  # to start afresh; the old answer must not stand beside the new one
+    monkeypatch.setattr(folder, "write", lambda _, found, __: found)
+    plantsim.sweep("bundled/feed-slip", {"speed": [300]}, out=tmp_path, stop=stopped(), workers=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["journal.jsonl"]
+
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
@@ -44,6 +54,8 @@ def test_the_feed_limit_is_that_of_friction_and_grip(tmp_path, capsys):
         (["--vary", "force=normal:1:50", "--draws", "9"], "(with force=-"),
         (["--vary", "force=1,2", "--set", "force=3"], "both set and varied"),
         (["--vary", "force=1,2", "--vary", "force=3"], "varied twice"),
+        (["--vary", "controller.kerf=1,2", "--vary", "controller.Kerf=3,4"], "varied twice"),
+        (["--vary", "controller.kerf=1,2", "--set", "controller.KERF=3"], "both set and varied"),
         (["--vary", "force=1,2,3", "--max-runs", "2"], "3 runs"),
         (["--vary", "force=1,2", "--wall-limit", "nan"], "wall limit"),
     ],
@@ -52,6 +64,15 @@ def test_a_mistake_is_found_before_any_run(scenario, tmp_path, capsys, flags, ca
     assert main(["sweep", str(scenario), *flags, "--out", str(tmp_path / "out")]) == 2
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["sweep.json", "sweep.csv", "map.png"])
+def test_a_file_that_no_sweep_wrote_is_left_alone(scenario, tmp_path, name):
+    (out := tmp_path / "out").mkdir()
+    (out / name).write_text("{}")
+    with pytest.raises(plantsim.InputError, match=f"{name}: .*no sweep"):
+        plantsim.sweep(scenario, {"force": [50]}, out=out, workers=1)
+    assert {path.name: path.read_text() for path in out.iterdir()} == {name: "{}"}
 
 
 def test_a_run_without_a_verdict_is_neither_a_pass_nor_a_fail(scenario, monkeypatch):
@@ -72,18 +93,16 @@ def test_a_killed_sweep_goes_on_where_it_was(scenario, tmp_path, wait_for, monke
         finally:
             process.send_signal(signal.SIGKILL)
     monkeypatch.setattr(folder, "write", lambda _, found, __: found)  # the plots cost more than the runs
-    stop = Event()
-    stop.set()
-    stopped = plantsim.sweep(scenario, vary, out=out, stop=stop, workers=1)
-    assert [run.status for run in stopped.runs] == ["failed", "passed", "not_run", "not_run"]
-    assert stopped.interrupted and not stopped.ok
+    kept = plantsim.sweep(scenario, vary, out=out, stop=stopped(), workers=1)
+    assert [run.status for run in kept.runs] == ["failed", "passed", "not_run", "not_run"]
+    assert kept.interrupted and not kept.ok
     resumed = plantsim.sweep(scenario, vary, out=out, workers=1)
     assert resumed.ok and resumed.reused == 2 and journal.read_bytes().count(b"\n") == 5
     assert [replace(run, settings={}) for run in resumed.runs[:2]] == [
         replace(r, settings={}) for r in resumed.runs[2:]
     ]
     scenario.write_text(scenario.read_text().replace("goal: 10", "goal: 11"))
-    assert plantsim.sweep(scenario, vary, out=out, stop=stop, workers=1).reused == 0
+    assert plantsim.sweep(scenario, vary, out=out, stop=stopped(), workers=1).reused == 0
 
 
 @pytest.mark.parametrize("name", ["ram.yaml", "plant/cell.yaml", "parts/slide.yaml", "rock.stl", "imp.py"])

@@ -89,6 +89,17 @@ def test_a_hung_worker_goes_with_a_killed_script_that_has_no_main_guard(tmp_path
         assert parent.stdout.read() == b"once\n"
 
 
+def test_more_workers_than_the_system_allows_are_refused(act):
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with Workers(2) as workers, pytest.raises(InputError, match="cannot start worker 1 of 2: Too many open files"):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (3, before[1]))
+        try:
+            in_order(workers, act, [("invert", 1)])
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, before)
+
+
 @pytest.mark.parametrize("count", [0, -1, 10**6, 1.5])
 def test_an_impossible_count_is_refused(count):
     with pytest.raises(InputError, match="number of workers"):
