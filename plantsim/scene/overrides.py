@@ -52,11 +52,10 @@ class Overrides:
         return head
 
     def node(self, name: str, source: Map) -> Map:
-        source = self.member("nodes", name, source)
-        if (joint := self.member("nodes", f"{name}.joint", source.get("joint"))) is not source.get("joint"):
-            source = source.without()
-            source["joint"] = joint
-        return source
+        changed: Map = self.member("nodes", name, source.without())
+        if "joint" in changed:
+            changed["joint"] = self.member("nodes", f"{name}.joint", changed["joint"])
+        return changed
 
     def member(self, group: str, name: str, settings: Any) -> Any:
         """Several files may define one material, so a value is handed out as often as it is asked for."""
