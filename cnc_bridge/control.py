@@ -33,7 +33,12 @@ class Control:
     """Once started, the plant's own clock runs until a lockstep controller comes, so that the axes come to rest."""
 
     def __init__(
-        self, plant: SharedPlant, watchdog: float, callbacks: Callbacks, fail: Callable[[BaseException], None]
+        self,
+        plant: SharedPlant,
+        watchdog: float,
+        callbacks: Callbacks,
+        fail: Callable[[BaseException], None],
+        held: bool = False,
     ) -> None:
         self._plant, self._callbacks, self._fail = plant, callbacks, fail
         self._realtime = Realtime(plant, lambda: self._loop.time(), self._tell_of_watchdog)
@@ -42,6 +47,7 @@ class Control:
         self._hello: Hello | None = None
         self._has_cycled = False
         self._clock_wanted = False
+        self._held = held  # the clock, until a controller's first cycle
         self._retired = False
         self.connection: Connection | None = None
 
@@ -95,6 +101,9 @@ class Control:
         assert self._plant.controller is not None
         self._plant.ownership.claim(self._plant.controller, names)
         self._has_cycled = True
+        if self._held and self._hello:
+            self._held = False
+            self._run_clock(self._hello.clock == "realtime")
         if self._callbacks.on_cycle is not None:
             self._callbacks.on_cycle()
 
@@ -165,7 +174,7 @@ class Control:
         return math.inf if may_pause and self._has_cycled and not holder.stuck else PATIENCE
 
     def _run_clock(self, run: bool) -> None:
-        if self._retired or run == (self._next_tick is not None):
+        if self._retired or self._held or run == (self._next_tick is not None):
             return
         if self._callbacks.on_clock is not None:
             self._callbacks.on_clock(run)

@@ -30,7 +30,8 @@ class Server:
     `on_cycle` is called as a controller's `cycle` is accepted, before it takes effect.
     `on_notice` gets a line for the user at each refusal, force and release, as fast as clients cause them.
     `owners` reserves inputs, by patterns, for the parties that it names. `watchdog` is for controllers that name none.
-    `kept_names` are only for clients whose token is `key`.
+    `kept_names` are only for clients whose token is `key`. With `hold_clock`, no time passes before a controller's
+    first cycle.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class Server:
         on_watchdog: Callable[[Notice], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
         on_cycle: Callable[[], None] | None = None,
+        hold_clock: bool = False,
     ) -> None:
         self.address = (host, port)
         self.key = secrets.token_urlsafe(32)  # a token that always gets in from this machine
@@ -57,7 +59,7 @@ class Server:
         self._watched = watchers
         shared = SharedPlant(plant, owners or {})
         callbacks = Callbacks(on_connect, on_disconnect, on_clock, on_watchdog, on_notice, on_cycle)
-        self._control = Control(shared, watchdog, callbacks, self._fail)
+        self._control = Control(shared, watchdog, callbacks, self._fail, hold_clock)
         self._reception = Reception(shared, self._control, Gate(self._access, self.key, kept_names), self._fail)
         self._listener: asyncio.Server | None = None
         self._failure: BaseException | None = None

@@ -18,9 +18,10 @@ _DSTV = (".nc1", ".nc")
 def read_controller(scenario: Entry, scene: Scene) -> tuple[Driver, Entry]:
     """The entry is empty where a word stands for the controller."""
     place, given = scenario.place_of("controller"), scenario.map.get("controller")
+    if given in (None, {}) and not (scene.controller and scene.controller.get("type") == "sorter"):
+        raise place.error("name a 'controller': a job, a script or tcp; or 'none' to leave the plant to itself")
     if not isinstance(given, dict):
-        sorts = scene.controller is not None and scene.controller.get("type") == "sorter"
-        emulated = sorts if given is None else scenario.word("controller", ("emulated", "none")) == "emulated"
+        emulated = given is None or scenario.word("controller", ("emulated", "none")) == "emulated"
         return "emulated" if emulated else "none", Entry(None, place, "controller")
     entry = Entry(given, place, "controller")
     if "program" in entry:
@@ -73,4 +74,4 @@ def read_outside(controller: Entry) -> Outside | None:
         raise entry.error("command", "must be a list of a program and its arguments, as in [python, plc.py]")
     if not all(isinstance(word, str | int | float) and not isinstance(word, bool) for word in words):
         raise entry.error("command", "each word must be a text; put '{port}', '{host}' and 'true' in quotes")
-    return Outside(port, limits["wait"], limits["silence"], tuple(map(str, words)))
+    return Outside(port, limits["wait"], limits["silence"], entry.positive("silence", 1.0), tuple(map(str, words)))

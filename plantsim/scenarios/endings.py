@@ -15,7 +15,7 @@ from plantsim.scenarios.whereabouts import Region
 class AtEnd(Expectation):
     def __init__(self, entry: Entry, key: str, sight: Sight) -> None:
         super().__init__(entry, key, sight)
-        self._holds = self.condition(key)
+        self._holds = self.condition(key, True)
         self.text = f"at the end {self._holds.text}"
 
     def conclude(self, outcome: Outcome) -> None:
@@ -130,7 +130,7 @@ def missing(result: Result) -> str:
 
 
 class PartInside(Expectation):
-    keys = ("inside", "count")
+    keys = ("inside", "count", "whole")
 
     def __init__(self, entry: Entry, key: str, sight: Sight) -> None:
         super().__init__(entry, key, sight)
@@ -139,10 +139,13 @@ class PartInside(Expectation):
             sight.places.check_pattern(self._pattern)
         with entry.reading("inside") as given:
             where = Entry(given, entry.place, "inside").region() if isinstance(given, dict) else entry.name("inside")
-            self._inside = sight.places.test_for(where)
+            whole = entry.flag("whole", True)
+            self._inside = sight.places.test_for(where, "whole" if whole else "position")
+            self._touches = sight.places.test_for(where, "some") if whole else self._inside
         if isinstance(where, Region):
             where = " to ".join(f"[{', '.join(f'{x:g}' for x in corner)}]" for corner in (where.low, where.high))
         self.text = f"{self._count} of " * (self._count is not None) + f"{self._pattern} inside {where} at the end"
+        self.text += ", by its position" * (not whole)
 
     def conclude(self, outcome: Outcome) -> None:
         names = self.sight.places.matching(self._pattern)
@@ -151,9 +154,11 @@ class PartInside(Expectation):
         if not names:
             self.decide(False, "there never was such a part")
             return
-        passed = not outside if self._count is None else there == self._count
-        name = (outside or names)[0]
+        partly = [name for name in outside if self._touches(name)]
+        passed = not outside if self._count is None else there == self._count and not partly
+        name = (partly or outside or names)[0]
         message = f"{there} of {len(names)} are" if names[1:] else "it is" if there else "it is not"
+        message += f" there at {seconds(self.sight.time)}" + f"; {name} is only partly" * bool(partly)
         position = zip("xyz", self.sight.places.position(name), strict=True)
         values = {f"{axis}({name})": known(value) for axis, value in position}
-        self.decide(passed, f"{message} there at {seconds(self.sight.time)}", values)
+        self.decide(passed, message, values)

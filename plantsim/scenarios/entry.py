@@ -5,11 +5,20 @@ from contextlib import contextmanager
 from typing import Any
 
 from cnc_bridge.errors import InputError, unknown_name
+from cnc_bridge.plant import Value
 from plantsim.scenarios.whereabouts import Region
 from plantsim.scene.document import Place, Seq
 from plantsim.scene.fields import as_map, as_name, as_number, list_of, lower_keys
 
 MAX_ENTRIES = 1000  # of `expect`, `faults` and `measure` each, as they all cost time in every cycle
+SWITCH_WORDS = ("on", "off", "yes", "no")  # which were truths in older YAML
+
+
+def as_value(given: Any) -> Value:
+    """Of a signal."""
+    if isinstance(given, str) and given.lower() in SWITCH_WORDS:
+        raise ValueError(f"write true or false, not {given}")
+    return given if isinstance(given, bool | int) else as_number(given)
 
 
 class Entry:
@@ -55,6 +64,10 @@ class Entry:
         if given[1:]:
             raise self.place_of(given[1]).error(f"{given[0]!r} and {given[1]!r} cannot stand in one entry")
         return given[0] if given else None
+
+    def value(self, key: str) -> Value:
+        with self.reading(key) as given:
+            return as_value(given)
 
     def number(self, key: str) -> float:
         with self.reading(key) as value:

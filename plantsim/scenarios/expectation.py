@@ -51,8 +51,8 @@ class Expectation:
         time = self.sight.time if time is None else time
         self.decided = Check(self.title, passed, message, time, values or {}, self.entry.place.line)
 
-    def condition(self, key: str) -> Expression:
-        return condition(self.entry[key], self.entry.place_of(key), self.sight)
+    def condition(self, key: str, wanted: bool | None = None) -> Expression:
+        return condition(self.entry[key], self.entry.place_of(key), self.sight, wanted)
 
 
 def read_time(entry: Entry, key: str, sight: Sight, after: float = 0.0) -> float:

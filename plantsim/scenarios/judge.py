@@ -1,8 +1,10 @@
 """Follows one run of a scenario: lets its faults strike, and says when it has ended."""
 
+from collections.abc import Mapping
 from math import inf
 from threading import Event as Flag
 
+from cnc_bridge.plant import Value
 from plantsim.devices.catalogue import DEVICE_TYPES
 from plantsim.devices.monitor import Monitor
 from plantsim.scenarios.endings import Pieces
@@ -50,6 +52,7 @@ class Judge:
         self.gave_up = False  # whether the controller has ended before its work did
         self.trouble = ""  # what has kept the run from being a test
         self.activity = ""  # the emulated controller's latest
+        self.acted = False  # whether the controller has changed an input
         self.ended = False
         self.goal = inf  # when `until` came, or else the controller's end
         self._stop = Flag()
@@ -58,11 +61,16 @@ class Judge:
         simulation, self._stop = self.sight.simulation, stop
         simulation.before_cycle.insert(0, self._before_cycle)
         simulation.observers.insert(0, self._look)
-        simulation.before_halt.append(self.sight.keep_values)
+        simulation.before_inputs.append(self._note_inputs)
         self._look()
 
     def abandon(self, trouble: str) -> None:
         self.trouble, self.ended = self.trouble or trouble, True
+
+    def _note_inputs(self, changes: Mapping[str, Value]) -> None:
+        if not self.acted:
+            values = self.sight.simulation.values
+            self.acted = any(values[name] != value for name, value in changes.items())
 
     def _before_cycle(self) -> None:
         if self._stop.is_set() and not self.ended:

@@ -88,6 +88,9 @@ def _read(content: Any, place: Place, overrides: Mapping[str, Any]) -> Scenario:
     scene = _scene(entry, rest, parameters)
     driver, controller = read_controller(entry, scene)
     job = read_job(controller)
+    if driver in ("script", "none") and not job:
+        for name in (name for name in scene.sources.overrides if name.startswith("controller.")):
+            raise entry.error("controller", f"the emulated one does not run, so {name[:60]} would change nothing")
     mode = entry.word("mode", ("physics", "kinematics")) if "mode" in entry else "physics"
     return Scenario(
         name=entry.name("name") if "name" in entry else Path(place.path).stem,

@@ -17,6 +17,7 @@ from cnc_bridge.errors import printable
 from cnc_bridge.protocol import Clock
 from cnc_bridge.server import Server
 from plantsim.scenarios.judge import Ended, Judge
+from plantsim.scenarios.memory import SOON
 from plantsim.scenarios.scenario import Outside
 from plantsim.session import Session
 from plantsim.timekeeping import short_collections
@@ -24,6 +25,7 @@ from plantsim.timekeeping import short_collections
 HOST = "127.0.0.1"
 Listening = Callable[[str, int], None]
 
+_SILENT = "the controller has sent no cycle for {:g} s"
 _POLL = 0.02  # s
 _GRACE = 3.0  # s for a command to end when it is told to
 
@@ -40,11 +42,20 @@ class _Visit:
     def __init__(self, outside: Outside, session: Session, judge: Judge, stop: Flag) -> None:
         self._outside, self._session, self._judge, self._stop = outside, session, judge, stop
         self._server = Server(
-            session.simulation, HOST, outside.port, self._arrive, self._leave, on_clock=self._clock_runs
+            session.simulation,
+            HOST,
+            outside.port,
+            self._arrive,
+            self._leave,
+            on_clock=self._clock_runs,
+            on_cycle=self._hear,
+            hold_clock=True,
         )
         self._command: _Command | None = None
         self._came = self._left = False
         self._heard = time.monotonic()
+        self._heard_at = 0.0  # on the plant's clock
+        self._halted: list[str] = []  # what it left in motion
 
     async def serve(self, folder: Path, listening: Listening | None, exits: ExitStack) -> None:
         simulation, server, judge = self._session.simulation, self._server, self._judge
@@ -83,15 +94,28 @@ class _Visit:
 
     def _leave(self) -> None:
         if not self._judge.ended:
-            self._left = True
+            self._left, self._halted = True, self._stopped_by_the_halt()
             asyncio.get_running_loop().call_soon(self._server.stop)
+
+    def _stopped_by_the_halt(self) -> list[str]:
+        """The plant has just halted for its controller, who must not get the credit for that."""
+        sight, simulation = self._judge.sight, self._session.simulation
+        names = (signal.name for signal in simulation.inputs)
+        rewritten = {name.rpartition(".")[0] for name in names if simulation.values[name] != sight.values[name]}
+        return sorted(rewritten.intersection(sight.moving()))
+
+    def _hear(self) -> None:
+        self._heard, self._heard_at = time.monotonic(), self._session.simulation.time
 
     def _clock_runs(self, running: bool) -> None:
         if self._session.recorder:
             self._session.recorder.realtime = running
 
     def _after_cycle(self) -> None:
-        self._heard = time.monotonic()
+        simulation, limit = self._session.simulation, self._outside.realtime_silence
+        self._judge.sight.keep_values()
+        if simulation.time - self._heard_at > limit + simulation.cycle + SOON:
+            self._judge.abandon(_SILENT.format(limit))
         if self._judge.ended:  # after the answer to this cycle has gone out
             asyncio.get_running_loop().call_soon(self._server.stop)
 
@@ -105,7 +129,7 @@ class _Visit:
         if self._stop.is_set():
             return "it was interrupted"
         if self._came:
-            return f"the controller has sent no cycle for {outside.silence:g} s" * (quiet > outside.silence)
+            return _SILENT.format(outside.silence) * (quiet > outside.silence)
         if self._command and self._command.status(0):
             return self._command.ending()
         return f"no controller came to port {self._server.address[1]} in {outside.wait:g} s" * (quiet > outside.wait)
@@ -118,6 +142,9 @@ class _Visit:
             self._judge.abandon(command.ending())
         elif not self._session.simulation.time:
             self._judge.abandon("the controller left before its first cycle")
+        elif self._halted:
+            moving = ", ".join(self._halted[:10])
+            self._judge.abandon(f"the controller left before {moving} had come to rest, and the plant had to halt")
 
 
 class _Command:

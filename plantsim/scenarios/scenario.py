@@ -17,6 +17,7 @@ class Outside:
     port: int
     wait: float  # s of the wall clock
     silence: float
+    realtime_silence: float  # s of the plant's clock, which stands when its process is held up
     command: tuple[str, ...]
 
 

@@ -72,7 +72,8 @@ class PlannedFault:
             values = self._when.values() if self._when else {}
             return Check(text, self._optional, message, self._sight.time, values, line)
         spans = (span for span in self._sight.simulation.fault_spans if span.text == str(self.fault))
-        if any(span.felt is not None and (span.end is None or span.end > start) for span in spans):
+        felt = [(span.felt, span.end or inf) for span in spans if span.felt is not None]
+        if any(first <= (self._end or inf) + SOON and last > start for first, last in felt):
             ended = "" if self._end is None else f", and ended at {seconds(self._end)}"
             return Check(text, True, f"it struck at {seconds(start)}{ended}", start, line=line)
         message = f"it struck at {seconds(start)}, but never came into play: the plant ran as it would without it"
@@ -83,10 +84,7 @@ def _fault(entry: Entry, sight: Sight) -> Fault:
     kind = entry.word("kind", KINDS)
     entry.allow(*_KEYS, *(setting.name for setting in KINDS[kind].settings))
     target = entry.name("target") if "target" in entry else ""
-    settings = {
-        key: value if isinstance(value, bool | int) else entry.number(key)
-        for key, value in entry.map.without(*_KEYS).items()
-    }
+    settings = {key: entry.value(key) for key in entry.map.without(*_KEYS)}
     try:
         return sight.simulation.check_fault(Fault(kind, target, settings))
     except InputError as error:

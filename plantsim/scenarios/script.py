@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from cnc_bridge.plant import Value
-from plantsim.scenarios.entry import Entry
+from plantsim.scenarios.entry import Entry, as_value
 from plantsim.scenarios.expectation import read_time, seconds
 from plantsim.scenarios.image import Signals
 from plantsim.scenarios.memory import SOON
 from plantsim.scenarios.sight import Sight
 from plantsim.scenarios.terms import condition
-from plantsim.scene.fields import as_map, as_number
+from plantsim.scene.fields import as_map
 
 MAX_STEPS = 10_000
 
@@ -41,7 +41,7 @@ class _Step:
         with self.entry.reading("set"):
             if not given:
                 raise ValueError("name an input and its value")
-            values = {name: _value(value) for name, value in given.items()}
+            values = {name: as_value(value) for name, value in given.items()}
             self.changes = sight.names.check_inputs(values)
 
     def _read_motion(self, action: str, sight: Sight) -> None:
@@ -65,10 +65,6 @@ class _Step:
         to = self._amount + (io[self.input] if self._way == "by" else 0)
         with self.entry.reading(self._way):
             yield from io.move(self.input, to, *self._pace) if self._pace[1:] else io.ramp(self.input, to, *self._pace)
-
-
-def _value(given: object) -> Value:
-    return given if isinstance(given, bool | int) else as_number(given)
 
 
 class Script:

@@ -1,5 +1,6 @@
 """What a scenario sees of a running plant, which is more than its controller does."""
 
+import re
 from collections.abc import Iterator, Mapping
 from math import radians
 from typing import Any
@@ -8,6 +9,7 @@ from cnc_bridge.errors import unknown_name
 from cnc_bridge.plant import Event, Value
 from plantsim.devices.names import Names
 from plantsim.devices.tools.tool_drive import ToolDrive
+from plantsim.scenarios.entry import SWITCH_WORDS
 from plantsim.scenarios.memory import SOON, Read
 from plantsim.scenarios.whereabouts import Whereabouts
 from plantsim.simulation import Simulation
@@ -26,6 +28,7 @@ class Sight:
         self.names = Names(simulation.scene, simulation.rig.board)
         self.time = 0.0
         self.values: Mapping[str, Value] = simulation.values
+        self._actual: Mapping[str, Value] | None = None
         self.finished = False
         self.alarms: dict[str, Event] = {}  # the first of each kind
         self.faults: dict[str, bool] = {}  # whether each is in force
@@ -48,15 +51,15 @@ class Sight:
     def look(self) -> None:
         """Once for each cycle. A term comes after those within it."""
         simulation = self.simulation
-        self.time, self.values = simulation.time, simulation.values
+        self.time, self.values, self._actual = simulation.time, simulation.values, None
         for event in simulation.latest_alarms:
             self.note(event)
         for index, memory in enumerate(self._memories):
             self._remembered[index] = next(memory)
 
     def keep_values(self) -> None:
-        """A halt rewrites inputs, and that is not the controller's doing."""
-        self.values = dict(self.values)
+        """Until the next cycle. A halt rewrites inputs, and that is not the controller's doing."""
+        self.values, self._actual = dict(self.values), dict(self.simulation.actual)
 
     def note(self, alarm: Event) -> None:
         self.alarms.setdefault(alarm.kind, alarm)
@@ -102,7 +105,7 @@ class Sight:
         name, places = names[0], self.places
         if function == "actual":
             signal, is_truth = self._signal(name)
-            return lambda: self.simulation.actual[signal], is_truth
+            return lambda: (self._actual or self.simulation.actual)[signal], is_truth
         if function == "alarm":
             self.check_alarm_kind(name)
             return lambda: name in self.alarms, True
@@ -113,13 +116,17 @@ class Sight:
         places.check_name(name)
         if function == "exists":
             return lambda: places.exists(name), True
-        if function == "inside":
-            inside = places.test_for(names[1])
-            return lambda: inside(name), True
+        if function in ("inside", "touches"):
+            there = places.test_for(names[1], "whole" if function == "inside" else "some")
+            return lambda: there(name), True
         axis = "xyz".index(function)
         return lambda: places.position(name)[axis], False
 
     def _signal(self, name: str) -> tuple[str, bool]:
         if name not in self._signals:
+            if name.lower() in SWITCH_WORDS:
+                raise ValueError(f"write true or false, not {name}")
+            if re.fullmatch(r"[\d.]+(?:mm|m|ms|s|in|deg|k?N)", name):
+                raise ValueError("a number takes no unit")
             raise ValueError(unknown_name("signal", name, [*self._signals, *self._words]))
         return self._signals[name].name, self._signals[name].type == "bool"

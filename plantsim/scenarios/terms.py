@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from math import isfinite, nan
 from typing import Any
 
@@ -23,7 +24,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
     "==": operator.eq,
-    "!=": lambda a, b: a < b or a > b,  # false where one has no value, like the others
+    "!=": operator.ne,
 }
 _FOLDS: dict[str, Callable[[float, float], float]] = {
     "min": min,
@@ -36,7 +37,7 @@ _FORMS = {
     "actual": "SIGNAL",
     "alarm": "KIND",
     "fault": "NAME",
-    "inside": "NAME, REGION",
+    **dict.fromkeys(("inside", "touches"), "NAME, REGION"),
     "held": "CONDITION, SECONDS",
     "first": "NUMBER, CONDITION",
     **dict.fromkeys(("x", "y", "z", "exists"), "NAME"),
@@ -49,7 +50,8 @@ _FORMS = {
 class Expression:
     text: str
     read: Read
-    terms: dict[str, Read] = field(default_factory=dict)  # what a failure shows, by its text
+    surely: Read  # as `read`, but None where the answer rests on a term that has no value
+    terms: dict[str, Read]  # what a failure shows, by its text
 
     def values(self) -> dict[str, Value | None]:
         return {text: known(read()) for text, read in self.terms.items()}
@@ -59,8 +61,9 @@ def known(value: Value) -> Value | None:
     return value if isfinite(value) else None
 
 
-def condition(source: object, place: Place, sight: Sight) -> Expression:
-    return _compiled(source, place, sight, True)
+def condition(source: object, place: Place, sight: Sight, wanted: bool | None = None) -> Expression:
+    """`wanted` is the value with which an expectation passes."""
+    return _compiled(source, place, sight, True, wanted)
 
 
 def quantity(source: object, place: Place, sight: Sight) -> Expression:
@@ -68,7 +71,7 @@ def quantity(source: object, place: Place, sight: Sight) -> Expression:
     return _compiled(source, place, sight, False)
 
 
-def _compiled(source: object, place: Place, sight: Sight, is_condition: bool) -> Expression:
+def _compiled(source: object, place: Place, sight: Sight, is_condition: bool, wanted: bool | None = None) -> Expression:
     if not isinstance(source, str):
         raise place.error(f"{'a condition' if is_condition else 'an expression'} on the plant's signals is due here")
     text = " ".join(source.split())
@@ -77,16 +80,34 @@ def _compiled(source: object, place: Place, sight: Sight, is_condition: bool) ->
         read = compiler.truth(term) if is_condition else compiler.either(term)[0]
         if is_condition and not compiler.terms:
             raise ValueError("it names no signal, so it tests nothing")
+        if wanted is not None:
+            _check_keeping_out(term, wanted, sight)
     except ValueError as error:
         hint = "; within {} or [], put it in quotes if it has a comma" if text.count("(") > text.count(")") else ""
         raise place.error(f"{text[:80]!r}: {error}{hint}") from None
-    return Expression(text, read, compiler.terms)
+    return Expression(text, read, partial(compiler.surely, read), compiler.terms)
+
+
+def _check_keeping_out(term: Term, wanted: bool, sight: Sight) -> None:
+    if term.kind == "call" and term.head == "inside":
+        if not wanted and sight.places.is_region(term.parts[1].head):
+            raise ValueError("'inside' means wholly, so a part that juts in would pass; write 'touches'")
+    elif term.head in ("and", "or", "not", "held"):
+        for part in term.parts:
+            _check_keeping_out(part, wanted != (term.head == "not"), sight)
 
 
 class _Compiler:
     def __init__(self, sight: Sight, place: Place, strict: bool) -> None:
         self._sight, self._place, self._strict = sight, place, strict
         self.terms: dict[str, Read] = {}
+        self._missing: bool | None = False  # what is said of a number that has no value, or of a part yet to come
+
+    def surely(self, read: Read) -> Any:
+        self._missing = None
+        answer = read()
+        self._missing = False
+        return answer
 
     def truth(self, term: Term) -> Read:
         read, is_truth = self.either(term)
@@ -124,7 +145,7 @@ class _Compiler:
             return _joined([self.truth(part) for part in parts], sign == "or"), True
         if sign == "not":
             inner = self.truth(parts[0])
-            return lambda: not inner(), True
+            return lambda: None if (holds := inner()) is None else not holds, True
         if sign == "negative":
             inner = self.number(parts[0])
             return lambda: -inner(), False
@@ -135,7 +156,16 @@ class _Compiler:
         else:
             left, right = map(self.number, parts)
         apply = self._division(term) if sign == "/" else _OPERATORS[sign]
-        return lambda: apply(left(), right()), sign in COMPARISONS
+        if sign in COMPARISONS:
+            return self._compared(apply, left, right), True
+        return lambda: apply(left(), right()), False
+
+    def _compared(self, compare: Callable[[Any, Any], Any], left: Read, right: Read) -> Read:
+        def read() -> Any:
+            a, b = left(), right()
+            return self._missing if a is None or b is None or a != a or b != b else compare(a, b)
+
+        return read
 
     def _division(self, term: Term) -> Callable[[float, float], float]:
         def divide(above: float, below: float) -> float:
@@ -158,9 +188,12 @@ class _Compiler:
         ):
             raise ValueError(f"write {name}({form})")
         if by_name:
-            if self._strict and name in ("x", "y", "z", "inside"):
+            if self._strict and name in ("x", "y", "z", "inside", "touches"):
                 sight.named_parts.setdefault(parts[0].head, self._place.line)
-            return sight.asked(name, [part.head for part in parts])
+            asked, is_truth = sight.asked(name, [part.head for part in parts])
+            if name in ("inside", "touches"):
+                return lambda: asked() if sight.places.exists(parts[0].head) else self._missing, True
+            return asked, is_truth
         if name == "abs":
             inner = self.number(parts[0])
             return lambda: abs(inner()), False
@@ -205,10 +238,13 @@ class _Compiler:
 
 
 def _joined(reads: list[Read], decisive: bool) -> Read:
-    def read() -> bool:
+    def read() -> bool | None:
+        otherwise: bool | None = not decisive
         for each in reads:
-            if each() == decisive:
+            if (holds := each()) is None:
+                otherwise = None
+            elif holds == decisive:
                 return decisive
-        return not decisive
+        return otherwise
 
     return read

@@ -12,6 +12,7 @@ from plantsim.scenarios.endings import Alarm, missing, rejected, told
 from plantsim.scenarios.expectation import Outcome, counted, seconds
 from plantsim.scenarios.judge import Judge
 from plantsim.scenarios.measures import measured
+from plantsim.scenarios.memory import SOON
 from plantsim.scenarios.sight import Sight
 from plantsim.scenarios.terms import known
 
@@ -76,7 +77,7 @@ def _undone(judge: Judge, result: Result) -> str:
 
 
 def _of_the_end(judge: Judge, result: Result) -> Iterator[Check]:
-    sight, until, end = judge.sight, judge.until, seconds(judge.sight.time)
+    sight, until, end, run_on = judge.sight, judge.until, seconds(judge.sight.time), judge.scenario.run_on
     if judge.trouble:
         yield Check("the run comes to its end", False, f"{judge.trouble}, at {end} of simulated time", sight.time)
     elif sight.time == 0:
@@ -91,6 +92,11 @@ def _of_the_end(judge: Judge, result: Result) -> Iterator[Check]:
         yield Check(f"until {until.text}", came, message, min(judge.goal, sight.time), values, line)
     elif judge.must_finish:
         yield _of_the_controller(judge)
+    if not (judge.trouble or sight.simulation.unstable) and sight.time + SOON < judge.goal + run_on < inf:
+        message = f"it began to at {seconds(judge.goal)}, and the time limit came at {end}"
+        yield Check(f"the plant runs on for {seconds(run_on)}", False, message, sight.time)
+    if judge.scenario.controller in ("tcp", "function") and not (judge.acted or judge.faults or judge.trouble):
+        yield Check("the controller acts", False, "it never changed an input, so nothing was tested", sight.time)
     if judge.gave_up and not result.alarms:
         yield Check("the controller does its work", False, "it has given up, though no alarm came")
     if judge.script and judge.script.late:

@@ -1,19 +1,27 @@
 """Where a scenario's parts and nodes really are, in the scene's units."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from math import nan
+from typing import Literal
+
+import numpy as np
 
 from cnc_bridge.errors import unknown_name
 from plantsim.engines.bodies import Part
-from plantsim.geometry.transform import Vector
+from plantsim.geometry.convex import Box
+from plantsim.geometry.distance import Placed, extent, gap, place
+from plantsim.geometry.transform import Vector, translation, vector
 from plantsim.scene.fields import lower_keys
-from plantsim.scene.model import METRES_PER_UNIT
+from plantsim.scene.model import METRES_PER_UNIT, Node
 from plantsim.simulation import Simulation
 
+Share = Literal["whole", "some", "position"]  # how much of a part must be in a region
+
 _NOWHERE = (nan, nan, nan)
+_SLACK = 1e-4  # m that a part may jut out, as one that rests on a region's floor sinks into it a little
 
 
 @dataclass(frozen=True)
@@ -76,11 +84,42 @@ class Whereabouts:
         x, y, z = (round(each / self._metres, 9) for each in point.tolist())
         return x, y, z
 
-    def test_for(self, where: str | Region) -> Callable[[str], bool]:
-        """Whether a part of some name is in a region, or has been taken by a sink. Raises ValueError."""
+    def is_region(self, name: str) -> bool:
+        return name in self._regions
+
+    def test_for(self, where: str | Region, share: Share) -> Callable[[str], bool]:
+        """Whether a part that exists is in a region, or has been taken by a sink. Raises ValueError."""
         region = self._regions.get(where) if isinstance(where, str) else where
         if region:
-            return lambda name: region.holds(self.position(name))
+            return self._test_in(region, share)
         if where not in self._sinks:
             raise ValueError(unknown_name("region or sink", str(where), [*self._regions, *self._sinks]))
         return lambda name: name in self.parts and self._simulation.rig.workshop.taken.get(self.parts[name]) == where
+
+    def _test_in(self, region: Region, share: Share) -> Callable[[str], bool]:
+        low, high = np.array(region.low) * self._metres, np.array(region.high) * self._metres
+        box = place([Box(vector(high - low))], translation(vector((low + high) / 2)))
+        roomy = Region(vector(low - _SLACK), vector(high + _SLACK))
+
+        def test(name: str) -> bool:
+            if share == "position" or not (shapes := self._shapes(name)):
+                return region.holds(self.position(name))
+            return all(map(roomy.holds, extent(shapes))) if share == "whole" else not gap(shapes, box)
+
+        return test
+
+    def _shapes(self, name: str) -> list[Placed]:
+        """With all that is mounted on it."""
+        if part := self.parts.get(name):
+            return [shape for body in part.tree() for frame in body.frames for shape in frame.placed()]
+        frames = self._simulation.rig.world.frames
+        return [shape for node in _below(frames[name].node) if node in frames for shape in frames[node].placed()]
+
+
+def _below(node: Node | None) -> Iterator[str]:
+    """Its own name too."""
+    due = [node] if node else []
+    while due:
+        node = due.pop()
+        due += node.children
+        yield node.name

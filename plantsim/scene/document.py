@@ -152,7 +152,8 @@ class _Builder:
             self._count(size, depth + height, event)
             return value
         if event.tag is not None and event.tag not in _CORE_TAGS:
-            raise self._place(event).error(f"the tag {event.tag} is not allowed: a scene is plain data")
+            hint = "; in a condition, write 'not' for '!'" * event.tag.startswith("!")
+            raise self._place(event).error(f"the tag {event.tag} is not allowed: the file is plain data{hint}")
         size_before, deepest_before, self._deepest = self._size, self._deepest, 0
         self._count(1, depth, event)
         if isinstance(event, yaml.ScalarEvent):

@@ -9,6 +9,7 @@ controller: {job: [bundled/small/S2.nc1], stock: [3000]}
 expect:
   - alarm: none
   - in_order: [infeed_seated.pressed, entry.blocked, gripper.holding, drill_v_probe.touched, drill_v.cutting, saw.cutting]
+    once: true
   - {name: The bar is clamped while it is drilled, always: vise.holding, while: drill_v.in_part}
   - {name: The bar is not fed against the hold-down, never: hold_down.holding and abs(gripper_x.velocity) > 1}
   - {within: 1.1, of: saw.run, then: saw.at_speed}

@@ -7,6 +7,8 @@ import pytest
 from plantsim import InputError, find_scenarios, load_scenario, load_scene
 from plantsim.scenarios.syntax import parse
 
+BAY = "regions: {bay: {from: [0, 0, 0], to: [1, 1, 1]}}"
+
 
 @pytest.mark.parametrize(
     ("text", "words"),
@@ -17,6 +19,11 @@ from plantsim.scenarios.syntax import parse
         ("expect: [never: eye.blocked == 2]", "compares true or false with a number"),
         ("expect: [never: x.position = 2]", "compare with =="),
         ("expect: [never: x.position > 2 mm]", "takes no unit"),
+        ("expect: [never: x.position > 2mm]", "takes no unit"),
+        ("expect: [never: eye.blocked == on]", "write true or false"),
+        ("expect: [never: !eye.blocked ]", "write 'not'"),
+        (f"expect: [never: 'alarm and inside(block, bay)']\n{BAY}", "write 'touches'"),
+        (f"expect: [always: 'not inside(block, bay)']\n{BAY}", "write 'touches'"),
         ("expect: [always: 1 < 2]", "tests nothing"),
         ("expect: [always: true]", "a condition on the plant's signals"),
         ("expect: [never: __import__('os')]", "no function '__import__'"),
@@ -70,6 +77,8 @@ def test_a_mistake_names_its_line(write, text, words):
         ({"limit": 0}, 4, "above 0"),
         ({"limit": ".inf"}, 4, "finite"),
         ({"controller": "{program: a.ngc}"}, 5, "no G-code"),
+        ({"controller": ""}, 5, "name a 'controller'"),
+        ({"controller": "{script: [set: {drill.run: on}]}"}, 5, "write true or false"),
         ({"controller": "emulated"}, 5, "no emulated controller"),
         ({"controller": "{job: [gone.nc1]}"}, 5, "no DSTV file"),
         ({"controller": "{job: bundled/demo/B*.nc1}"}, 5, "no 'source'"),
@@ -114,6 +123,11 @@ def test_an_unknown_override_is_refused(write, name, words):
     path = write("parameters: {speed: 1}\nfaults: [{kind: stuck, target: eye, when: x.velocity > $speed}]")
     with pytest.raises(InputError, match=words):
         load_scenario(path, {name: 1})
+
+
+def test_a_setting_of_a_controller_that_does_not_run_is_refused():
+    with pytest.raises(InputError, match="would change nothing"):
+        load_scenario("bundled/sorter/scripted-push", {"controller.batch": 2})
 
 
 def test_any_text_is_parsed_or_refused():

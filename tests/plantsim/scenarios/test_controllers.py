@@ -64,8 +64,18 @@ def test_a_plain_function_is_called_before_each_cycle(play):
     assert (len(times), times[0], times[-1]) == (100, 0, 0.99)
 
 
-def test_a_generator_that_hangs_fails(play, failure):
-    assert "still at work at 1 s" in failure(play(NO_ALARM, function=lambda io: io.wait_until("eye.blocked"))).message
+def test_a_generator_that_hangs_fails(play):
+    assert (
+        "still at work at 1 s" in play(NO_ALARM, function=lambda io: io.wait_until("eye.blocked")).failures[0].message
+    )
+
+
+def test_a_controller_that_does_nothing_has_tested_nothing(play, failure):
+    def idle(io):
+        io["x.setpoint"] = 0
+
+    assert "never changed an input" in failure(play("expect: [never: eye.blocked]", function=idle)).message
+    assert play("faults: [{kind: stuck, target: eye, value: true}]\nexpect: [never: drill.run]", function=idle)
 
 
 def forgets_to_yield(io):
@@ -130,7 +140,7 @@ def test_the_sorter_brings_its_boxes_to_the_bins(play):
     entries = [f"{{part: '*', inside: {box.taken_by}, count: {count}}}" for count in (1, 2)]
     entries += [f"{{part: {box.name}, inside: {wrong}}}", f"never: x({box.name}0) > 0"]
     verdict = play(text % ", ".join(entries), limit=60, **SORTER)
-    assert [check.passed for check in verdict.checks[1:]] == [True, False, False, True, False, True]
+    assert [check.passed for check in verdict.checks[1:]] == [True, False, False, False, False, True]
     assert verdict.checks[-2].text == f"there is a part {box.name}0"
 
 
@@ -163,8 +173,8 @@ def test_pieces(play, failure):
     assert failure(play(NO_ALARM, wrong_kerf, **line)).text == "no piece is bad"
 
 
-def test_a_job_that_nobody_makes_is_missing(play, failure):
+def test_a_job_that_nobody_makes_is_missing(play):
     line = {"scene": BUNDLED_SCENARIOS / "small-line.yaml", "controller": "{job: bundled/small/S1.nc1}"}
-    assert failure(play(NO_ALARM, function=lambda io: io.wait(0.1), **line)).message == "1 of S1 missing"
+    assert play(NO_ALARM, function=lambda io: io.wait(0.1), **line).failures[-1].message == "1 of S1 missing"
     with pytest.raises(InputError, match="did you mean 'timeout'"):
         play("expect: [alarm: timeaut]", **line)

@@ -10,7 +10,7 @@ TWICE = "{script: [{ramp: x.setpoint, to: 150, in: 0.15}, {ramp: x.setpoint, to:
 def test_right_expectations_pass(play, mode):
     verdict = play(
         """
-        regions: {start: {from: [-10, -10, 0], to: [10, 10, 100]}}
+        regions: {start: {from: [-101, -101, 0], to: [101, 101, 100]}}
         expect:
           - always: -1 < x.position < 310
           - {always: eye.blocked, while: 110 <= x.position <= 190}
@@ -86,6 +86,44 @@ def test_within_judges_each_cause(play, failure):
 
 
 @pytest.mark.parametrize(
+    ("entry", "passed", "words"),
+    [
+        ("in_order: [x.position > 55, eye.blocked]", True, "2 rounds, the last at 0.52 s, 0.61 s"),
+        ("in_order: [x.position > 55, time > 0.1]", False, "in round 2, time > 0.1 did not come true"),
+        ("in_order: [0.05 < time < 0.2, eye.blocked]", False, "in round 2, eye.blocked came true at 0.61 s, before"),
+        ("in_order: [x.position > 55, eye.blocked, finished]", False, "x.position > 55 came true at 0.52 s, before"),
+        ("in_order: [time > 0.05, eye.blocked]", True, "2 rounds"),
+        ("{in_order: [x.position > 55, eye.blocked, finished], once: true}", True, "at 0.06 s, 0.11 s, 0.7"),
+    ],
+)
+def test_each_round_keeps_the_order(play, entry, passed, words):
+    check = play(f"expect:\n  - {entry}", controller=TWICE).checks[1]
+    assert (check.passed, words in check.message) == (passed, True), check
+
+
+def test_a_part_that_juts_out_is_not_inside(play):
+    """The block reaches from -100 to 100 mm in x, and the ram to -150 mm at the end."""
+    verdict = play("""
+        regions:
+          short: {from: [-200, -200, 0], to: [99, 200, 200]}
+          edge: {from: [99, -200, 0], to: [200, 200, 200]}
+          gap: {from: [-151, -200, 0], to: [-101, 200, 200]}
+        expect:
+          - {part: block, inside: short}
+          - {part: block, inside: short, whole: false}
+          - {part: block, inside: short, count: 0}
+          - {part: block, inside: gap, count: 0}
+          - at_end: inside(block, short)
+          - never: touches(block, edge)
+          - never: touches(block, gap)
+          - never: touches(ram, gap)
+    """)
+    assert [check.passed for check in verdict.checks[1:-1]] == [False, True, False, True, False, False, True, False]
+    assert "block is only partly" in verdict.checks[1].message
+    assert verdict.checks[-2].time == 0.4
+
+
+@pytest.mark.parametrize(
     ("text", "words"),
     [
         ("expect: [{within: 1, of: x.position > 400, then: at_rest}]", "never went from false to true"),
@@ -94,7 +132,12 @@ def test_within_judges_each_cause(play, failure):
         ("expect: [{within: 0, of: time > 0.8, then: at_rest, for: 0.5}]", "ended before this was decided"),
         ("expect: [{never: eye.blocked, while: x.position > 400}]", "never held"),
         ("expect: [safe_stop: 0.5]", "no alarm came"),
-        ("expect: [never: 'max(x.velocity, x.position > 400) > 1']", "never had one"),
+        ("expect: [never: 'eye.blocked and max(x.velocity, x.position > 400) > 1']", "never had one"),
+        ("expect: [{never: 'max(x.position, eye.blocked) > 1', to: 0.1}]", "no value in any of its cycles"),
+        ("expect: [{always: 'not max(x.position, eye.blocked) > 1', to: 0.1}]", "no value in any of its cycles"),
+        ("expect: [eventually: not time_of(eye.blocked) > 0.1]", "it never did"),
+        ("expect: [{within: 0.05, of: time > 0, then: not time_of(eye.blocked) > 0.1}]", "does not hold"),
+        ("until: time > 0.8\nrun_on: 0.5\nexpect: [alarm: none]", "the time limit came at 1 s"),
         ("expect: [never: 1 / x.position < 0]", "divides by 0 at 0 s"),
         ("measure: {far: max(x.position)}", "nothing to check"),
         ("until: x.position > 400\nexpect: [alarm: none]", "had not come at 1 s"),

@@ -12,6 +12,7 @@ from cnc_bridge import BridgeError, Client
 from plantsim import InputError, run_scenario
 
 BLOCKED = "expect: [at_end: eye.blocked]"
+REALTIME = {"clock": "realtime", "watchdog": 0}
 
 
 @pytest.fixture
@@ -38,6 +39,7 @@ def visit(write):
 def drive(link, over=None):
     for cycle in range(1, 16):
         link.cycle({"x.setpoint": 10.0 * cycle})
+    link.cycle({})
 
 
 def endless(link, over):
@@ -49,7 +51,7 @@ def endless(link, over):
 def test_the_run_ends_when_the_controller_leaves(visit):
     verdict = visit(lambda link, _: (link.reset(), drive(link)), "expect: [eventually: eye.blocked, at_end: finished]")
     assert verdict.passed, verdict
-    assert verdict.result.simulated_s == 0.16
+    assert verdict.result.simulated_s == 0.17
 
 
 def test_one_that_never_leaves_needs_an_until(visit, failure):
@@ -59,7 +61,7 @@ def test_one_that_never_leaves_needs_an_until(visit, failure):
 
 
 def test_a_realtime_controller_is_stopped_at_the_very_cycle(visit):
-    verdict = visit(endless, "until: time >= 0.2\nexpect: [alarm: none]", clock="realtime", watchdog=0)
+    verdict = visit(endless, "until: time >= 0.2\nexpect: [alarm: none]", "{silence: 60}", **REALTIME)
     assert (verdict.passed, verdict.result.simulated_s) == (True, 0.2)
     assert verdict.result.realtime.cycles
 
@@ -69,11 +71,51 @@ def test_a_realtime_controller_is_stopped_at_the_very_cycle(visit):
     [
         (lambda link, over: over.wait(60), "{silence: 0.1}", "has sent no cycle for 0.1 s"),
         (lambda link, over: None, "{}", "left before its first cycle"),
+        (lambda link, over: link.cycle({}), "{}", "never changed an input"),
         (lambda link, over: (drive(link), link.reset()), "{}", "asked for a reset"),
     ],
 )
 def test_a_controller_that_misbehaves_fails(visit, failure, act, tcp, words):
     assert words in failure(visit(act, "expect: [alarm: none]", tcp)).message
+
+
+def test_a_realtime_controller_must_speak_though_its_watchdog_is_off(visit, failure):
+    text = "until: time >= 0.9\nexpect: [never: eye.blocked]"
+    mute = failure(visit(lambda link, over: over.wait(60), text, "{silence: 0.1}", **REALTIME))
+    assert ("has sent no cycle" in mute.message, mute.time) == (True, 0)
+
+    def hangs(link, over):
+        link.cycle({"drill.run": True})
+        over.wait(60)
+
+    assert "has sent no cycle for 0.2 s" in failure(visit(hangs, text, "{silence: 0.2}", **REALTIME)).message
+
+
+def test_a_realtime_controller_may_take_its_time_before_it_resets(visit):
+    def act(link, over):
+        over.wait(0.05)
+        link.reset()
+        endless(link, over)
+
+    assert visit(act, "until: time >= 0.2\nexpect: [alarm: none]", "{silence: 60}", **REALTIME)
+
+
+def test_the_halt_of_the_plant_is_no_safe_stop_of_the_controller(visit):
+    def crash(link, over):
+        for cycle in range(1, 38):
+            link.cycle({"x.setpoint": 10.0 * cycle})
+
+    verdict = visit(crash, "expect: [alarm: collision, safe_stop: 0.5]")
+    assert "left before x had come to rest" in verdict.failures[0].message
+
+
+def test_the_halt_at_the_end_changes_no_value(visit):
+    def moves(link, over):
+        for cycle in range(1, 99):
+            link.cycle({"x.setpoint": 10.0 * cycle})
+
+    verdict = visit(moves, "until: time >= 0.1\nmeasure: {told: actual(x.setpoint)}")
+    assert verdict.measures["told"] == 100
 
 
 def test_one_that_never_comes_fails(write, failure, capsys):

@@ -40,6 +40,11 @@ def test_a_fault_that_tested_nothing_fails_unless_it_is_optional(play, failure, 
     assert play(STUCK % f"{timing}, optional: true" + more + "expect: [alarm: none]")
 
 
+def test_a_fault_gets_no_credit_for_a_later_one_like_it(play, failure):
+    fault = "{kind: broken_wire, target: eye, at: %s, for: 0.05}"
+    assert failure(play(f"faults: [{fault % 0}, {fault % 0.2}]\nexpect: [alarm: none]")).time == 0
+
+
 def test_a_fault_that_two_entries_hold_lasts_until_both_have_ended(play):
     fault = "{kind: broken_wire, target: eye, at: %s, for: 0.05}"
     verdict = play(f"faults: [{fault % 0.2}, {fault % 0.22}]\nmeasure: {{seen: duration(eye.blocked)}}")
