@@ -20,7 +20,7 @@ from cnc_bridge.emulator.wiring import CLAMPS, GUARDS, WAYS, Wiring, signals
 _ALARMS = (
     *("timeout", "not_found", "not_clear", "no_part", "short_bar", "long_bar", "bar_lost", *GUARDS),
     *("sensor_fault", "position_lost", "axis_stalled", "conveyor_stalled", "clamp_lost", "clamp_weak"),
-    *("tool_broken", "tool_stalled", "link_fault", "stop_failed"),
+    *("tool_broken", "tool_stalled", "link_fault", "plant_alarm", "stop_failed"),
 )
 _TAIL_INSIDE = 300.0  # mm by which the gripper brings a short remnant's tail into the pusher's span
 

@@ -19,8 +19,9 @@ _READS = (
 _WRITES = ("feeder.request", "feeder.reset", "belt.run", "belt.speed", "gate.extend", "gate.reset")
 _ALARMS = (
     *("timeout", "no_reading", "lost_box", "stray_box", "stopped"),
-    *("sensor_fault", "position_lost", "conveyor_stalled", "link_fault", "stop_failed"),
+    *("sensor_fault", "position_lost", "conveyor_stalled", "link_fault", "plant_alarm", "stop_failed"),
 )
+_LATCH_PLAY = 20.0  # mm, for an encoder that is coarse or noisy
 _BLIND = 1.0  # s that it allows for a stop which it cannot watch
 _HELD_UP = "it is stuck or slips, or the sensor has failed"
 
@@ -134,11 +135,11 @@ class Sorter:
             while self._clock < measured_at:
                 yield
             lane = self._classify(number)
-            rises = io["exit.rises"]
+            rises, opened_at = io["exit.rises"], io["encoder.position"]
             io["gate.extend"] = False
             if number < data.batch:
                 yield from self._feed()
-            yield from self._release(number, lane, int(rises))
+            yield from self._release(number, lane, int(rises), opened_at)
             yield from self._stroke("gate", True)
 
     def _feed(self) -> Sequence:
@@ -159,9 +160,13 @@ class Sorter:
         name = f"{'tall' if height > data.tall else 'low'}_{'metal' if io['metal.near'] else 'plastic'}"
         return next(index for index, lane in enumerate(data.lanes) if name in lane.boxes)
 
-    def _release(self, number: int, lane: int, rises: int) -> Sequence:
+    def _release(self, number: int, lane: int, rises: int, opened_at: float) -> Sequence:
+        """The last two are the barrier's count and the encoder's position when the gate began to open."""
         io, seconds = self._io, self._data.box_timeout
         yield from self._wait(lambda: io["exit.rises"] > rises, seconds, f"box {number} to leave (exit.rises)")
+        if not opened_at - _LATCH_PLAY <= io["exit.rise_position"] <= io["encoder.position"] + _LATCH_PLAY:
+            seen = f"box {number} was latched at a place where the belt has not just been (exit.rise_position)"
+            raise SequenceError("sensor_fault", f"{seen}: the latch or the encoder has failed")
         distance = self._data.lanes[lane].distance
         deadline = self._clock + 1.5 * distance / self._data.belt_speed + seconds
         self._on_belt[lane].append(_Box(number, io["exit.rise_position"] + distance, deadline))

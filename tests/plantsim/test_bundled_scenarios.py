@@ -61,6 +61,8 @@ def test_each_controller_lists_its_alarms_and_its_page_explains_them(scene, job)
         (LINE, "broken_wire drill_u.at_speed | drill_u.cutting", "tool_stalled", "drill_u"),
         (LINE, "stuck infeed.running true | infeed.running", "stop_failed", "infeed.running"),
         (SORTER, "stuck metal true", "sensor_fault", "metal.near has shown no gap"),
+        (SORTER, "stuck plant.alarm true | belt.running", "plant_alarm", "no alarm has come"),
+        (SORTER, "broken_wire exit.rise_position", "sensor_fault", "exit.rise_position"),
         (SORTER, "stuck pusher_0.extended true", "sensor_fault", "both true"),
         (SORTER, "slow belt | bin_0.count == 0 and exit.rises == 2 and not exit.blocked", "timeout", "has not brought"),
         (SORTER, "dropped_cycles link | belt.velocity > 400", "link_fault", "cycles old"),
