@@ -69,6 +69,7 @@ class Control:
             "peers": [party.name for party in plant.inboxes],
             "owners": plant.ownership.owners,
             "forced": dict(plant.forced),
+            "faults": plant.faults,
             "overruns": self.timing.overruns,
             "resets": plant.resets,
         }

@@ -53,17 +53,17 @@ def _check_fault(plant: SharedPlant, control: Control, request: Message) -> Call
         raise BridgeError("not_supported", "this plant takes no faults")
 
     def act() -> Message:
-        before = list(map(str, target.faults))
+        before = dict.fromkeys(plant.faults)
         try:
             target.order_fault(request)
         except InputError as error:  # only the plant knows its faults, and a refusal changes nothing
             return fields.refusal_of(request, BridgeError("bad_value", str(error)))
-        after = list(map(str, target.faults))
+        after = dict.fromkeys(plant.faults)
         for text in (*before, *after):
             if (text in before) != (text in after):
                 control.notify(f"the fault {text} is {'injected' if text in after else 'cleared'}")
         plant.tell()
-        return {"type": "faults", "seq": request.get("seq"), "faults": after}
+        return {"type": "faults", "seq": request.get("seq"), "faults": [*after]}
 
     return act
 

@@ -19,6 +19,7 @@ class Status:
     forced: Mapping[str, Value]
     overruns: int
     resets: int
+    faults: tuple[str, ...] = ()  # the text of each that is active
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,6 @@ def read_forced(reply: Message) -> dict[str, Value]:
 
 
 def _read_status(reply: Message) -> Status:
-    keys: Message = {field.name: reply[field.name] for field in fields(Status)}
+    keys: Message = {field.name: reply[field.name] for field in fields(Status) if field.name != "faults"}
     keys["peers"] = tuple(keys["peers"])
-    return Status(**keys)
+    return Status(**keys, faults=tuple(reply.get("faults", ())))  # an older plant has none

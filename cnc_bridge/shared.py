@@ -67,6 +67,10 @@ class SharedPlant:
         return getattr(self.plant, "unforced", {})
 
     @property
+    def faults(self) -> list[str]:
+        return [*map(str, getattr(self.plant, "faults", ()))]
+
+    @property
     def ease(self) -> Callable[[Collection[str]], None] | None:
         return getattr(self.plant, "ease", None)
 

@@ -54,6 +54,7 @@ def execute(arguments: Namespace) -> int:
             ("Round trip", f"{spread}, of {len(times)}"),
             ("Overruns", f"{last.timing.summary}; {new_overruns} during this check" if last.timing.cycles else "none"),
             ("Forced", ", ".join(status.forced) or "nothing"),
+            ("Faults", ", ".join(status.faults) or "none"),
         ]
     )
     print("OK" if ok else f"FAILED: the 99th percentile is over {arguments.within:g} ms")

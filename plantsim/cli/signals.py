@@ -26,7 +26,7 @@ _UNBOUNDED = 1e9  # the limit of every number on the wire, which would only clut
 def execute(arguments: Namespace) -> int:
     if (arguments.scene is not None) == has_address(arguments):
         raise InputError("give one thing to list: a scene, or a running plant with --connect HOST:PORT")
-    entries, warnings = _of_scene(arguments) if arguments.scene is not None else (_of_plant(arguments), [])
+    entries, warnings = _of_scene(arguments) if arguments.scene is not None else _of_plant(arguments)
     for warning in warnings:
         print(f"plantsim: warning: {printable(warning)}", file=sys.stderr)
     entries = _chosen(entries, arguments.signal, arguments.direction)
@@ -55,11 +55,12 @@ def _of_scene(arguments: Namespace) -> tuple[list[Entry], list[str]]:
         return _entries(table, more, plant.meanings), list(scene.warnings)
 
 
-def _of_plant(arguments: Namespace) -> list[Entry]:
+def _of_plant(arguments: Namespace) -> tuple[list[Entry], list[str]]:
     if arguments.set or arguments.plugin or arguments.seed is not None:
         raise InputError("--set, --seed and --plugin are for a scene, not for a running plant")
     with operating(arguments) as plant:
         table, values, status = plant.signals(), plant.values(), plant.ping().status
+    warnings = [f"the plant has the fault {fault}" for fault in status.faults]
     more = {
         name: {
             "value": status.forced.get(name, value),
@@ -68,7 +69,7 @@ def _of_plant(arguments: Namespace) -> list[Entry]:
         }
         for name, value in values.items()
     }
-    return _entries(table, more, {signal.name: signal.about for signal in (*table.inputs, *table.outputs)})
+    return _entries(table, more, {signal.name: signal.about for signal in (*table.inputs, *table.outputs)}), warnings
 
 
 def _entries(table: Welcome, more: Mapping[str, Entry], meanings: Mapping[str, str]) -> list[Entry]:

@@ -104,5 +104,5 @@ async def _follow(watch: _Watch, take: Callable[[Fields], None], period: float, 
 
 
 def _reading(update: Fields, snapshot: Snapshot) -> Reading:
-    message = update.optional_text("status") or ""
-    return Reading(snapshot.elapsed, snapshot.time, snapshot.values, frozenset(snapshot.unforced), message)
+    message, faults = update.optional_text("status") or "", [*map(str, snapshot.faults)]
+    return Reading(snapshot.elapsed, snapshot.time, snapshot.values, frozenset(snapshot.unforced), message, faults)

@@ -29,6 +29,7 @@ class Reading:
     values: Mapping[str, Value]
     forced: Collection[str]
     message: str = ""
+    faults: Sequence[str] = ()
 
 
 class Telemetry:
@@ -93,7 +94,8 @@ class Telemetry:
         state, message, ok = self._end or (self.state, self.reading.message, None)
         if state == "stalled":
             message = "The plant does not answer"
-        data = self._status(state, message) | self._stamp() | {"at": _now()} | ({} if ok is None else {"ok": ok})
+        data = self._status(state, message) | self._stamp() | {"at": _now(), "faults": list(self.reading.faults)}
+        data |= {} if ok is None else {"ok": ok}
         return Post(self.topics.status, to_json(data), expiry=None if self._end else _STATUS_LASTS)
 
     def will(self) -> Post:

@@ -134,6 +134,7 @@ class Mirror:
             "Clock": "realtime" if status.running else status.clock or "stopped",
             "Controller": status.controller or "",
             "Forced": len(status.forced),
+            "Faults": len(status.faults),
             "LostCycles": self._lost_cycles,
             "LastRefusal": cells["LastRefusal"].sample.value or "",
         }

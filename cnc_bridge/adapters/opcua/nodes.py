@@ -30,6 +30,7 @@ _FACTS = {
     "Clock": (_Type.String, "", "realtime, lockstep or stopped"),
     "Controller": (_Type.String, "", "The name of the controller on the native protocol, if there is one"),
     "Forced": (_Type.Int64, "", "How many signals are forced"),
+    "Faults": (_Type.Int64, "", "How many faults are active"),
     "LostCycles": (_Type.Int64, "", "Cycles whose changes this server was too slow to take, and so did not report"),
     "LastRefusal": (_Type.String, "", "Why the latest refused write of an OPC UA client was refused"),
 }

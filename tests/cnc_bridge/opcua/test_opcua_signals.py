@@ -216,6 +216,15 @@ async def test_a_forced_signal_shows_as_overridden(plant, notes, until):
     assert seen == [(False, "Good"), (True, "GoodLocalOverride"), (False, "Good")]
 
 
+async def test_faults_are_counted(plant, until):
+    async with plant.client() as client:
+        with Operator(*plant.native) as operator:
+            operator.inject({"kind": "stuck", "target": "x.force"})
+            await until(lambda: _is(fact(client, "Faults"), 1))
+            operator.clear()
+            await until(lambda: _is(fact(client, "Faults"), 0))
+
+
 async def test_an_alarm_is_an_event(plant, notes, until):
     with cnc_bridge.Client(*plant.native) as cnc:
         async with plant.client() as client:

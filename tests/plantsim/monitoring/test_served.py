@@ -27,6 +27,7 @@ def test_state_alarms_and_the_verdict_reach_early_and_late_subscribers(broker, s
         assert (operator.ping().time, operator.ping().status.running) == (0, False)
         assert operator.values(["x.setpoint"]) == {"x.setpoint": 0}
         operator.force({"z.setpoint": 3})
+        operator.inject({"kind": "stuck", "target": "z.force"})
 
     with Client(*plant.address) as controller:
         steps = iter(range(1, 10**9))
@@ -47,9 +48,10 @@ def test_state_alarms_and_the_verdict_reach_early_and_late_subscribers(broker, s
         assert "set" not in alias
 
     assert not plant.end().ok
-    assert early.wait("status", state="ended", ok=False)["message"] == "The run has ended: FAILED, 1 alarm"
+    verdict = early.wait("status", state="ended", ok=False)["message"]
+    assert verdict == "The run has ended: FAILED, 1 alarm, with 1 fault"
     last = broker.subscribe()
-    assert last.wait("status")["state"] == "ended"
+    assert last.wait("status").items() >= {"state": "ended", "faults": ["stuck z.force"]}.items()
     assert last.wait("alarms")["latest"] == [alarm]
     assert (last.wait("state")["forced"], last.wait("state")["values"]["x.position"]) == (["z.setpoint"], 1000)
     assert last.on("signal/old.position") == []
