@@ -133,7 +133,8 @@ class Simulation(Interventions):
         return events
 
     def reset(self) -> None:
-        """Go back to the start. What is forced stays forced, and faults stay."""
+        """Go back to the start. What is forced stays forced, and injected faults stay."""
+        self._faults.rewind()
         for listener in self.before_reset:
             listener()
         self.close()

@@ -27,6 +27,7 @@ class Commands:
         self.top_speeds: dict[JointState, float] = {}  # of servos, in SI
         self._driven: dict[JointState, tuple[float, float]] = {}  # the latest velocity and force of the others
         self._impaired: dict[JointState, Impairment] = {}
+        self._behind: set[JointState] = set()  # servos that a fault has held back, in kinematics mode
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
         self._driven[joint] = velocity, max_force
@@ -38,16 +39,21 @@ class Commands:
         self._engine.drive(joint, velocity, max_force)
 
     def _servo(self, joint: JointState, position: float, velocity: float) -> None:
+        lag, most = position - joint.position, inf
         if impairment := self._impaired.get(joint):
-            lag = position - joint.position
             most = self.top_speeds.get(joint, inf) * impairment.speed if impairment.speed < 1 else inf
             if abs(lag) > _LAGGING and (impairment.jammed or impairment.force < 1 or abs(velocity) > most):
                 impairment.on_use()
             if impairment.jammed and (abs(lag) <= _LAGGING or not self._engine.has_forces):
                 most = 0.0
             velocity = min(max(velocity, -most), most)
-            if not self._engine.has_forces and abs(lag) > most * self._dt:
-                position = joint.position + copysign(most * self._dt, lag)
+        if not self._engine.has_forces:  # it would be put at `position`, however far that is
+            reach = (abs(velocity) if joint in self._behind else most) * self._dt
+            if abs(lag) > reach and (most < inf or abs(lag) > _LAGGING):
+                self._behind.add(joint)
+                position = joint.position + copysign(reach, lag)
+            else:
+                self._behind.discard(joint)
         self._engine.servo(joint, position, velocity)
 
     def impair(self, joint: JointState, impairment: Impairment | None) -> None:
@@ -56,7 +62,7 @@ class Commands:
             self._impaired[joint] = impairment
         else:
             self._impaired.pop(joint, None)
-        self.servo = self._servo if self._impaired else self._engine.servo
+        self.servo = self._servo if self._impaired or self._behind else self._engine.servo
         self._engine.jam(joint, bool(impairment and impairment.jammed))
         self._engine.weaken(joint, impairment.force if impairment else 1.0)
         if joint in self._driven:

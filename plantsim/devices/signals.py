@@ -37,7 +37,7 @@ class Input:
         """From the device itself, in SI."""
         if -inf < value < inf:
             shown = self._values[self._name] = value / self._si if isinstance(value, float) else value
-            if not self.overridden and (self._wire is None or self._wire(self._name, shown)):
+            if (self._wire is None or self._wire(self._name, shown)) and not self.overridden:
                 self.value = value
                 if self._wire:
                     self._board.at_device[self._name] = shown

@@ -20,7 +20,7 @@ class Fault:
     settings: Mapping[str, Value] = field(default_factory=dict)
 
     def __hash__(self) -> int:
-        return hash((self.kind, self.target))
+        return hash((self.kind, self.target, frozenset(self.settings.items())))
 
     def __str__(self) -> str:
         """As `--fault` takes it."""
@@ -29,7 +29,7 @@ class Fault:
 
 
 def worded(value: Value) -> str:
-    return str(value).lower() if isinstance(value, bool) else f"{value:.10g}"
+    return str(value).lower() if isinstance(value, int) else f"{value:.10g}"
 
 
 @dataclass(frozen=True)

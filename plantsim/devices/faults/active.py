@@ -5,7 +5,7 @@ from math import inf
 
 from cnc_bridge.errors import InputError
 from plantsim.devices.device import Rig
-from plantsim.devices.faults.account import MAX_ACTIVE, Account
+from plantsim.devices.faults.account import Account
 from plantsim.devices.faults.effects import Effects
 from plantsim.devices.faults.targets import Targets
 from plantsim.devices.names import Names
@@ -30,27 +30,34 @@ class Faults:
 
     def inject(self, fault: Fault) -> Fault:
         if (fault := self.targets.check(fault)) not in self.account.active:
-            if len(self.account.active) >= MAX_ACTIVE:
-                raise InputError(f"a plant takes at most {MAX_ACTIVE:,} faults at a time")
-            self.account.add(fault, self._elapsed())
-            self._effects.apply(fault)
-            self._tell(Inject(fault))
+            self.account.check_room(fault)
+            self._begin(fault)
         return fault
 
     def clear(self, fault: Fault | None) -> None:
         for each in self.account.active if fault is None else self._meant_by(fault):
-            self._effects.undo(each)
-            self.account.remove(each, self._elapsed())
-            self._tell(Clear(each))
+            self._end(each)
+
+    def _begin(self, fault: Fault) -> None:
+        if fault not in self.account.active:
+            self.account.add(fault, self._elapsed())
+            self._effects.apply(fault)
+            self._tell(Inject(fault))
+
+    def _end(self, fault: Fault, mend: bool = True) -> None:
+        if fault in self.account.active:
+            if mend:
+                self._effects.undo(fault)
+            self.account.remove(fault, self._elapsed())
+            self._tell(Clear(fault))
 
     def _meant_by(self, fault: Fault) -> list[Fault]:
         """Without settings, it stands for all of its kind on its target, unless one is just that."""
         if fault in self.account.active:
             return [fault]
-        if fault.settings:
-            fault = self.targets.check(fault)
-            return [fault] if fault in self.account.active else []
         place = self.targets.place(fault)
+        if fault.settings:
+            return [self.targets.check(fault)]
         return [each for each in self.account.active if (each.kind, each.target) == place]
 
     def order(self, request: Mapping[str, object]) -> None:
@@ -67,10 +74,14 @@ class Faults:
         fault = self.targets.check(fault)
         if not (0 <= at < inf and duration > 0):
             raise InputError(f"fault {fault}: it needs a time of 0 s or more, and a duration above 0")
-        if len(self.account.plans) >= MAX_ACTIVE:
-            raise InputError(f"a plant takes at most {MAX_ACTIVE:,} planned faults")
+        self.account.check_room(fault)
         self.account.plan(fault, at, at + duration)
 
     def follow_plans(self, time: float) -> None:
         for fault, due in self.account.turns(time):
-            (self.inject if due else self.clear)(fault)
+            (self._begin if due else self._end)(fault)
+
+    def rewind(self) -> None:
+        """Before a reset, so that the new plant meets no fault before its time. The old one may be closed already."""
+        for fault in self.account.rewind():
+            self._end(fault, mend=False)

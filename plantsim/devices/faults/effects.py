@@ -72,16 +72,16 @@ class Effects:
             return Stuck(present | {names[0]: settings.get("value", present[names[0]])})
         if fault.kind == "delay":
             return Delay(present, self._steps(settings["by"]), 1.0, self._random(fault))
-        gap = (1 / settings["rate"] - settings["width"]) / self._rig.dt
-        return Chatter(dead, self._rig.steps, self._steps(settings["width"]), gap, self._random(fault))
+        rig, width = self._rig, self._targets.pulse_steps(fault.target, settings["width"])
+        sent_later = names[0] in board.outputs and names[0] not in rig.switches  # at the end of the coming cycle
+        first = rig.steps + (rig.steps_per_cycle if sent_later else 0)
+        return Chatter(dead, first, width, 1 / settings["rate"] / rig.dt - width, self._random(fault))
 
     def _link_stages(self, fault: Fault) -> tuple[Stage, Stage]:
         rig, share, (written, told) = self._rig, fault.settings["share"], self.wiring.link_images()
         if fault.kind == "dropped_cycles":  # the same draws both ways, so that a lost request has no answer
-            answered = rig.steps + rig.steps_per_cycle
-            return Drop(written, rig.steps, share, self._random(fault)), Drop(
-                told, answered, share, self._random(fault)
-            )
+            inwards = Drop(written, rig.steps, share, self._random(fault))
+            return inwards, Drop(told, rig.steps + rig.steps_per_cycle, share, self._random(fault))
         by = self._steps(fault.settings["by"])
         return Delay(written, by, share, self._random(fault, "in")), Delay(told, by, share, self._random(fault, "out"))
 

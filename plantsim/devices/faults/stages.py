@@ -42,12 +42,12 @@ class Stuck(Stage):
 
 
 class Chatter(Stage):
-    """The first pulse comes at once. In a pulse a bool is inverted, and a number is as on a dead wire."""
+    """In a pulse a bool is inverted, and a number is as on a dead wire."""
 
-    def __init__(self, dead: Mapping[str, Value], now: int, width: int, mean_gap: float, random: Random) -> None:
+    def __init__(self, dead: Mapping[str, Value], first: int, width: int, mean_gap: float, random: Random) -> None:
         super().__init__(dead)
         self._dead, self._width, self._mean_gap, self._random = dead, width, mean_gap, random
-        self._begins = now
+        self._begins = first
 
     def _update(self, image: Image, now: int) -> None:
         while now >= self._begins + self._width:

@@ -4,6 +4,7 @@ import re
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from math import ceil
 
 from cnc_bridge.errors import InputError, printable, unknown_name
 from cnc_bridge.plant import Value
@@ -15,6 +16,8 @@ from plantsim.devices.tools.spindle import Spindle
 from plantsim.devices.tools.tool_drive import ToolDrive
 from plantsim.engines.bodies import JointState
 from plantsim.snapshots.faults import KINDS, LINK, ON_JOINTS, ON_LINK, ON_SIGNALS, PARTS, STOCK, Fault, Setting
+
+_MOST_WRONG = 100.0  # m of a bar's length
 
 
 class Targets:
@@ -31,6 +34,8 @@ class Targets:
 
     def place(self, fault: Fault) -> tuple[str, str]:
         """Its kind and its target, by their own names."""
+        if not isinstance(fault, Fault):
+            raise InputError(f"a fault is given as Fault(kind, target, settings), not as {reprlib.repr(fault)}")
         if not (isinstance(fault.kind, str) and isinstance(fault.target, str) and isinstance(fault.settings, Mapping)):
             raise InputError("a fault has a kind and a target, which are texts, and a mapping of settings")
         kind = re.sub("[ -]", "_", fault.kind.lower())
@@ -98,6 +103,11 @@ class Targets:
             return rig.gauges.get(target, switches)
         own = switches or [name for name in rig.board.values if name.rpartition(".")[0] == target]
         raise InputError(f"this is not a single sensor, so name one of its signals: {', '.join(own[:12])}")
+
+    def pulse_steps(self, target: str, seconds: float) -> int:
+        """Only a binary sensor's wire is passed in every step. On another, less than a cycle could go unseen."""
+        grain = 1 if self.signals(target)[0] in self._rig.switches else self._rig.steps_per_cycle
+        return grain * max(ceil(round(seconds / (grain * self._rig.dt), 6)), 1)
 
     def joints(self, target: str) -> list[JointState]:
         """Those that a device drives, or that of a node."""
@@ -171,8 +181,12 @@ class Targets:
                 raise InputError(f"it needs the setting {key!r}")
             elif setting.default is not None:
                 settings[key] = _number(setting, setting.default)
-        if kind == "chatter" and settings["rate"] * settings["width"] >= 1:
-            raise InputError("the pulses would leave no gaps: rate times width must be under 1")
+        if kind == "chatter":
+            width = self.pulse_steps(target, settings["width"]) * self._rig.dt
+            if round(settings["rate"] * width, 9) >= 1:
+                raise InputError(f"pulses of {width:g} s would leave no gaps: rate times width must be under 1")
+        if kind == "wrong_length" and abs(settings["by"]) > (most := _MOST_WRONG / self._rig.board.length.si):
+            raise InputError(f"by must be a number from {-most:g} to {most:g}, not {settings['by']:g}")
         if "diameter" in settings and not isinstance(self.tool(target), Spindle):
             raise InputError("a saw has only one blade, and no diameter")
         return settings

@@ -14,6 +14,7 @@ from plantsim.devices.faults.stages import Image, Stage
 
 # These cross the link with the outputs. No signal has a space in its name.
 ALARMS, TIME = "alarms sent", "sent at"
+MAX_HELD = 10_000  # alarms behind a faulty link; later ones never reach the controller
 
 
 class Wiring:
@@ -57,9 +58,9 @@ class Wiring:
         return board.values[name] if name in board.inputs else board.behind.get(name, board.values[name])
 
     def link_images(self) -> tuple[Image, Image]:
-        """What the controller has written, and what it has been told. An operator's hand needs no link."""
+        """What leaves the link now, at the plant's end and at the controller's. An operator's hand needs no link."""
         board = self._board
-        now = board.values | board.behind
+        now = board.values | board.behind | (self._link_in[-1].shown if self._link_in else {})
         written = {name: now[name] for name, signal in board.inputs.items() if not signal.by_hand}
         return written, {name: now[name] for name in board.outputs} | {ALARMS: self._arrived, TIME: self.answer_time}
 
@@ -108,7 +109,8 @@ class Wiring:
         return bool(image[name])
 
     def _overwrite(self, name: str, value: Value) -> bool:
-        kept = [stage.overwrite(name, value) for stage in (*self._link_in, *self._wires_in) if name in stage.shown]
+        wires = () if name in self._board.behind else self._wires_in  # they carry the forced value
+        kept = [stage.overwrite(name, value) for stage in (*self._link_in, *wires) if name in stage.shown]
         return all(kept)
 
     def send_inputs(self) -> None:
@@ -127,6 +129,7 @@ class Wiring:
     def send_outputs(self, alarms: Sequence[Event] = ()) -> None:
         """At the end of a cycle."""
         board, now = self._board, self._rig.steps
+        alarms = alarms[: MAX_HELD - len(self.held_alarms)]
         self.held_alarms += alarms
         self._sent += len(alarms)
         image = {name: board.at_device[name] for name in self._outputs}
@@ -144,7 +147,8 @@ class Wiring:
     def deliver_alarms(self) -> list[Event]:
         count = max(self._arrived - self._delivered, 0)
         self._delivered += count
-        arrived, self.held_alarms = self.held_alarms[:count], self.held_alarms[count:]
+        arrived = self.held_alarms[:count]
+        del self.held_alarms[:count]
         return arrived
 
 

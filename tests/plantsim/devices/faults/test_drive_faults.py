@@ -103,3 +103,13 @@ def test_one_stopped_roller_of_two_holds_a_bar_that_lies_mostly_on_it(plant):
 
     assert abs(travel(1)) < 0.5  # it bears 70% of the weight
     assert travel(2) > 30
+
+
+def test_a_freed_axis_catches_up_at_its_top_speed(plant, mode):
+    line = plant([RAM], [AXIS], mode=mode)
+    line.inject(Fault("jammed", "x"))
+    line.run(0.3, {"x.setpoint": 100})
+    line.clear()
+    line.run(0.1)
+    assert line["x.position"] == pytest.approx(40, abs=1)  # in physics it takes 4 ms to get to that speed
+    line.until("x.in_position")

@@ -12,7 +12,7 @@ from plantsim import Fault, InputError, Simulation, load_scene
 from plantsim.cli import main
 from plantsim.cli.fault_flags import read_fault
 from plantsim.devices.catalogue import DEVICE_TYPES
-from plantsim.devices.faults import KINDS
+from plantsim.devices.faults import KINDS, account
 from plantsim.recording.reader import open_recording
 from plantsim.recording.recorder import Recorder
 
@@ -37,6 +37,8 @@ def line():
         ("delay entry", "needs the setting 'by'"),
         ("delay entry by=-1", "by must be a number from"),
         ("chatter entry rate=100", "no gaps"),
+        ("chatter vise.close rate=100 width=0.001", "pulses of 0.01 s would leave no gaps"),
+        ("wrong_length by=1e9", "from -100000 to 100000"),
         ("jammed entry", "neither has nor drives a joint"),
         ("slow drill_way", "nothing drives it"),
         ("weak vise", "kinematics mode has no forces"),
@@ -109,6 +111,60 @@ def test_a_reset_keeps_faults_and_starts_the_plans_anew(pusher):
         assert bench["x.position"] == 0
         bench.reset()
     assert [(span.start, span.end) for span in bench.fault_spans] == [(0, None), (0.02, 0.04), (0.07, 0.09)]
+
+
+def test_a_reset_ends_a_planned_fault_before_the_new_plant_can_meet_it(pusher):
+    bench = pusher("kinematics")
+    bench.schedule(Fault("stuck", "eye", {"value": True}), at=0.02)
+    bench.run(0.03)
+    bench.close()
+    bench.reset()
+    assert (bench.faults, bench["eye.blocked"]) == ((), False)
+    assert bench.trace("eye.rises", 0.03) == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("at", "duration"), [(0, 9), (0.012, 0.001)])
+def test_a_plan_strikes_again_after_a_reset_even_if_it_was_cleared_or_short(pusher, at, duration):
+    bench = pusher("kinematics")
+    bench.schedule(Fault("stuck", "eye", {"value": True}), at, duration)
+    for _ in range(2):
+        assert bench.trace("eye.rises", 0.05)[-1] == 1
+        bench.clear()
+        bench.reset()
+
+
+def test_the_end_of_a_plan_takes_no_other_fault_with_it(pusher):
+    bench = pusher("kinematics")
+    bench.schedule(Fault("stuck", "eye"), duration=0.02)
+    bench.advance()
+    bench.clear()
+    other = bench.inject(Fault("stuck", "eye", {"value": True}))
+    bench.run(0.05)
+    assert bench.faults == (other,)
+
+
+@pytest.mark.parametrize("lasting", [False, True])
+def test_a_flood_of_faults_is_refused_and_leaves_room_for_the_plans(pusher, monkeypatch, lasting):
+    monkeypatch.setattr(account, "MAX_ACTIVE" if lasting else "MAX_DIFFERENT", 20)
+    bench = pusher("kinematics")
+    bench.schedule(Fault("jammed", "x"))
+    with pytest.raises(InputError, match="at most 20"):
+        for value in range(100):
+            bench.inject(Fault("stuck", "x.force", {"value": value}))
+            if not lasting:
+                bench.clear()
+    bench.advance()
+    assert (bench.faults[-1].kind, len(bench.fault_spans)) == ("jammed", 20)
+
+
+def test_faults_that_differ_in_a_setting_are_quick_to_look_up():
+    assert len({hash(Fault("delay", "eye", {"by": by})) for by in range(100)}) == 100
+
+
+def test_a_text_is_no_fault(line):
+    for act in (line.inject, line.clear):
+        with pytest.raises(InputError, match="given as Fault"):
+            act("stuck entry")
 
 
 def test_a_run_with_faults_is_recorded_shown_exported_and_repeated(pusher, tmp_path):

@@ -9,6 +9,9 @@ from cnc_bridge.local import LocalLink
 from cnc_bridge.operator import Operator
 from cnc_bridge.server import ServerThread
 from plantsim import Fault
+from plantsim.cli import main
+from plantsim.devices.faults import wiring
+from plantsim.devices.handling.roller_way import RollerWay
 
 RAM = "{name: ram, mass: 5, joint: {type: prismatic, axis: [1, 0, 0], limits: [0, 1000]}}"
 DEVICES = ["{name: x, type: axis, joint: ram}", "{name: stop, type: emergency_stop}"]
@@ -76,6 +79,45 @@ def test_a_write_and_an_alarm_that_met_a_dead_link_arrive_when_it_is_back(line):
     line.clear()
     assert [[event.kind for event in line.advance()] for _ in range(2)] == [["test"], []]
     assert line["x.position"] == 5
+
+
+def test_a_second_fault_lets_nothing_slip_through_a_dead_link(line):
+    line.inject(Fault("dropped_cycles"))
+    line.advance({"x.setpoint": 5.0})
+    line.inject(Fault("late_cycles", settings={"by": 0.05}))
+    line.advance()
+    assert line.actual["x.position"] == 0
+
+
+def test_a_halt_under_a_force_voids_what_a_dead_link_holds(plant):
+    line = plant(more=RollerWay.example, mode="kinematics")
+    line.advance({"way.run": True})
+    line.inject(Fault("dropped_cycles"))
+    line.force("way.run", False)
+    line.run(0.05)
+    line.halt()
+    line.release("way.run")
+    line.run(0.05)
+    assert not line.actual["way.running"]
+
+
+def test_a_dead_link_holds_only_so_many_alarms(line, monkeypatch):
+    monkeypatch.setattr(wiring, "MAX_HELD", 3)
+    line.inject(Fault("dropped_cycles"))
+    for number in range(5):
+        line.alarm("test", str(number))
+        line.advance()
+    line.clear()
+    assert ([event.message for event in line.advance()], len(line.alarms)) == (["0", "1", "2"], 5)
+
+
+def test_ping_and_signals_name_a_fault(line, capsys):
+    line.inject(Fault("jammed", "x"))
+    with ServerThread(line, "127.0.0.1", 0) as server:
+        address = "{}:{}".format(*server.address)
+        for command in (["ping", "--count=1"], ["ping", "--count=1", "--json"], ["signals"]):
+            assert main([*command, "--connect", address]) == 0
+            assert "jammed x" in "".join(capsys.readouterr())
 
 
 def test_the_emergency_stop_and_a_force_need_no_link(line):

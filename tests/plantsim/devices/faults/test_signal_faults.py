@@ -144,3 +144,14 @@ def test_an_axis_homes_on_what_its_faulty_switch_tells_it(plant):
     line.inject(Fault("broken_wire", "cam"))
     line.until("plant.alarm", {"x.home": True})
     assert (line.kinds, line["x.homed"]) == (["homing"], False)
+
+
+@pytest.mark.parametrize("signal", ["x.in_position", "x.enable"])
+def test_chatter_on_a_signal_that_is_sent_once_a_cycle_is_seen_from_its_first_pulse(pusher, signal):
+    bench, pulses = pusher("kinematics"), []
+    bench.inject(Fault("chatter", signal, {"rate": 10, "width": 0.001}))
+    for _ in range(1000):
+        bench.advance()
+        pulses.append(signal in bench.at_device)
+    assert pulses[0]
+    assert sum(pulses) == pytest.approx(100, abs=30)  # 3 deviations
