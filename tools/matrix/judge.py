@@ -42,10 +42,12 @@ def _unsafe(trial: Trial, fault: Fault) -> list[str]:
     ]
     running = [name for name, value in actual.items() if name.endswith((".running", ".at_speed")) and value]
     crashes = [each for each in simulation.alarms if each.kind in _CRASHES and each.time > trial.alarmed_at]
+    # An oily bar may slide out of jaws that stay shut.
+    grip = "close" if fault.kind == "oily" else "holding"
     return [
         *(f"{name} still moves" for name in moving),
         *(f"{name} is still true" for name in running),
-        *(f"{name} has let go" for name in trial.held if not actual[f"{name}.holding"] and name != struck),
+        *(f"{name} has let go" for name in trial.held if not actual[f"{name}.{grip}"] and name != struck),
         *(f"{name} braked too hard" for name in sorted(trial.too_hard) if name != struck),
         *(f"{each.kind} while stopping: {each.message}" for each in crashes),
     ]
