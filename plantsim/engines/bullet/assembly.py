@@ -191,11 +191,6 @@ class Assembly(Member):
         first, second = self.body_of(link), self.body_of(other)
         return first in second.tree() or second in first.tree()
 
-    def velocity(self) -> Vector:
-        """A free part's, at its centre."""
-        linear: Vector = bullet.getBaseVelocity(self.id, self._client)[0]
-        return linear
-
     def speeds(self) -> tuple[Vector, float]:
         """A free part's velocity, and about the most that its spin adds to that at any point."""
         linear, (u, v, w) = bullet.getBaseVelocity(self.id, self._client)

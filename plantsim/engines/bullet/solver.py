@@ -27,6 +27,7 @@ _FREE, _UNDER_A_JAW, _PRESSED = (SLOW_RECOVERY, 1e-10), (0.2, 1e-8), (0.2, 1e-12
 # jaws has few points and needs many; one that also lies on rollers is steadied by them.
 _ITERATIONS, _POINT_ITERATIONS, _MOST_IN_JAWS = 50, 2400, 300
 _TWO_JAWS = 150  # they work against each other
+_TWO_JAWS_WORK = 5000  # points times iterations, to which that is cut where many points steady a part
 _FOR_PRESSED = 1000  # a part that a drive has stalled against, which soon falls asleep
 # An iteration passes a force through a light body only in proportion to its mass. These are the iterations for each
 # multiple of its own weight that a loose part bears, and that a roller or a belt conveys.
@@ -36,9 +37,12 @@ _CORRECTION = 0.2  # the same share for end stops and friction anchors
 
 
 class Solver:
-    def __init__(self, client: int, step: float, members: Mapping[int, Member]) -> None:
+    def __init__(self, client: int, step: float, members: Mapping[int, Member], thrifty: bool) -> None:
+        self._thrifty = thrifty
+        self._two_jaws = _TWO_JAWS
+        self._loads: dict[tuple[Assembly, Body], float] = {}  # of the machine on each loose part, at the latest review
         self._client, self._step, self._members = client, step, members
-        self._state: tuple[int, int, bool, float] | None = None
+        self._state: tuple[int, int, bool, float, int] | None = None
         self._iterations, self._pressed = _ITERATIONS, False
         bullet.setPhysicsEngineParameter(physicsClientId=client, **_FIXED)
         self.suit(0, 1.0)
@@ -46,15 +50,18 @@ class Solver:
     @property
     def iterations(self) -> int:
         jaws = self._state[0] if self._state else 0
-        return max(self._iterations, _TWO_JAWS if jaws > 1 else 0)
+        return max(self._iterations, self._two_jaws if jaws > 1 else 0)
 
     def allow_for(self, points: Mapping[Assembly, list[Point]], pressed: Collection[Assembly]) -> None:
         """Choose the iterations for the part that needs most. Bullet ends them early for those that need fewer."""
         self._pressed = bool(pressed)
         least = _FOR_PRESSED if pressed else _ITERATIONS
-        self._iterations = max([least, *(self._needed(part, own) for part, own in points.items() if own)])
+        before, self._loads = self._loads, {}
+        self._iterations = max([least, *(self._needed(part, own, before) for part, own in points.items() if own)])
+        if self._thrifty and (held := [len(own) for part, own in points.items() if part.held and own]):
+            self._two_jaws = min(_TWO_JAWS_WORK // min(held), _TWO_JAWS)
 
-    def _needed(self, part: Assembly, points: list[Point]) -> int:
+    def _needed(self, part: Assembly, points: list[Point], before: Mapping[tuple[Assembly, Body], float]) -> int:
         if part.held:
             joints = (self._members[point.other_body].body_of(point.other_link).joint for point in points)
             on_rollers = any(joint and joint.roller_radius for joint in joints)
@@ -63,6 +70,10 @@ class Solver:
         for point in points:
             if point.pressure > 0 and (other := self._members[point.other_body].body_of(point.other_link)).movable:
                 loads[other] = loads.get(other, 0.0) + point.pressure
+        for other, load in loads.items() if self._thrifty else ():
+            if other.joint:  # a blow is over before more iterations could help
+                self._loads[part, other] = load
+                loads[other] = min(load, before.get((part, other), 0.0))
         burden = max((min(other.inertial.mass, load / _G) for other, load in loads.items()), default=0.0)
         drags = (
             load / _G / weighty(other).mass for other, load in loads.items() if other.joint and other.joint.surface
@@ -72,7 +83,7 @@ class Solver:
 
     def suit(self, jaws: int, share: float) -> None:
         """For a share of a step. Corrections keep their rate in time."""
-        if (state := (jaws, self._iterations, self._pressed, share)) != self._state:
+        if (state := (jaws, self._iterations, self._pressed, share, self._two_jaws)) != self._state:
             self._state = state
             overlap, residual = _PRESSED if self._pressed else _UNDER_A_JAW if jaws else _FREE
             bullet.setPhysicsEngineParameter(

@@ -30,7 +30,7 @@ class Stepper:
         members = self._members = dict[int, Member]()
         self.assemblies: dict[Body, Assembly] = {}  # by each of their bodies
         self.sleep = Sleep(client, members)
-        self._solver = Solver(client, step, members)
+        self._solver = Solver(client, step, members, scene.shortcuts)
         self._impacts = Impacts(client, self.sleep, step, self._review_steps)
         self._springs = Springs(client, self.sleep, step)
         self._stiction = Stiction(client, members, step)

@@ -40,7 +40,7 @@ class Cruise:
         self._awake = 0  # how many were, at the latest attempt
         self._failures, self._wait = 0.0, 0
         self._joints: dict[JointState, float] = {}  # with their velocities before the solved step
-        self._parts: dict[Assembly, Vector] = {}  # likewise; it is empty unless an attempt is due
+        self._parts: dict[Assembly, tuple[Vector, float]] = {}  # likewise; it is empty unless an attempt is due
         self._longest = MOST_STEPS
         self._holders = self._settling = 0
         self.skipped = 0  # steps since the start
@@ -78,13 +78,13 @@ class Cruise:
         sleep, self._parts = self._sleep, {}
         if len(sleep.awake) != self._awake:
             self._awake, self._failures, self._wait = len(sleep.awake), 0, 0
-        holders = sum(len(part.holders) for part in self._all_parts)
+        holders = sum(bool(part.holders) for part in self._all_parts)
         self._settling = _SETTLING if holders > self._holders else max(self._settling - 1, 0)
         self._holders = holders
         if self._wait:
             self._wait -= 1
         elif parts := [each for each in sleep.moving if each.floating]:
-            self._parts = {part: part.velocity() for part in parts}
+            self._parts = {part: part.speeds() for part in parts}
             self._joints = {joint: joint.velocity for each in sleep.moving for joint in each.joints}
 
     def attempt(self, reviewed: Mapping[Assembly, list[Point]] | None, iterations: int) -> None:

@@ -35,10 +35,16 @@ class Gaps:
 
     def add(self, first: Assembly, second: Member, within: float) -> None:
         roller = self._rollers.get(second)
+        pairs = {
+            (link, other): relative(self._shapes(first, link), self._shapes(second, other), self._moving)
+            for link in first.materials
+            for other in second.materials
+            if not (first is second and first.carries(link, other))
+        }
+        if not any(pairs.values()):
+            return
         for point in closest_points(self._client, first, second, within):
-            if first is second and first.carries(point.link, point.other_link):
-                continue
-            terms = relative(self._shapes(first, point.link), self._shapes(second, point.other_link), self._moving)
+            terms = pairs.get((point.link, point.other_link), {})
             rates = [(joint, rate) for joint, way in terms.items() if abs(rate := dot(way, point.normal)) > _PARALLEL]
             if rates and not (roller and self._passes_over(roller, point, terms)):
                 self._widths.append(max(point.distance, 0.0) + _OVERLAP)

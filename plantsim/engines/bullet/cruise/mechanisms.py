@@ -9,6 +9,7 @@ from plantsim.engines.bullet.urdf import weighty
 from plantsim.geometry.transform import Vector, vector
 
 _RESERVE = 0.9  # of its force, up to which a drive that bears on something is trusted to obey
+_EASING = 0.007  # m/s, at which 0.007 mm of that are left
 _PARALLEL = 1e-9
 
 
@@ -48,10 +49,13 @@ class Drive:
         self.assembly, self.joint, self._step = assembly, joint, step
         self._commands, self._command = assembly.commands, assembly.commands[joint]
         (wanted, most), self._lever = self._command, joint.surface or joint.lever or 1.0
+        self.told = wanted
         self.acceleration = (joint.velocity - before) / step
         self.obeys = abs(joint.velocity - wanted) * self._lever < STANDING and abs(joint.force) <= _RESERVE * most
         self.top_speed = max(abs(joint.velocity), abs(wanted)) * self._lever
         still = max(abs(joint.velocity), abs(before)) * self._lever < STANDING
+        # A jaw that has struck a part comes out of the overlap with half its speed in each step.
+        still |= joint.role == "jaw" and 0.3 * abs(before) < abs(joint.velocity) < min(0.7 * abs(before), _EASING)
         self.stalled = still and abs(wanted) * self._lever > 2 * STANDING and abs(joint.force) > _RESERVE * most
         self.moving = self.top_speed > STANDING and not self.stalled
         self.unloaded = False  # whether it is a mechanism's only joint and touches nothing; then it may also lag

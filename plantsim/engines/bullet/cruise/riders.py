@@ -24,44 +24,53 @@ from plantsim.geometry.transform import Vector
 _STUCK = 5e-5  # m/s by which a loose part may differ from what it sticks to; it is also what counts as rest
 _OF_SPEED = 2e-4  # and this share of its speed, for the error in a roller's normal
 _RESERVE = 0.9  # of a contact's friction, up to which it is trusted to stick
-_JOLT = 0.5  # m/s² by which the acceleration may differ from that of the solved step
+_JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved step
+# An overlap is taken out by a velocity that fades in each step by at most this share. It may wait if so many m are left.
+_FADING, _LEFT = 0.15, 1e-4
 _SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
 
 
 class Rider:
-    def __init__(self, part: Assembly, before: Vector, step: float) -> None:
+    def __init__(self, part: Assembly, before: tuple[Vector, float], step: float) -> None:
         self.part, self._step = part, step
-        self.measured, turning = part.speeds()
+        self._before, self._turned = before
+        self.measured, self._turning = part.speeds()
         self._slack = (STANDING if part.held else _STUCK) + _OF_SPEED * hypot(*self.measured)
-        if turning > self._slack:
+        if not self._negligible(self._turning, self._turned):
             raise UnsteadyError("a part turns")
-        self._slack -= turning
-        self.acceleration = times(minus(self.measured, before), 1 / step)
+        self.acceleration = times(minus(self.measured, self._before), 1 / step)
         self.mass = self._burden = part.root.inertial.mass  # the second with the rollers and parts that it drags
         self.touches: list[Touch] = []
         self.terms: Terms = {}
         self.rollers: list[Roller] = []  # that it touches, and that do not obey their drives
         self.first: Vector = (0.0, 0.0, 0.0)  # the velocity of its carrier in the solved step
-        self.velocity = self._next = self.first
+        self.velocity = self._next = self._told = self.first
         self.moving = False
         self._carrier: Rider | None = None
         self._spare = 0.0  # N of friction
         self._ties: list[tuple[Terms, Vector, Vector | None]] = []  # with the normal, and the direction of any slip
 
-    def board(self, surface: "Surface", riders: "Mapping[Member, Rider]", speeds: Speeds) -> bool:
+    def _negligible(self, speed: float, before: float) -> bool:
+        faded = before - speed
+        return speed < self._slack or (faded < _FADING * before and speed * speed * self._step < _LEFT * faded)
+
+    def _sticks(self, terms: Terms, speeds: Speeds, before: Speeds) -> bool:
+        speed = dist(velocity(terms, speeds), self.measured) + self._turning
+        return speed < self._slack or self._negligible(speed, dist(velocity(terms, before), self._before) + self._turned)
+
+    def board(self, surface: "Surface", riders: "Mapping[Member, Rider]", speeds: Speeds, before: Speeds) -> bool:
         """Take the body that has most friction to spare as the carrier, if there is one yet."""
         spares: dict[Member, tuple[float, Touch, Terms]] = {}
         for touch in self.touches:
             terms = surface(touch)
-            if terms is not None and dist(velocity(terms, speeds), self.measured) < self._slack:
+            if terms is not None and self._sticks(terms, speeds, before):
                 spare, best, its = spares.get(touch.other, (0.0, touch, terms))
                 spare += _RESERVE * touch.grip - touch.friction
                 spares[touch.other] = (spare, touch, terms) if touch.load > best.load else (spare, best, its)
-        useful = [each for each in spares.values() if each[0] > 0]
-        if not useful:
+        if not spares:
             return False
-        _, touch, self.terms = max(useful, key=lambda each: each[0])
-        self._spare = sum(each[0] for each in useful)
+        _, touch, self.terms = max(spares.values(), key=lambda each: each[0])
+        self._spare = sum(max(each[0], 0.0) for each in spares.values())
         self.first = self.velocity = velocity(self.terms, speeds)
         carrier = self._carrier = riders.get(touch.other)
         while carrier:
@@ -74,6 +83,7 @@ class Rider:
     ) -> None:
         """Note how each contact moves now, and what the part does to the rollers that are free to turn."""
         self.moving = any(joint in moving for joint in self.terms)
+        self._told = velocity(self.terms, speeds)
         seen: list[Terms] = []
         for touch in self.touches:
             if (terms := surface(touch)) is None:
@@ -108,7 +118,7 @@ class Rider:
     def check(self, speeds: Speeds) -> None:
         """That it can follow the speeds of the next step."""
         new = self._next = velocity(self.terms, speeds)
-        if self.moving:
+        if self.moving and dist(new, self._told) > self._slack:
             change = dist(times(minus(new, self.velocity), 1 / self._step), self.acceleration)
             if change > _JOLT or change * self._burden > self._spare:
                 raise UnsteadyError("a part's acceleration changes")

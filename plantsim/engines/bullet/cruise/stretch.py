@@ -37,9 +37,9 @@ class Setting:
 class Stretch:
     """It is made in stages, the cheapest first. Each raises UnsteadyError if it finds a reason."""
 
-    def __init__(self, setting: Setting, joints: Mapping[JointState, float], parts: Mapping[Assembly, Vector]) -> None:
+    def __init__(self, setting: Setting, joints: Mapping[JointState, float], parts: Mapping[Assembly, tuple[Vector, float]]) -> None:
         """With the velocities that they had before the solved step."""
-        self._setting, self.steps = setting, 0
+        self._setting, self._before, self.steps = setting, joints, 0
         self._drives: dict[JointState, Drive] = {}
         for assembly in setting.sleep.moving:
             if assembly in setting.mechanisms:
@@ -47,6 +47,7 @@ class Stretch:
         self._riders: dict[Member, Rider] = {part: Rider(part, each, setting.step) for part, each in parts.items()}
         self._rollers = {each: setting.rollers[each] for each in setting.sleep.awake if each.is_roller}
         self._speeds: dict[JointState, float] = {}
+        self._boarded: dict[Member, Rider] = {}
         self._moving: set[JointState] = set()
         self._ends: list[tuple[Assembly, float]] = []  # the travel up to which each one's neighbours are known
         self._gaps = Gaps(setting.client, self._shapes, setting.rollers, self._moving, self._speeds)
@@ -88,6 +89,7 @@ class Stretch:
         for part, own in points.items():
             self._riders[part].touches = touches_of(part, own, setting.members, setting.felt)
         self._board()
+        speeds.update({joint: drive.told for joint, drive in self._drives.items() if drive.obeys})
         for rider in self._riders.values():
             rider.tie(self._surface, setting.rollers, self._moving, speeds)
         self._weigh()
@@ -96,10 +98,10 @@ class Stretch:
     def _board(self) -> None:
         """A part that lies on another must wait until that has found its carrier."""
         waiting = list(self._riders.values())
-        self._boarded: dict[Member, Rider] = {}
+        before = self._speeds | {joint: self._before[joint] for joint, drive in self._drives.items() if not drive.stalled}
         while waiting:
             for rider in waiting:
-                if rider.board(self._surface, self._boarded, self._speeds):
+                if rider.board(self._surface, self._boarded, self._speeds, before):
                     self._boarded[rider.part] = rider
             if len(left := [rider for rider in waiting if rider.part not in self._boarded]) == len(waiting):
                 raise UnsteadyError("a part sticks to nothing")
