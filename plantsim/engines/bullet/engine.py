@@ -62,6 +62,11 @@ class BulletEngine(Engine):
     def idle(self) -> bool:
         return not self._sleep.awake
 
+    @property
+    def skipped_steps(self) -> int:
+        """Those that were taken without the solver, although something was awake."""
+        return self._cruise.skipped
+
     def step(self) -> None:
         if self._sleep.awake:
             self._stepper.step(sum(jaw.awake for jaw in self._jaws))

@@ -18,6 +18,7 @@ _GAINFUL = 2  # steps; a shorter stretch costs more to work out than it saves
 # A new grip takes about this many solved steps to reach its strength, as its anchors take up what the solver leaves.
 # Meanwhile a stretch is kept short: to one step for each so many points times iterations.
 _SETTLING, _WORK = 150, 1500
+_PATIENCE = 2  # failures, after which it begins to wait
 _LONGEST_WAIT = 10  # solved steps between two attempts, once several have failed
 
 
@@ -127,4 +128,4 @@ class Cruise:
 
     def _fail(self, weight: float = 1.0) -> None:
         self._failures += weight
-        self._wait = min(int(self._failures / 2), _LONGEST_WAIT)
+        self._wait = min(int(max(self._failures - _PATIENCE, 0.0) / 2), _LONGEST_WAIT)

@@ -72,12 +72,12 @@ class Drive:
             if wanted * copysign(self._lever, self._command[0]) < STANDING:
                 raise UnsteadyError("a stalled drive lets go")
             return 0.0
-        if self.must_stand and abs(wanted) * self._lever > STANDING:
-            raise UnsteadyError("a drive sets off")
         if self.unloaded:
             gain = self._step / self.inertia[joint]
             low, high = joint.velocity - (most + self.bias) * gain, joint.velocity + (most - self.bias) * gain
             wanted = low if wanted < low else high if wanted > high else wanted
+        if self.must_stand and abs(wanted) * self._lever > STANDING:
+            raise UnsteadyError("a drive sets off")
         if not self._limits[0] <= joint.position + wanted * self._step <= self._limits[1]:
             inwards = wanted >= 0 if joint.position < self._limits[0] else wanted <= 0
             if not inwards or self._limits[0] < joint.position < self._limits[1]:

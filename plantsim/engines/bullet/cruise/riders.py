@@ -25,7 +25,7 @@ _STUCK = 5e-5  # m/s by which a loose part may differ from what it sticks to; it
 _OF_SPEED = 2e-4  # and this share of its speed, for the error in a roller's normal
 _RESERVE = 0.9  # of a contact's friction, up to which it is trusted to stick
 _JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved step
-# An overlap is taken out by a velocity that fades in each step by at most this share. It may wait if so many m are left.
+# An overlap is taken out by a velocity that fades by at most this share in a step. It may wait if so many m are left.
 _FADING, _LEFT = 0.15, 1e-4
 _SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
 
@@ -56,7 +56,9 @@ class Rider:
 
     def _sticks(self, terms: Terms, speeds: Speeds, before: Speeds) -> bool:
         speed = dist(velocity(terms, speeds), self.measured) + self._turning
-        return speed < self._slack or self._negligible(speed, dist(velocity(terms, before), self._before) + self._turned)
+        return speed < self._slack or self._negligible(
+            speed, dist(velocity(terms, before), self._before) + self._turned
+        )
 
     def board(self, surface: "Surface", riders: "Mapping[Member, Rider]", speeds: Speeds, before: Speeds) -> bool:
         """Take the body that has most friction to spare as the carrier, if there is one yet."""

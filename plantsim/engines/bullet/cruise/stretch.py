@@ -37,7 +37,9 @@ class Setting:
 class Stretch:
     """It is made in stages, the cheapest first. Each raises UnsteadyError if it finds a reason."""
 
-    def __init__(self, setting: Setting, joints: Mapping[JointState, float], parts: Mapping[Assembly, tuple[Vector, float]]) -> None:
+    def __init__(
+        self, setting: Setting, joints: Mapping[JointState, float], parts: Mapping[Assembly, tuple[Vector, float]]
+    ) -> None:
         """With the velocities that they had before the solved step."""
         self._setting, self._before, self.steps = setting, joints, 0
         self._drives: dict[JointState, Drive] = {}
@@ -87,7 +89,10 @@ class Stretch:
             if roller.obeys and abs(roller.command[0]) * roller.radius > STANDING:
                 self._moving.add(roller.joint)
         for part, own in points.items():
-            self._riders[part].touches = touches_of(part, own, setting.members, setting.felt)
+            touches = self._riders[part].touches = touches_of(part, own, setting.members)
+            for other in (touch.other for touch in touches):
+                if other in setting.felt or (isinstance(other, Assembly) and other not in setting.sleep.awake):
+                    raise UnsteadyError("a part touches what a sensor feels, or what has not yet been woken")
         self._board()
         speeds.update({joint: drive.told for joint, drive in self._drives.items() if drive.obeys})
         for rider in self._riders.values():
@@ -98,7 +103,9 @@ class Stretch:
     def _board(self) -> None:
         """A part that lies on another must wait until that has found its carrier."""
         waiting = list(self._riders.values())
-        before = self._speeds | {joint: self._before[joint] for joint, drive in self._drives.items() if not drive.stalled}
+        before = self._speeds | {
+            joint: self._before[joint] for joint, drive in self._drives.items() if not drive.stalled
+        }
         while waiting:
             for rider in waiting:
                 if rider.board(self._surface, self._boarded, self._speeds, before):

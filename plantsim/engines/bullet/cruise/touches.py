@@ -1,10 +1,9 @@
 """The loaded contacts of the solved step, gathered for each two faces."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from math import hypot, sqrt
 
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.cruise.terms import UnsteadyError
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point
 from plantsim.geometry.transform import Vector
@@ -31,15 +30,11 @@ class Touch:
         return sum(point.friction_along(way) for point in self._points)
 
 
-def touches_of(
-    part: Assembly, points: list[Point], members: Mapping[int, Member], felt: Container[Member]
-) -> list[Touch]:
+def touches_of(part: Assembly, points: list[Point], members: Mapping[int, Member]) -> list[Touch]:
     faces: dict[tuple[int, int, int, bool, bool, bool], list[Point]] = {}
     for point in points:
         if point.pressure > 0:
             x, y, z = point.normal  # opposite faces differ in one of the signs, and noise changes none
             key = (point.link, point.other_body, point.other_link, x > 0.3, y > 0.3, z > 0.3)
             faces.setdefault(key, []).append(point)
-    if any(members[key[1]] in felt for key in faces):
-        raise UnsteadyError("a sensor feels a contact")
     return [Touch(part, members[key[1]], own) for key, own in faces.items()]
