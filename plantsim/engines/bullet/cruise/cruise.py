@@ -8,6 +8,7 @@ from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Setting, Stretch
 from plantsim.engines.bullet.cruise.terms import UnsteadyError
+from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, points_on
 from plantsim.engines.bullet.sleep import Sleep
@@ -38,6 +39,7 @@ class Cruise:
         self._rollers: dict[Member, Roller] = {}
         self._setting = Setting(client, step, members, sleep, felt, self._mechanisms, self._rollers)
         self._stretch: Stretch | None = None
+        self._stale = False  # whether old contact points would crowd out the new ones
         self._awake = 0  # how many were, at the latest attempt
         self._failures, self._wait = 0.0, 0
         self._joints: dict[JointState, float] = {}  # with their velocities before the solved step
@@ -71,11 +73,14 @@ class Cruise:
     def end(self) -> None:
         """Before Bullet is asked or told anything but a drive's command."""
         if self._stretch:
-            self._stretch.finish()
+            self._stale |= self._stretch.finish()
             self._stretch = None
 
     def before_solving(self) -> None:
         self.end()
+        if self._stale:
+            self._stale = False
+            bullet.performCollisionDetection(self._setting.client)
         sleep, self._parts = self._sleep, {}
         if len(sleep.awake) != self._awake:
             self._awake, self._failures, self._wait = len(sleep.awake), 0, 0

@@ -23,20 +23,19 @@ class Gaps:
     def __init__(
         self,
         client: int,
-        shapes: Callable[[Member, int], Terms],
         rollers: Mapping[Member, Roller],
         moving: Container[JointState],
         speeds: Speeds,
     ) -> None:
-        """`shapes` says how the shapes of a link move."""
-        self._client, self._shapes, self._rollers, self._moving, self._speeds = client, shapes, rollers, moving, speeds
+        self._client, self._rollers, self._moving, self._speeds = client, rollers, moving, speeds
         self._widths: list[float] = []
         self._rates: list[list[tuple[JointState, float]]] = []  # at which each opens, for each joint's speed
 
-    def add(self, first: Assembly, second: Member, within: float) -> None:
+    def add(self, first: Assembly, second: Member, within: float, shapes: Callable[[Member, int], Terms]) -> None:
+        """`shapes` says how the shapes of a link move."""
         roller = self._rollers.get(second)
         pairs = {
-            (link, other): relative(self._shapes(first, link), self._shapes(second, other), self._moving)
+            (link, other): relative(shapes(first, link), shapes(second, other), self._moving)
             for link in first.materials
             for other in second.materials
             if not (first is second and first.carries(link, other))

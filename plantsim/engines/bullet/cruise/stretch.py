@@ -52,7 +52,7 @@ class Stretch:
         self._boarded: dict[Member, Rider] = {}
         self._moving: set[JointState] = set()
         self._ends: list[tuple[Assembly, float]] = []  # the travel up to which each one's neighbours are known
-        self._gaps = Gaps(setting.client, self._shapes, setting.rollers, self._moving, self._speeds)
+        self._gaps = Gaps(setting.client, setting.rollers, self._moving, self._speeds)
 
     def _add_drives(self, assembly: Assembly, before: Mapping[JointState, float]) -> None:
         setting = self._setting
@@ -167,7 +167,7 @@ class Stretch:
                 near, mechanism = setting.sleep.around(assembly), setting.mechanisms.get(assembly)
                 for other in (*near, assembly) if mechanism and mechanism.branches else near:
                     if other not in done and other not in assembly.mounts:
-                        self._gaps.add(assembly, other, way + ways.get(other, 0.0))
+                        self._gaps.add(assembly, other, way + ways.get(other, 0.0), self._shapes)
                 done.add(assembly)
                 end = min(end, assembly.travel + way)
             self._ends.append((assembly, end))
@@ -200,10 +200,13 @@ class Stretch:
             rider.advance()
         self.steps += 1
 
-    def finish(self) -> None:
-        """Bring Bullet up to date."""
+    def finish(self) -> bool:
+        """Bring Bullet up to date, and say whether it must look for contacts once before it steps.
+
+        Between two single shapes it drops the points that are out of date only after they have displaced new ones.
+        """
         if not self.steps:
-            return
+            return False
         for joint, drive in self._drives.items():
             drive.assembly.put(joint, joint.velocity)
         turned: dict[Roller, tuple[Vector, Vector]] = {}
@@ -212,3 +215,5 @@ class Stretch:
             turned |= dict.fromkeys(rider.rollers, (rider.first, rider.velocity))
         for roller in self._rollers.values():
             roller.finish(self.steps, *turned.get(roller, (_AT_REST, _AT_REST)))
+        moved = (rider.part.root for rider in self._riders.values() if rider.moving)
+        return any(sum(len(frame.shapes) for frame in part.frames) == 1 for part in moved)
