@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from math import inf
 
-from cnc_bridge.errors import InputError
+from cnc_bridge.errors import InputError, unknown_name
 from plantsim.devices.device import Rig
 from plantsim.devices.faults.account import Account
 from plantsim.devices.faults.effects import Effects
@@ -13,6 +13,8 @@ from plantsim.snapshots.actions import Clear, Inject, Intervention
 from plantsim.snapshots.codec import DecodeError, Fields
 from plantsim.snapshots.codec.faults import decode_fault
 from plantsim.snapshots.faults import Fault
+
+_KEYS = ("kind", "target", "settings")
 
 
 class Faults:
@@ -64,9 +66,9 @@ class Faults:
         try:
             fields = Fields(request, "request")
             if request["type"] == "inject":
-                self.inject(decode_fault(fields.map("fault")))
+                self.inject(_ordered(fields.map("fault")))
             else:
-                self.clear(decode_fault(fields.map("fault")) if "fault" in fields else None)
+                self.clear(_ordered(fields.map("fault")) if "fault" in fields else None)
         except DecodeError as error:
             raise InputError(str(error)) from None
 
@@ -85,3 +87,11 @@ class Faults:
         """Before a reset, so that the new plant meets no fault before its time. The old one may be closed already."""
         for fault in self.account.rewind():
             self._end(fault, mend=False)
+
+
+def _ordered(fields: Fields) -> Fault:
+    """A setting or a time beside the kind, as a scenario writes it, would else be passed over."""
+    for key in fields.names():
+        if key not in _KEYS:
+            raise InputError(unknown_name("key of a fault", key, _KEYS))
+    return decode_fault(fields)

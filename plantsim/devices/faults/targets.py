@@ -145,8 +145,8 @@ class Targets:
         known = [part.name for part in (*rig.world.parts, *rig.workshop.taken)]
         if not (stems or known):
             raise InputError("this plant has no parts")
-        whole = re.sub(r"\.[1-9]\d*$", "", target)
-        coming = re.fullmatch(r"(.*)_[1-9]\d*", whole)
+        whole = re.sub(r"\.[1-9][0-9]{0,8}$", "", target)
+        coming = re.fullmatch(r"(.*)_[1-9][0-9]{0,8}", whole)
         if not (target == PARTS or whole in known or (coming and coming[1] in stems)):
             raise InputError(unknown_name("part", target, [PARTS, *known, *(f"{stem}_1" for stem in stems)]))
         if not rig.engine.has_forces:

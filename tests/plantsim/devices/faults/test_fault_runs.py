@@ -43,6 +43,7 @@ def line():
         ("slow drill_way", "nothing drives it"),
         ("weak vise", "kinematics mode has no forces"),
         ("oily", "kinematics mode has no friction"),
+        ("oily bar_12345678901", "no part"),
         ("oily beam", "no part 'beam'"),
         ("jammed drill_way", "needs physics mode"),
         ("jammed infeed_roller_2", "needs physics mode"),

@@ -135,7 +135,12 @@ def test_an_operator_injects_and_clears_over_the_wire(pusher):
             "stuck eye value=true"
         ]
         assert operator.values(["eye.rises"]) == {"eye.rises": 1}
-        for fault, cause in (({"kind": "weak", "target": "x"}, "no forces"), ({"kind": 3}, "must be text")):
+        for fault, cause in (
+            ({"kind": "weak", "target": "x"}, "no forces"),
+            ({"kind": 3}, "must be text"),
+            ({"kind": "slow", "target": "x", "share": 0.5}, "no key of a fault 'share'"),
+            ({"kind": "slow", "target": "x", "settings": {"share": float("nan")}}, "must be a number"),
+        ):
             with pytest.raises(BridgeError, match=cause):
                 operator.inject(fault)
         assert operator.clear({"kind": "stuck", "target": "eye"}) == []
