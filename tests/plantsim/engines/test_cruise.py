@@ -148,7 +148,7 @@ def test_what_a_force_sensor_feels_is_always_solved(both):
         bench.run(0.2)
         forces = bench.trace("scale.force", 0.5, {"way.run": True})
         assert bench.rig.engine.skipped_steps == 0
-        return forces
+        return np.abs(forces)  # the sensor turns with its roller
 
     devices = [
         "{name: way, type: roller_way, rollers: roller_*}",
