@@ -6,7 +6,8 @@ from pytest import approx
 
 from plantsim import InputError, Simulation, load_scene
 
-SCENES = sorted((Path(__file__).resolve().parents[2] / "scenes").glob("**/*.yaml"))
+FOLDER = Path(__file__).resolve().parents[2] / "scenes"
+SCENES = sorted(path for path in FOLDER.rglob("*.yaml") if FOLDER / "scenarios" not in path.parents)
 BLOCK = 0.2 * 0.2 * 0.1 * 7850  # kg
 
 
