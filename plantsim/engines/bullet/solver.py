@@ -40,7 +40,7 @@ class Solver:
     def __init__(self, client: int, step: float, members: Mapping[int, Member], thrifty: bool) -> None:
         self._thrifty = thrifty
         self._two_jaws = _TWO_JAWS
-        self._loads: dict[tuple[Assembly, Body], float] = {}  # of the machine on each loose part, at the latest review
+        self._loads: dict[tuple[Assembly, Body], float] = {}  # on rollers and belts, at the latest review
         self._client, self._step, self._members = client, step, members
         self._state: tuple[int, int, bool, float, int] | None = None
         self._iterations, self._pressed = _ITERATIONS, False
@@ -71,7 +71,7 @@ class Solver:
             if point.pressure > 0 and (other := self._members[point.other_body].body_of(point.other_link)).movable:
                 loads[other] = loads.get(other, 0.0) + point.pressure
         for other, load in loads.items() if self._thrifty else ():
-            if other.joint:  # a blow is over before more iterations could help
+            if other.joint and other.joint.surface:  # a landing is over before more iterations could help
                 self._loads[part, other] = load
                 loads[other] = min(load, before.get((part, other), 0.0))
         burden = max((min(other.inertial.mass, load / _G) for other, load in loads.items()), default=0.0)

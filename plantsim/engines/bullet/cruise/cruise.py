@@ -19,6 +19,7 @@ _GAINFUL = 2  # steps; a shorter stretch costs more to work out than it saves
 # A new grip takes about this many solved steps to reach its strength, as its anchors take up what the solver leaves.
 # Meanwhile a stretch is kept short: to one step for each so many points times iterations.
 _SETTLING, _WORK = 150, 1500
+_LIGHT = 2000  # of those; what stands and takes fewer is solved in full, so that it falls asleep on time
 _PATIENCE = 2  # failures, after which it begins to wait
 _LONGEST_WAIT = 10  # solved steps between two attempts, once several have failed
 
@@ -124,6 +125,9 @@ class Cruise:
         for roller in () if reviewed else rollers:
             if not roller.treading:
                 roller.read()
+        if count * iterations < _LIGHT and stretch.stands():
+            self._wait = _LONGEST_WAIT
+            return
         try:
             stretch.settle(points)
         except UnsteadyError:

@@ -76,6 +76,11 @@ class Stretch:
                     raise UnsteadyError("a joint neither obeys nor stands")
                 drive.unloaded = True
 
+    def stands(self) -> bool:
+        """Whether no drive moves."""
+        turning = (each.assembly.commands[each.joint][0] for each in self._rollers.values())
+        return not (any(drive.moving for drive in self._drives.values()) or any(turning))
+
     def settle(self, points: Mapping[Assembly, list[Point]]) -> None:
         """Work out from the solved step what moves with what."""
         setting, speeds = self._setting, self._speeds
