@@ -1,5 +1,6 @@
 """Hands a sweep's runs to a Dask cluster."""
 
+import logging
 import pickle
 import time
 import warnings
@@ -104,8 +105,11 @@ class Cluster:
             if self._client.status == "running":
                 self._client.cancel(list(self._running))
                 self._ask("plantsim.sweeping.remote:end", self._name, limit=_CONNECT_LIMIT)
+        log = logging.getLogger("distributed.client")  # a client that is closed while it reconnects logs a traceback
+        was, log.disabled = log.disabled, True
         with suppress(Exception):
             self._client.close(timeout=_CONNECT_LIMIT)
+        log.disabled = was
 
     def _ask(self, function: str, *arguments: Any, limit: float = _ANSWER_LIMIT) -> dict[str, Any]:
         answers: dict[str, Any] = self._client.run(

@@ -14,7 +14,7 @@ _MOST_SETTINGS, _MOST_MEASURES = 6, 6
 
 def _scales(sweep: Sweep) -> tuple[list[Scale], str]:
     note = f" (the first {_MOST_SETTINGS} settings)" * (len(sweep.varied) > _MOST_SETTINGS)
-    return [Scale(sweep.runs, name) for name in sweep.varied[:_MOST_SETTINGS]], sweep.scenario + note
+    return [Scale(sweep.runs, name, drawn=True) for name in sweep.varied[:_MOST_SETTINGS]], sweep.scenario + note
 
 
 def draw_map(sweep: Sweep, path: Path) -> None:

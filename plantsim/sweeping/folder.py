@@ -28,9 +28,10 @@ def check(folder: Path) -> None:
 
 def _has_answer(folder: Path) -> bool:
     try:
-        return {"format", "varied", "runs", "limits"} <= json.loads(read_bytes(folder / _JSON, _MAX_BYTES)).keys()
-    except (InputError, ValueError, AttributeError, RecursionError):
+        found = json.loads(read_bytes(folder / _JSON, _MAX_BYTES))
+    except (InputError, ValueError, RecursionError):
         return False
+    return isinstance(found, dict) and {"format", "varied", "runs", "limits"} <= set(found)
 
 
 def clear(folder: Path) -> None:

@@ -107,21 +107,22 @@ def _brackets(axes: "Axes", limits: Sequence[Limit], x: Scale, y: Scale) -> None
     places = [x.at(limit.where[x.name]) for limit in limits]
     low, high, edges = y.places[0], y.places[-1], _edges(x.places)
     for kind in {limit.kind for limit in limits} & {"upper", "lower"}:
-        passes = np.array([limit.passes if limit.kind == kind else None for limit in limits], float)
-        fails = np.array([limit.fails if limit.kind == kind else None for limit in limits], float)
+        passes = [y.at(limit.passes) if limit.kind == kind else nan for limit in limits]
+        fails = [y.at(limit.fails) if limit.kind == kind else nan for limit in limits]
         joined = "-" if x.numeric else ""
         axes.plot(places, passes, f"o{joined}", color=BLUE, label="nearest pass", zorder=3)
         axes.plot(places, fails, "x", color=ORANGE, label="nearest fail", zorder=3)
         axes.vlines(places, passes, fails, color=GREY, linewidth=2, label="the limit lies between")
     placed, extra = list(zip(places, limits, strict=True)), 0.003 * (high - low)  # so that a single value shows too
     spans = [(place, span) for place, limit in placed for span in limit.spans if span.status == "passed"]
-    if bars := [(place, span.low - extra, span.high + extra) for place, span in spans]:
+    if bars := [(place, y.at(span.low) - extra, y.at(span.high) + extra) for place, span in spans]:
         axes.vlines(*np.transpose(bars), color=BLUE, linewidth=7, alpha=0.2, capstyle="round", label="passes")
     for place, limit in placed:
         if limit.kind in _NOTES and len(limits) <= 2 * MOST_PANELS:
             axes.text(place, high + 0.03 * (high - low), _NOTES[limit.kind], ha="center", va="bottom", size=8)
         elif limit.passes is not None and len(limits) <= MOST_PANELS:
-            axes.annotate(shown(limit.passes), (place, limit.passes), (8, -11), textcoords="offset points", color=BLUE)
+            spot = place, y.at(limit.passes)
+            axes.annotate(shown(limit.passes), spot, (8, -11), textcoords="offset points", color=BLUE)
     axes.set(xlim=(edges[0], edges[-1]), ylim=(low - 0.05 * (high - low), high + 0.13 * (high - low)))
 
 

@@ -1,6 +1,7 @@
 """How the plots of a sweep show a run's status, and place a setting's values."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from plantsim.charts import BLUE, GREY, INK, ORANGE, label
@@ -23,13 +24,16 @@ _MOST_TICKS = 16
 
 
 class Scale:
-    """A setting along an axis: numbers at their value, and anything else in a row."""
+    """A setting along an axis: numbers at their value, unless a grid's would hide each other; all else in a row."""
 
-    def __init__(self, runs: Sequence[Run], name: str) -> None:
+    def __init__(self, runs: Sequence[Run], name: str, drawn: bool = False) -> None:
         self.name, self.numeric = name, is_numeric(runs, name)
         values = {shown(run.settings[name]): run.settings[name] for run in runs}
-        self._places = {text: value if self.numeric else index for index, (text, value) in enumerate(values.items())}
-        self.places: list[float] = sorted(self._places.values())
+        if self.numeric:
+            values = dict(sorted(values.items(), key=lambda item: item[1]))
+        self._to_scale = self.numeric and (drawn or not _crowded([*values.values()]))
+        self._places = {text: value if self._to_scale else index for index, (text, value) in enumerate(values.items())}
+        self.places: list[float] = list(self._places.values())
 
     def at(self, value: Any) -> float:
         place: float = self._places[shown(value)]
@@ -39,12 +43,17 @@ class Scale:
         return self.at(run.settings[self.name])
 
     def name_axis(self, axis: "Axis", every_value: bool = False) -> None:
-        axis.set_label_text(label(self.name, 40))
-        if not self.numeric or (every_value and len(self.places) <= _MOST_TICKS):
+        axis.set_label_text(label(self.name, 40) + " (not to scale)" * (self.numeric and not self._to_scale))
+        if not self._to_scale or (every_value and len(self.places) <= _MOST_TICKS):
             ticks = list(self._places.items())[:: 1 + (len(self.places) - 1) // _MOST_TICKS]
             crowded = axis.axis_name == "x" and sum(len(text) + 1 for text, _ in ticks) > 45  # type: ignore[attr-defined]
             slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
             axis.set_ticks([place for _, place in ticks], [label(text, 20) for text, _ in ticks], **slant)
+
+
+def _crowded(rising: Sequence[float]) -> bool:
+    gaps = [high - low for low, high in pairwise(rising)]
+    return bool(gaps) and min(gaps) * max(30, 5 * len(gaps)) < sum(gaps)
 
 
 def mark(

@@ -106,6 +106,17 @@ def test_the_boundary_runs_between_passes_and_fails_and_not_round_a_crash(drawn,
     assert found["failed"].get_offsets().tolist() == [[1, 2], [1, 3]]
 
 
+def test_values_that_would_hide_each_other_stand_in_a_row(drawn, tmp_path):
+    runs = [Run({"mu": mu, "v": v}, "passed" if v > 10 else "failed") for mu in (1, 2) for v in (1e6, 10, 100)]
+    grid_plots.draw_map(sweep_of(runs), tmp_path / "map.png")
+    grid_plots.draw_limits(sweep_of(runs), tmp_path / "limits.png")
+    for axes in (figure.axes[0] for figure in drawn):
+        ticks = [(tick.get_position()[1], tick.get_text()) for tick in axes.get_yticklabels()]
+        assert ticks == [(0, "10"), (1, "100"), (2, "1000000")] and axes.get_ylabel() == "v (not to scale)"
+    assert marks(drawn[0])["failed"].get_offsets().tolist() == [[1, 0], [2, 0]]
+    assert marks(drawn[1])["the limit lies between"].get_segments()[0].tolist() == [[1, 1], [1, 0]]
+
+
 def test_draws_are_plotted_where_they_fell_and_a_name_is_no_formula(drawn, tmp_path):
     draw_plots.draw_measures(sweep_of(line("pfp"), r"$\nonsense$"), ["m"], tmp_path / "measures.png")
     assert marks(drawn[0])["passed"].get_offsets().tolist() == [[1, 1], [3, 3]]

@@ -1,6 +1,7 @@
 """With a real scheduler and workers, each a process on loopback."""
 
 import json
+import logging
 import os
 import shutil
 import socket
@@ -13,6 +14,7 @@ import pytest
 
 import cnc_bridge
 import plantsim
+from plantsim.sweeping.cluster import Cluster
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -46,7 +48,7 @@ def dask(installed, tmp_path, monkeypatch):
 
 
 def test_workers_without_the_files_give_the_same_runs(project, dask, wait_for, write_part, monkeypatch, tmp_path):
-    dask("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+    scheduler = dask("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
     (project / "lib" / "far_imps").mkdir(parents=True)
     (project / "lib" / "far_imps" / "__init__.py").write_text("from far_imps.more import Imp\n")
     (project / "lib" / "far_imps" / "more.py").write_text((project / "imp.py").read_text().replace("test.imp", "a.b"))
@@ -83,6 +85,14 @@ def test_workers_without_the_files_give_the_same_runs(project, dask, wait_for, w
         file.write("# another version\n")
     with pytest.raises(plantsim.InputError, match=r"the worker tcp://127.0.0.1:\d+ has plantsim \w+ in place of"):
         plantsim.sweep(scenario, vary, scheduler=address)
+
+    # A scheduler's end gets one line from the sweep, and no traceback from Dask.
+    logged = []
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "callHandlers", logged.append)
+    with Cluster(address, print) as cluster:
+        scheduler.kill()
+        wait_for(lambda: cluster._client.status != "running")
+    assert not [record for record in logged if record.exc_info]
 
 
 def test_a_missing_extra_is_named(monkeypatch):
