@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from math import inf
 from pathlib import Path
 from threading import Event as Flag
 from typing import IO
@@ -136,6 +137,7 @@ class _Visit:
 
     def _judge_departure(self) -> None:
         command, deadline = self._command, time.monotonic() + self._outside.silence
+        until = self._judge.until
         while command and command.status(_POLL) is None and time.monotonic() < deadline and not self._stop.is_set():
             pass
         if command and command.status(0) != 0:
@@ -145,6 +147,8 @@ class _Visit:
         elif self._halted:
             moving = ", ".join(self._halted[:10])
             self._judge.abandon(f"the controller left before {moving} had come to rest, and the plant had to halt")
+        elif until and not command and self._judge.goal == inf and "finished" not in until.terms:  # it may have crashed
+            self._judge.abandon(f"the controller left before {until.text} came")
 
 
 class _Command:

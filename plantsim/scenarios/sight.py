@@ -36,8 +36,8 @@ class Sight:
         self.undefined: dict[tuple[str, int | None], float] = {}  # divisions by 0: their text and line, and when
         self.summaries: dict[tuple[str, int | None], Read] = {}  # in conditions, which test nothing without a value
         self._alarm_kinds = alarm_kinds
-        self._memories: list[Iterator[Any]] = []
-        self._remembered: list[Any] = []
+        self._memories: dict[str, Iterator[Any]] = {}
+        self._remembered: dict[str, Any] = {}
         signals = {each.name: each for each in (*simulation.inputs, *simulation.outputs)}
         self._signals = signals | {alias: signals[name] for alias, name in simulation.aliases.items()}
         self._words: dict[str, tuple[Read, bool]] = {
@@ -54,8 +54,8 @@ class Sight:
         self.time, self.values, self._actual = simulation.time, simulation.values, None
         for event in simulation.latest_alarms:
             self.note(event)
-        for index, memory in enumerate(self._memories):
-            self._remembered[index] = next(memory)
+        for text, memory in self._memories.items():
+            self._remembered[text] = next(memory)
 
     def keep_values(self) -> None:
         """Until the next cycle. A halt rewrites inputs, and that is not the controller's doing."""
@@ -64,11 +64,11 @@ class Sight:
     def note(self, alarm: Event) -> None:
         self.alarms.setdefault(alarm.kind, alarm)
 
-    def remember(self, values: Iterator[Any]) -> Read:
-        index, remembered = len(self._memories), self._remembered
-        self._memories.append(values)
-        remembered.append(False)
-        return lambda: remembered[index]
+    def remember(self, text: str, values: Iterator[Any]) -> Read:
+        """A term is followed once, however many steps of a long script name it."""
+        remembered = self._remembered
+        self._memories.setdefault(text, values)
+        return lambda: remembered[text]
 
     def moving(self) -> Iterator[str]:
         """The devices that are not at rest, by the truth and not by their signals."""

@@ -201,7 +201,7 @@ class _Compiler:
         return read, name in ("rises", "falls", "held")
 
     def _folded(self, term: Term, values: Iterator[float]) -> Read:
-        read = self._sight.remember(values)
+        read = self._sight.remember(term.text, values)
         if self._strict:
             self._sight.summaries.setdefault((term.text, self._place.line), read)
         return read
@@ -234,7 +234,7 @@ class _Compiler:
             return self._folded(term, memory.folded(_FOLDS["first"], time, holds))
         else:
             values = memory.count(holds) if name == "count" else memory.duration(holds, time)
-        return sight.remember(values)
+        return sight.remember(term.text, values)
 
 
 def _joined(reads: list[Read], decisive: bool) -> Read:

@@ -60,6 +60,11 @@ def test_one_that_never_leaves_needs_an_until(visit, failure):
     assert (verdict.passed, verdict.result.simulated_s) == (True, 0.5)
 
 
+def test_one_that_leaves_before_the_until_may_have_crashed(visit, failure):
+    assert "left before time >= 0.5 came" in failure(visit(drive, f"until: time >= 0.5\n{BLOCKED}")).message
+    assert visit(drive, f"until: finished\n{BLOCKED}")
+
+
 def test_a_realtime_controller_is_stopped_at_the_very_cycle(visit):
     verdict = visit(endless, "until: time >= 0.2\nexpect: [alarm: none]", "{silence: 60}", **REALTIME)
     assert (verdict.passed, verdict.result.simulated_s) == (True, 0.2)
