@@ -5,6 +5,7 @@ import pytest
 # It meets the block at 0.35 s, and stands from 0.5 s.
 CRASH = "{script: [{ramp: x.setpoint, to: 500, in: 0.5}]}"
 TWICE = "{script: [{ramp: x.setpoint, to: 150, in: 0.15}, {ramp: x.setpoint, to: 0, in: 0.15}, {wait: 0.1, ramp: x.setpoint, to: 150, in: 0.3}]}"  # noqa: E501
+ABSENT = {"alarm": False, "eye.blocked": False, "time_of(alarm or eye.blocked)": None}
 
 
 def test_right_expectations_pass(play, mode):
@@ -34,6 +35,7 @@ def test_right_expectations_pass(play, mode):
     ("entry", "time", "values", "words"),
     [
         ("always: x.position < 250", 0.35, {"x.position": 250}, "does not hold at 0.35 s"),
+        ("never: not time_of(alarm or eye.blocked) > 0", 0, ABSENT, "holds at 0 s"),
         ("always: x.position > 0", 0, {"x.position": 0}, "does not hold at 0 s"),
         ("never: eye.blocked and x.velocity > 1", 0.21, {"eye.blocked": True, "x.velocity": 1000}, "holds at 0.21 s"),
         ("{never: eye.blocked, from: 0.3}", 0.3, {"eye.blocked": True}, "holds at 0.3 s"),
