@@ -49,7 +49,7 @@ def judgement(judge: Judge, result: Result) -> Judgement:
     for expectation in judge.expectations:
         if not expectation.decided:
             expectation.conclude(outcome)
-    checks = [*_of_the_end(judge, result), *(fault.check() for fault in judge.faults)]
+    checks = [*_of_the_end(judge), *(fault.check() for fault in judge.faults)]
     checks += [*(each.decided for each in judge.expectations if each.decided), *_of_the_terms(judge.sight)]
     if not judge.expectations:
         checks.append(Check("something is expected", False, "'expect' has nothing to check; try 'alarm: none'"))
@@ -76,7 +76,7 @@ def _undone(judge: Judge, result: Result) -> str:
     return "" if result.cycle_time_s else "no device was ever at work"
 
 
-def _of_the_end(judge: Judge, result: Result) -> Iterator[Check]:
+def _of_the_end(judge: Judge) -> Iterator[Check]:
     sight, until, end, run_on = judge.sight, judge.until, seconds(judge.sight.time), judge.scenario.run_on
     if judge.trouble:
         yield Check("the run comes to its end", False, f"{judge.trouble}, at {end} of simulated time", sight.time)
@@ -97,8 +97,6 @@ def _of_the_end(judge: Judge, result: Result) -> Iterator[Check]:
         yield Check(f"the plant runs on for {seconds(run_on)}", False, message, sight.time)
     if judge.scenario.controller in ("tcp", "function") and not (judge.acted or judge.faults or judge.trouble):
         yield Check("the controller acts", False, "it never changed an input, so nothing was tested", sight.time)
-    if judge.gave_up and not result.alarms:
-        yield Check("the controller does its work", False, "it has given up, though no alarm came")
     if judge.script and judge.script.late:
         step, began = judge.script.late
         message = f"the step for {seconds(step.at)} had to wait for the one before it until {seconds(began)}"

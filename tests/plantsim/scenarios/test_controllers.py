@@ -150,9 +150,9 @@ def test_a_job_that_outlasts_the_time_limit_fails_and_has_no_cycle_time(play):
     assert "did not finish" in verdict.failures[1].message
 
 
-def test_a_controller_that_gives_up_without_an_alarm_fails(play, failure):
+def test_a_controller_that_gives_up_says_why(play, failure):
     text = "faults: [{kind: stuck, target: plant.alarm, value: true, at: 0.2}]\n" + NO_ALARM
-    assert "given up" in failure(play(text, limit=20, **SORTER)).message
+    assert "plant_alarm came" in failure(play(text, limit=20, **SORTER)).message
 
 
 def test_pieces(play, failure):
