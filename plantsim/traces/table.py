@@ -68,8 +68,8 @@ def read_table(text: str, path: Path) -> Table:
     return table
 
 
-def _rows(text: str, delimiter: str, path: Path) -> Iterator[_Row]:
-    """Those that are not empty, without the empty cells at their end."""
+def _rows(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str], int]]:
+    """Those that are not empty: the line, the cells without the empty ones at the end, and the number with them."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -80,7 +80,7 @@ def _rows(text: str, delimiter: str, path: Path) -> Iterator[_Row]:
             if reader.line_num > line + 20 or (reader.line_num > line and row[-1].count(delimiter) > 1):
                 raise InputError("a quote is opened and not closed", path, line)
             if cells:
-                yield line, cells
+                yield line, cells, len(row)
             line = reader.line_num + 1
     except csv.Error:
         raise InputError("a cell is far too long; is a quote opened and not closed?", path, line) from None
@@ -91,7 +91,7 @@ def _head(text: str, delimiter: str, path: Path) -> _Head | None:
     runs: list[tuple[list[_Row], list[_Row]]] = [([], [])]
     seen = 0
     try:
-        for row in islice(_rows(text, delimiter, path), _HEAD_ROWS):
+        for row in (each[:2] for each in islice(_rows(text, delimiter, path), _HEAD_ROWS)):
             if _has_values(row[1]):
                 runs[-1][1].append(row)
             elif len(row[1]) > 1 and not (runs[-1][1] and _is_remark(row[1])):
@@ -142,11 +142,12 @@ def _units(cells: list[str]) -> list[str] | None:
     return [cell if unit is None else unit for unit, cell in zip(units, cells, strict=True)]
 
 
-def _fill(table: Table, rows: Iterator[_Row], path: Path) -> None:
+def _fill(table: Table, rows: Iterator[tuple[int, list[str], int]], path: Path) -> None:
     width = len(table.titles)
     texts: dict[str, str] = {}  # equal cells share their memory
     footer: _Row | None = None
-    for line, cells in rows:
+    usual = 0
+    for line, cells, written in rows:
         if cells == table.titles or _is_remark(cells):
             continue
         if not (cells[0][:1].isdigit() or _ERROR.fullmatch(cells[0]) or any(map(is_value, cells[:50]))):
@@ -155,9 +156,15 @@ def _fill(table: Table, rows: Iterator[_Row], path: Path) -> None:
             continue
         if footer:
             raise InputError(f"a row amid the values has none, but {footer[1][0][:40]!r}", path, footer[0])
-        if len(cells) > width:
-            hint = "; with decimal commas, save it with semicolons between the cells" * (table.delimiter == ",")
-            raise InputError(f"the row has {len(cells)} cells, but there are {width} titles{hint}", path, line)
+        usual = usual or written
+        # A comma within a number pushes the rest into the next columns, even where the last of them is empty.
+        split = table.delimiter == "," and written != usual and min(written, usual) >= width
+        if len(cells) > width or split:
+            hint = "; with decimal commas or grouped thousands, save it with semicolons" * (table.delimiter == ",")
+            others = f"the first has {usual}" if split else f"there are {width} titles"
+            raise InputError(f"the row has {written if split else len(cells)} cells, but {others}{hint}", path, line)
+        if table.delimiter == " " and table.lines and len(cells) < width and table.columns[len(cells)][-1]:
+            raise InputError("the row lacks a cell, and blanks do not tell which", path, line)
         if len(table.lines) >= min(MAX_ROWS, MAX_CELLS // width):
             raise InputError(f"the table is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", path, line)
         table.lines.append(line)

@@ -19,7 +19,7 @@ MAX_BYTES = 64 * 2**20
 _MARKS = {"point": ".", "comma": ","}
 _TIME = re.compile(
     r"t|(rel\w*|abs\w*|sample|date)?[ _./]*time[ _]?(stamp)?|zeit(stempel)?|uhrzeit|temps|tiempo|tempo|tijd|время|"
-    r"elapsed([ _]time)?|seconds|s|ms"
+    r"elapsed([ _]time)?|seconds"
 )
 
 Array = NDArray[np.float64]
@@ -94,10 +94,12 @@ class Trace:
             return "."
         doubtful, others = own[".,"], self._marks_in_file
         written = "." if "." in doubtful else ","
-        if others == {written} or (not others and written == "." and self.table.delimiter == ","):
+        # 950 beside 1.050 looks like grouped thousands, whatever the other columns have.
+        hundreds = any(re.fullmatch(r"-?[1-9]\d\d", cell) for cell in self.table.columns[column.index])
+        if not hundreds and (others == {written} or (not others and written == "." and self.table.delimiter == ",")):
             return written
         whole = doubtful.replace(written, "")
-        if len(others) == 1:
+        if len(others) == 1 and written not in others:
             self.warnings.append(f"column {column.title!r}: {doubtful} is read as {whole}, as other columns suggest")
             return next(iter(others))
         cause = f"{doubtful} may be {whole} or have decimals; give --decimal point or --decimal comma"
@@ -114,9 +116,11 @@ class Trace:
             first = next((cell for cell in self.table.columns[column.index] if cell), "")
             timed = bool(column.unit and factor(column.unit, "s"))
             if name == "elapsed":  # in an export, `time` starts anew at a reset
-                return 5
+                return 6
             if _TIME.fullmatch(name) and cells.is_value(first):
-                return 4 if timed else 3
+                return 5 if timed else 4
+            if name in ("s", "ms") and cells.is_value(first) and (timed or not column.unit):  # `s` is also a travel
+                return 3
             return 2 if clock.is_clock(first) else int(timed and column.index < 2)
 
         best = max(self.columns, key=rank)
@@ -124,7 +128,19 @@ class Trace:
             titles = ", ".join(repr(column.title[:30]) for column in self.columns[:8])
             cause = f"none of the columns {titles} is known as the time; name it with --time COLUMN"
             raise InputError(cause, self.path, self.table.title_line)
+        self._refuse_several_times(best)
         return best
+
+    def _refuse_several_times(self, time: Column) -> None:
+        """A scope may write each channel beside its own time."""
+        pairs = self.columns[::2] if len(self.columns) % 2 == 0 else []
+        paired = time in pairs and bool(time.unit) and all(each.unit == time.unit for each in pairs)
+        for other in (each for each in self.columns if each.title == time.title or (paired and each in pairs)):
+            if self.table.columns[other.index] != self.table.columns[time.index]:
+                cause = f"columns {time.index + 1} and {other.index + 1} are different times; export all with one"
+                raise InputError(
+                    f"{cause}, or name the one that holds for all with --time", self.path, self.table.title_line
+                )
 
     def _read_times(self) -> tuple[Array, list[int]]:
         column = self.time_column

@@ -154,3 +154,24 @@ def test_check_says_what_it_understood(read, capsys):
     assert main(["check", str(path)]) == 0
     printed = capsys.readouterr()
     assert "5 rows over 0.5 s" in printed.out and ":6: column 'eye': 'kaputt'" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("t [s];f\n0.00;950\n0.01;1.050\n", "may be 1050"),
+        ("t [s],f,note\n0.00,950,\n0.01,1,050,\n", "grouped thousands"),
+        ("t[s] a b\n0 1 2\n0.01   3\n0.02 1 2\n", "lacks a cell"),
+        ("X(ms);a;X(ms);b\n0;1;500;1\n10;2;525;3\n", "different times"),
+        ("Time a [ms];a;Time b [ms];b\n0;1;5;1\n10;2;25;3\n", "different times"),
+    ],
+)
+def test_what_would_be_misread_is_refused(read, content, cause):
+    with pytest.raises(plantsim.InputError, match=cause):
+        trace = read(content)
+        trace.values(trace.columns[0])
+
+
+def test_equal_times_for_each_channel_are_one_and_a_travel_s_is_no_time(read):
+    assert read("X(ms);a;X(ms);b\n0;1;0;1\n10;2;10;3\n").times.tolist() == [0, 0.01]
+    assert read("s;t;F\n0;0;1\n0,1;0,01;2\n").times.tolist() == [0, 0.01]
