@@ -13,7 +13,7 @@ from plantsim.cli.invocation import overrides_of, stop_on_signal
 from plantsim.results.folder import prepare_folder
 from plantsim.scene.files import SCENE_SUFFIXES
 from plantsim.suite.cases import Case, read_cases
-from plantsim.suite.index import INDEX_NAME, write_index
+from plantsim.suite.index import INDEX_NAME, INDEX_START, write_index
 from plantsim.suite.junit import write_junit
 from plantsim.suite.outcome import Outcome, summary, tally
 from plantsim.suite.running import prepare_folders, run_cases
@@ -29,6 +29,10 @@ def execute(arguments: Namespace) -> int:
         raise InputError("--list runs nothing, so it takes neither --junit nor --out")
     if junit and (os.path.isdir(junit) or junit.suffix.lower() in SCENE_SUFFIXES):
         raise InputError("--junit takes the XML file to write, not a folder or a scenario", junit)
+    if junit and not _begins(junit, "<"):
+        raise InputError("--junit would replace this file, which is not XML", junit)
+    if out and not _begins(out / INDEX_NAME, INDEX_START):
+        raise InputError("--out would replace this page, which is not a test run's", out / INDEX_NAME)
     for folder in filter(None, (out, junit and junit.parent)):
         prepare_folder(folder)
 
@@ -42,7 +46,7 @@ def execute(arguments: Namespace) -> int:
     publish([Outcome(Case(Path(arguments.paths[0]), "plantsim test", key="start"), error="no scenario has been run")])
     overrides, allowed = overrides_of(arguments), arguments.allow_commands
     with stop_on_signal() as stop, Workers(arguments.workers) as workers:
-        cases = read_cases(arguments.paths, overrides, arguments.only, arguments.skip, allowed, workers, stop)
+        cases, left_out = read_cases(arguments.paths, overrides, arguments.only, arguments.skip, allowed, workers, stop)
         for warning in dict.fromkeys(warning for case in cases for warning in case.warnings):
             console.warn(warning)
         if any(case.fault for case in cases):
@@ -64,12 +68,25 @@ def execute(arguments: Namespace) -> int:
     ok, wall_s = all(outcome.status == "passed" for outcome in outcomes), time.perf_counter() - began
     if arguments.json:
         listed = [outcome.as_json() for outcome in outcomes]
-        print(json.dumps({"format": 1, "ok": ok, **tally(outcomes), "wall_s": wall_s, "scenarios": listed}))
+        counts = tally(outcomes) | {"left_out": left_out}
+        print(json.dumps({"format": 1, "ok": ok, **counts, "wall_s": wall_s, "scenarios": listed}))
     else:
         print()
-        console.line(f"{summary(outcomes)}, in {wall_s:.1f} s", "bold green" if ok else "bold red")
+        rest = f"; {left_out} left out by --only or --skip" * bool(left_out)
+        console.line(f"{summary(outcomes)}, in {wall_s:.1f} s{rest}", "bold green" if ok else "bold red")
         console.lines([f"Reports: {out / INDEX_NAME}"] if out else [], indent="")
     return 0 if ok else 1
+
+
+def _begins(path: Path, start: str) -> bool:
+    """Or holds nothing to lose."""
+    if not os.path.isfile(path):
+        return True
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(len(start)) in (start, "")
+    except OSError:
+        return False
 
 
 def _not_run(case: Case) -> Outcome:

@@ -51,8 +51,8 @@ def read_cases(
     allow_commands: bool,
     workers: Workers,
     stop: Flag,
-) -> list[Case]:
-    """A file that cannot be read has no name to be chosen by, so it stays unless `skip` names its path."""
+) -> tuple[list[Case], int]:
+    """Also the number left out. A file that cannot be read has no name, so it stays unless `skip` names its path."""
     cases = {case.path.resolve(): case for path in paths for case in _found(path)}.values()
     waiting = [case for case in cases if not any(_matches(case, pattern) for pattern in skip)]
     unread = [case for case in waiting if not case.fault]
@@ -71,7 +71,7 @@ def read_cases(
             raise InputError(f"--only {pattern!r} matches none of the {len(known)} scenarios; see --list")
     if not chosen:
         raise InputError("--skip leaves no scenario to run")
-    return chosen
+    return chosen, len(cases) - len(chosen)
 
 
 def _found(path: str) -> list[Case]:

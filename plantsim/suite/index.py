@@ -11,6 +11,7 @@ from plantsim.results.folder import REPORT_NAME
 from plantsim.suite.outcome import Outcome, summary
 
 INDEX_NAME = "index.html"
+INDEX_START = '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="plantsim">'
 _WORDS = {"error": "ERROR", "failed": "FAILED", "passed": "passed"}  # in the order of the page
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #22262b; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
@@ -28,7 +29,7 @@ def write_index(folder: Path, outcomes: Sequence[Outcome]) -> None:
     title = summary(outcomes)
     ordered = sorted(outcomes, key=lambda outcome: list(_WORDS).index(outcome.status))
     page = (
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        f"{INDEX_START}"
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
         f"<title>{title}</title><style>{_STYLE}</style></head>\n"

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Event as Flag
@@ -38,7 +38,6 @@ def run_cases(
     allow_commands: bool,
     wall_limit: float | None,
     stop: Flag,
-    progress: Callable[[float, str], None] | None = None,
 ) -> Iterator[Outcome]:
     """One for each case, whatever happens."""
 
@@ -57,8 +56,6 @@ def run_cases(
                 ended[index] = Outcome(cases[index], None, "its process died on the first of two tries", "crashed")
             elif done.value:
                 ended[index] = done.value
-            if progress:
-                progress(len(ended) / len(cases), f"{len(ended)} of {len(cases)} scenarios")
             while given in ended:
                 yield ended[given]
                 given += 1

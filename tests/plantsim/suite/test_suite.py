@@ -87,7 +87,8 @@ def test_choosing_listing_and_overriding(test, tmp_path):
     found = json.loads(printed)
     assert (status, found["ok"], [each["status"] for each in found["scenarios"]]) == (0, True, ["passed"])
     assert test("--only", "the lim", "--set", "most=50")[0] == 1
-    assert test("--skip", "two.yaml")[0] == 0
+    status, printed, _ = test("--skip", "two.yaml")
+    assert (status, found["left_out"]) == (0, 1) and "1 left out" in printed
     status, printed, _ = test("--list")
     assert (status, [line.rpartition(": ")[2] for line in printed.splitlines()]) == (0, ["The Limit", "two"])
     for flags in (["--only", "three"], ["--only", "one.y", "--only", "three"], ["--skip", "*"], ["--set", "most=50"]):
@@ -98,6 +99,7 @@ def test_all_mistakes_are_listed_before_any_run_and_no_earlier_pass_stays(test, 
     write(tmp_path / "a.yaml")
     junit = tmp_path / "junit.xml"
     assert test("--junit", junit)[0] == 0 and verdicts(junit) == ["pass"]
+    assert test("--only", "none", "--out", tmp_path / "out")[0] == 2  # leaves a page, which the next run may replace
     write(tmp_path / "b.yaml", "never: x.positon > 1")
     write(tmp_path / "c.yaml", more="")
     status, printed, errors = test(tmp_path / "missing", "--junit", junit, "--json", "--out", tmp_path / "out")
@@ -105,6 +107,14 @@ def test_all_mistakes_are_listed_before_any_run_and_no_earlier_pass_stays(test, 
     assert "b.yaml:7" in errors and "time_limit" in errors and "no such file" in errors
     assert verdicts(junit) == ["error"] * 4
     assert not list(tmp_path.rglob("result.json"))
+
+
+@pytest.mark.parametrize(("flag", "name"), [("--junit", "index.html"), ("--out", "")])
+def test_a_file_of_the_user_s_is_not_replaced(test, tmp_path, flag, name):
+    write(tmp_path / "a.yaml")
+    (own := tmp_path / "index.html").write_text("mine")
+    status, _, errors = test(flag, tmp_path / name)
+    assert (status, own.read_text()) == (2, "mine") and "would replace" in errors
 
 
 def test_no_scenario_is_an_error(test):
