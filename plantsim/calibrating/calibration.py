@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from math import ceil, isfinite
 from os import PathLike
@@ -30,6 +31,7 @@ from plantsim.workers.pool import Workers
 
 MAX_VALUES = 2_000_000  # cycles times signals, of one run
 RUNS_EACH = 300  # the default limit, for each parameter
+_FILES = ("calibration.json", "fit.png", "parameters.png")
 
 
 def calibrate(
@@ -43,7 +45,7 @@ def calibrate(
     units: Mapping[str, str] | None = None,
     time_column: str | None = None,
     decimal: str | None = None,
-    offset: float | Sequence[float] = 0.0,
+    offset: float | Sequence[float] | None = None,
     tolerance: float = 5.0,
     mode: Mode | None = None,
     job: FilePath | Sequence[FilePath] = (),
@@ -69,7 +71,7 @@ def calibrate(
         raise InputError("a scenario names its own job and stock", scene)
     if not 0 < tolerance <= 100:
         raise InputError(f"the tolerance must be above 0 and at most 100 percent, not {tolerance:g}")
-    given_offset = 0.0 if isinstance(offset, Sequence) else offset
+    given_offset = 0.0 if isinstance(offset, Sequence) else offset or 0.0
     if not isfinite(given_offset):
         raise InputError(f"the offset must be a number of seconds, not {offset}")
     with Workers(1 if has_fixed_port(trial) else workers) as pool:
@@ -87,8 +89,11 @@ def calibrate(
             warn(warning)
         if out is not None:
             prepare_folder(Path(out))
+            for name in _FILES:  # an earlier fit's would pass for this one's, should it come to nothing
+                with suppress(OSError):
+                    Path(out, name).unlink()
 
-        doubt = replay.timing_doubt(wiring.inputs, cycle)
+        doubt = replay.timing_doubt(wiring.inputs, cycle, aligned=offset is not None)
         most = RUNS_EACH * len(parameters) if max_runs is None else max_runs
         runs = Runs(trial, pool, len(parameters), most, wall_limit, stop or Flag(), progress)
         land = Landscape(parameters, [channel_of(each, cycle, doubt) for each in wiring.outputs], given_offset, runs)
@@ -98,9 +103,9 @@ def calibrate(
     inputs = tuple(each.signal.name for each in wiring.inputs)
     found = replace(found, inputs=inputs, wall_s=time.perf_counter() - began, warnings=(*warnings, *found.warnings))
     if out is not None:
-        files = (Path(out, "fit.png"), Path(out, "parameters.png"))
+        summary, *files = (Path(out, name) for name in _FILES)
         found = replace(found, plots=tuple(map(str, files)))
-        write_whole(Path(out, "calibration.json"), json.dumps(found.as_json(), indent=2).encode())
+        write_whole(summary, json.dumps(found.as_json(), indent=2).encode())
         plots.plot_fit(files[0], f"{Path(scene).stem} against {Path(trace).name}", land, point, before, cycle, found)
         plots.plot_parameters(files[1], land, [*found.parameters.values(), *filter(None, [found.offset])])
     return found

@@ -3,17 +3,19 @@
 A channel's `variance` is the rise of its mean squared residual that counts as one standard deviation of evidence.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
 
+from plantsim.calibrating.outliers import outliers
 from plantsim.calibrating.wiring import Series
 from plantsim.traces.trace import Array
 from plantsim.traces.units import size_of
 
 _MODEL_FLOOR = 1e-4  # of a signal's range: no simulation is trusted more finely
 _FLOORS = {"length": 2e-6, "length/s": 2e-5, "angle": 1e-5, "angle/s": 1e-4, "force": 0.01, "torque": 1e-3}  # SI
+_SHIFT = 2.5  # standard deviations, that the inputs' whole doubt in time counts as
 _BRACKET = 3.03  # standard deviations; an edge that is a whole bracket off is just ruled out
 
 
@@ -48,8 +50,18 @@ def _variance_of_mean(square: float, samples: float) -> float:
 class Values:
     def __init__(self, series: Series, cycle: float, timing_doubt: float) -> None:
         self.series, self._cycle, self._doubt = series, cycle, timing_doubt
-        kind, size = size_of(series.signal.unit) or ("", 1.0)
-        self.floor = max(_MODEL_FLOOR * float(np.ptp(series.values)), _FLOORS.get(kind, 1e-6) / size)
+        self.left_out = series.times[:0]  # the times of the outliers
+
+    @property
+    def floor(self) -> float:
+        kind, size = size_of(self.series.signal.unit) or ("", 1.0)
+        return max(_MODEL_FLOOR * float(np.ptp(self.series.values)), _FLOORS.get(kind, 1e-6) / size)
+
+    def drop_outliers(self, course: Array, offset: float) -> bool:
+        times, values = self.series.times, self.series.values
+        found = outliers(values, self.residual(course, offset))
+        self.series, self.left_out = replace(self.series, times=times[~found], values=values[~found]), times[found]
+        return bool(found.any())
 
     def residual(self, course: Array, offset: float) -> Array:
         times = self._cycle * np.arange(len(course)) + offset
@@ -62,8 +74,10 @@ class Values:
         for slope in () if slopes is None else slopes.T:
             if (total := float(slope @ slope)) > 0:
                 square = max(square, float(residual**2 @ slope**2) / total)
-        shift = mean_square(self.residual(course, offset + self._doubt) - residual) / 9 if self._doubt else 0.0
-        return _variance_of_mean(square, independent_samples(residual)) + self.floor**2 + shift
+        shift = self.residual(course, offset + self._doubt) - residual
+        if slopes is not None:  # only what the parameters can imitate misleads them
+            shift = slopes @ np.linalg.lstsq(slopes, shift, rcond=None)[0]
+        return _variance_of_mean(square, independent_samples(residual)) + self.floor**2 + mean_square(shift) / _SHIFT**2
 
     def match(self, course: Array, offset: float, tolerance: float) -> Match:
         residual, measured = self.residual(course, offset), self.series.values

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from plantsim.calibrating.channels import Edges
+from plantsim.calibrating.channels import Edges, Values
 from plantsim.calibrating.intervals import find_intervals
 from plantsim.calibrating.landscape import Landscape, together
 from plantsim.calibrating.optimum import find_best
@@ -55,6 +55,8 @@ def _search(
         widths = land.follow(find_best(land, [start]))
         if not land.points:
             raise runs.failures[-1][1].as_error()
+        if land.drop_outliers(land.best):
+            widths = land.follow(find_best(land, [start]))
         if not all(signal.explained for signal in _signals(land, land.best, None, tolerance)[0]):
             best = land.best
             return best, land.follow(together(unexplained(land, best, index) for index in range(land.size)))
@@ -73,7 +75,7 @@ def _search(
 def _signals(
     land: Landscape, point: Point, before: Course | None, tolerance: float
 ) -> tuple[tuple[SignalFit, ...], list[str]]:
-    fits, patterned = [], []
+    fits, patterned, warnings = [], [], []
     for index, channel in enumerate(land.channels):
         series, name = channel.series, channel.series.signal.name
         match = channel.match(land.course(point).values[index], land.offset(point), tolerance)
@@ -82,5 +84,10 @@ def _signals(
         errors = (earlier, match.error, match.noise)
         fits.append(SignalFit(name, series.column, unit, len(series.times), *errors, not match.misfit, match.misfit))
         patterned += [name] * (match.patterned and not match.misfit)
+        if isinstance(channel, Values) and (count := len(channel.left_out)):
+            times = (
+                ", ".join(f"{time:g}" for time in channel.left_out[:5]) + " s" + f" and {count - 5} more" * (count > 5)
+            )
+            warnings.append(f"{name} has spikes that the plant does not show, which are left out: at {times}")
     warning = f"what is left of {', '.join(patterned[:8])} is more than noise: the scene lacks something of the machine"
-    return tuple(fits), [warning] * bool(patterned)
+    return tuple(fits), warnings + [warning] * bool(patterned)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from plantsim.calibrating.channels import Channel, mean_square
+from plantsim.calibrating.channels import Channel, Values, mean_square
 from plantsim.calibrating.parameters import OFFSET, Parameter, Point
 from plantsim.calibrating.trial import Course
 from plantsim.traces.trace import Array
@@ -65,6 +65,15 @@ class Landscape:
                 residuals = self._residuals(point)
                 self._squares[point] = np.array([mean_square(residual) for residual in residuals])
                 self._lengths = np.array([len(residual) for residual in residuals])
+
+    def drop_outliers(self, point: Point) -> bool:
+        """True if there were any. Every point is then judged anew, from the run that it has had."""
+        pairs = zip(self.channels, self.course(point).values, strict=True)
+        dropped = [each.drop_outliers(values, self.offset(point)) for each, values in pairs if isinstance(each, Values)]
+        if any(dropped):
+            points, self._squares = list(self._squares), {}
+            self._visit(points)
+        return any(dropped)
 
     def _settings(self, point: Point) -> Settings:
         pairs = zip(self.parameters, point, strict=True)

@@ -24,6 +24,11 @@ class Parameter:
         """Then all pairs of values with one product lie on a straight line, which the search can follow."""
         return self.low > 0 and self.name != OFFSET
 
+    @property
+    def may_be_nil(self) -> bool:
+        """Then 0 is a value like any other, and an interval near it is not wide for being wide beside its value."""
+        return self.low < 0 or self.name == OFFSET or "delay" in self.name.lower()
+
     def value(self, share: float) -> float:
         """Rounded, so that the number which is printed is the one that was run."""
         low, high = self.low, self.high

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from plantsim.calibrating.channels import Channel, Edges, mean_square
+from plantsim.calibrating.channels import Channel, Edges, Values, mean_square
 from plantsim.calibrating.landscape import Landscape
 from plantsim.calibrating.outcome import Calibration, Estimate
 from plantsim.calibrating.parameters import Point
@@ -55,6 +55,8 @@ def _signal(axes: "Axes", channel: Channel, courses: dict[str, Array], offsets: 
     for name, values in courses.items():
         times = cycle * np.arange(len(values)) + offsets[name]
         axes.plot(times, values, label=name, drawstyle="steps-mid" if switched else "default", **_STYLES[name])
+    for time in channel.left_out if isinstance(channel, Values) else ():
+        axes.axvline(time, color=GREY, linestyle=":", linewidth=1)
     axes.set_ylabel(label(series.signal.unit))
     if switched:
         axes.set_yticks([0, 1], ["false", "true"])

@@ -14,7 +14,8 @@ def by_cycle(series: Series, cycle: float, count: int) -> Array:
     ends, times, values = cycle * np.arange(1, count + 1), series.times, series.values
     if len(times) > 1 and series.signal.setpoint:
         return _smooth(times, values, np.clip(ends, times[0], times[-1]))
-    return values[np.searchsorted((times[1:] + times[:-1]) / 2, ends - 1e-9)]  # an edge is midway between two rows
+    # An edge is midway between two rows, and takes effect at the nearest start of a cycle.
+    return values[np.searchsorted((times[1:] + times[:-1]) / 2, ends - cycle / 2 + 1e-9)]
 
 
 def _smooth(times: Array, values: Array, at: Array) -> Array:
@@ -32,10 +33,15 @@ def _smooth(times: Array, values: Array, at: Array) -> Array:
     return smooth
 
 
-def timing_doubt(inputs: Sequence[Series], cycle: float) -> float:
-    """By how many seconds the switched inputs may come too early or too late, as they changed between two rows."""
+def timing_doubt(inputs: Sequence[Series], cycle: float, aligned: bool) -> float:
+    """By how many seconds the inputs may come too early or too late.
+
+    A switched one has changed between two rows. And unless the trace is known to be `aligned`, a row may hold the
+    inputs that have led to its outputs, as an export's does, or those that follow from them, as a PLC's does.
+    """
     brackets = [np.diff(each.times)[np.diff(each.values) != 0] for each in inputs if not each.signal.setpoint]
-    return max([0.0, *((float(np.median(each)) - cycle) / 2 for each in brackets if each.size)])
+    between = max([0.0, *((float(np.median(each)) - cycle) / 2 for each in brackets if each.size)])
+    return between + cycle * (not aligned and any(each.values.any() for each in inputs))
 
 
 def gap_warnings(inputs: Sequence[Series], cycle: float) -> list[str]:

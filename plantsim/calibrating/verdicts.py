@@ -15,7 +15,7 @@ UNEXPLAINED = "even the best fit does not explain the trace"
 _ENGINE = 0.01  # of a value: a quiet trace can be finer than the steps of the simulation are true
 _WIDE = 0.2  # an interval's width over its value, from which it is asked whether another parameter is the cause
 _LOOSE = 0.5  # likewise, from which no value is given
-_NARROW = 0.15  # of the range. It spares a delay near 0, whose interval is wide only beside its value
+_NARROW = 0.3  # of the range. It spares a delay near 0, whose interval is wide only beside its value
 _COMBINATIONS: dict[str, Callable[[float, float], float]] = {
     "product": lambda one, other: one * other,
     "sum": lambda one, other: one + other,
@@ -50,7 +50,7 @@ def judge(land: Landscape, point: Point, index: int, interval: Interval) -> Step
     parameter = land.parameters[index]
     value = parameter.value(point[index])
     shares = (interval.low or 0.0, 1.0 if interval.high is None else interval.high)
-    least = _ENGINE * min(abs(value), parameter.high - parameter.low)
+    least = _ENGINE * min(abs(value), span := parameter.high - parameter.low)
     low, high = min(parameter.value(shares[0]), value - least), max(parameter.value(shares[1]), value + least)
     scale = 10.0 ** _digits(min(high - low, abs(low) / 5 or np.inf, abs(high) / 5 or np.inf))
     low, high = float(f"{floor(low * scale + 1e-6) / scale:.12g}"), float(f"{ceil(high * scale - 1e-6) / scale:.12g}")
@@ -89,7 +89,7 @@ def judge(land: Landscape, point: Point, index: int, interval: Interval) -> Step
             rest = f"every {'larger' if upper else 'smaller'} value fits as well"
             return estimate("at_least" if upper else "at_most", f"{said}; {rest}")
         return estimate("at_bound", f"{said}, and {_at_bound(parameter, upper)}")
-    if high - low > _LOOSE * abs(value) and shares[1] - shares[0] > _NARROW:
+    if high - low > _LOOSE * abs(value) and not (parameter.may_be_nil and high - low < _NARROW * span):
         return estimate("loose", f"somewhere from {low:g} to {high:g}; the trace says too little for a value")
     return estimate("determined", f"from {low:.12g} to {high:.12g}")
 

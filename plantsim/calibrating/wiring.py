@@ -10,7 +10,7 @@ from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import SignalInfo
 from plantsim.simulation import Simulation
 from plantsim.traces.trace import Array, Column, Trace
-from plantsim.traces.units import factor
+from plantsim.traces.units import factor, size_of
 
 MIN_SAMPLES = 8  # of a compared signal; with fewer, its noise cannot be told
 _OF_AN_EXPORT = ("time", "event")
@@ -49,6 +49,13 @@ def wire(trace: Trace, plant: Simulation, columns: Mapping[str, str], compare: S
     if titles := [repr(column.title) for column in unused if column.name not in _OF_AN_EXPORT]:
         more = f" and {len(titles) - 8} more" * (len(titles) > 8)
         warnings.append(f"columns that are no signal are left out: {', '.join(titles[:8])}{more}; see --map")
+    if bare := [
+        name
+        for name in (*inputs, *outputs)
+        if size_of(signals[name].unit) and signals[name].unit and not found[name].unit
+    ]:
+        taken = ", ".join(f"{found[name].title!r} in {signals[name].unit}" for name in bare[:8])
+        warnings.append(f"columns that name no unit are taken to be in their signal's: {taken}; see --unit")
     if replay and not inputs and plant.inputs:
         warnings.append("no column is an input of the plant, so it runs by itself")
     return Wiring(

@@ -19,7 +19,9 @@ def execute(arguments: Namespace) -> int:
     fit = {
         name: _bounds(text, f"--fit {name}") for name, text in _pairs(arguments.fit, "--fit", "NAME=LOW:HIGH").items()
     }
-    fitted = ":" in arguments.offset or ".." in arguments.offset
+    offset = arguments.offset
+    if offset is not None:
+        offset = (_bounds if ":" in offset or ".." in offset else _number)(offset, "--offset")
     with stop_on_signal() as stop:
         try:
             with console.progress_bar() as progress:
@@ -33,7 +35,7 @@ def execute(arguments: Namespace) -> int:
                     units=_pairs(arguments.unit, "--unit", "COLUMN=UNIT"),
                     time_column=arguments.time,
                     decimal=arguments.decimal,
-                    offset=(_bounds if fitted else _number)(arguments.offset, "--offset"),
+                    offset=offset,
                     tolerance=arguments.tolerance,
                     mode=arguments.mode,
                     job=arguments.job,
@@ -53,7 +55,7 @@ def execute(arguments: Namespace) -> int:
         if arguments.json:
             print(json.dumps(found.as_json()))
         else:
-            _show(found)
+            _show(found, aligned=offset is not None)
         return 0 if found.ok else 1
 
 
@@ -83,7 +85,7 @@ def _number(text: str, flag: str) -> float:
     return value
 
 
-def _show(found: Calibration) -> None:
+def _show(found: Calibration, aligned: bool) -> None:
     signals = [
         (
             fit.name,
@@ -105,6 +107,8 @@ def _show(found: Calibration) -> None:
             console.line(f"{each.name} is NOT determined: {each.message}", "yellow")
         else:
             console.line(f"{each.name} = {each.value:.12g}, {each.message}", "bold green")
+    if found.explained and found.inputs and not aligned:
+        console.line("The intervals allow for commands that act a cycle after their row; --offset settles that.")
     if found.overrides:
         flags = (f"--set {shlex.quote(f'{name}={value:.12g}')}" for name, value in found.overrides.items())
         console.line(f"Use: {' '.join(flags)}")

@@ -19,7 +19,7 @@ def add_calibrate_flags(sub: ArgumentParser) -> None:
     sub.add_argument("--time", metavar="COLUMN", help="the column of the time, if its title does not say so")
     sub.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark, where it is in doubt")
     about = "by how many seconds the trace's outputs are late; as LOW:HIGH it is fitted; write --offset=-1:1"
-    sub.add_argument("--offset", default="0", metavar="S", help=about)
+    sub.add_argument("--offset", metavar="S", help=about)
     about = "the misfit that still explains a signal, of its standard deviation (default: %(default)g)"
     sub.add_argument("--tolerance", type=float, default=5.0, metavar="PERCENT", help=about)
     sub.add_argument("--mode", choices=("physics", "kinematics"), help="the engine (default: physics, or a scenario's)")

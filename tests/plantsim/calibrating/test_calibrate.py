@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 import plantsim
+from cnc_bridge.plant import SignalInfo
 from plantsim.calibrating import calibration
+from plantsim.calibrating.replay import by_cycle
+from plantsim.calibrating.wiring import Series
 from plantsim.cli import main
 from plantsim.workers.pool import Workers
 
@@ -75,6 +78,47 @@ def test_friction_is_recovered_from_a_noisy_trace(tmp_path, capsys):
     assert [Path(plot).read_bytes()[:4] for plot in found["plots"]] == [b"\x89PNG"] * 2
 
 
+BELT = """
+format: 1
+step: 0.002
+nodes:
+  - name: band
+    position: [1000, 0, -25]
+    joint: {type: prismatic, axis: [1, 0, 0], endless: true}
+    shapes: [{box: [2000, 500, 50]}]
+  - {name: box, free: true, position: [300, 0, 25], shapes: [{box: [300, 200, 50]}]}
+devices:
+  - {name: belt, type: belt_conveyor, belt: band, speed: 600, acceleration: 1e6}
+  - {name: laser, type: distance_sensor, at: [0, 0, 25], direction: [1, 0, 0]}
+"""
+
+
+def test_a_material_s_friction_from_a_plc_s_log_whose_commands_act_after_their_row(tmp_path):
+    """The box slips on the belt that starts under it. A start one cycle early is 8% of its friction."""
+    times = 0.01 * np.arange(36)
+    distances = 150 + 0.17 * 9810 / 2 * np.maximum(times - 0.05, 0) ** 2 + np.random.default_rng(0).normal(0, 0.3, 36)
+    rows = (f"{row * 10},{row >= 5},{distance:.2f}\n" for row, distance in enumerate(distances))
+    (trace := tmp_path / "plc.csv").write_text("t [ms],belt.run,laser.distance\n" + "".join(rows))
+    (scene := tmp_path / "belt.yaml").write_text(BELT)
+    name = "materials.steel.friction"
+    unknown, told = (plantsim.calibrate(scene, trace, {name: (0.05, 0.8)}, offset=each) for each in (None, 0.01))
+    assert unknown.parameters[name].low < 0.17 < unknown.parameters[name].high
+    assert told.overrides[name] == pytest.approx(0.17, rel=0.02)
+    assert "'laser.distance' in mm" in told.warnings[0]
+
+
+def test_an_input_between_two_cycles_takes_effect_at_the_nearer():
+    times = 0.001 * np.arange(30)
+    early, late = (Series(SignalInfo("on", "bool"), "", times, 1.0 * (times > edge)) for edge in (0.0115, 0.0185))
+    assert [by_cycle(each, 0.01, 3).tolist() for each in (early, late)] == [[0, 1, 1], [0, 0, 1]]
+
+
+def test_a_fit_that_comes_to_nothing_leaves_no_earlier_outcome(tmp_path):
+    (earlier := tmp_path / "calibration.json").write_text("{}")
+    flags = ["--fit", "friction=0.1:0.8", "--max-runs", "0", "--out", str(tmp_path)]
+    assert main(["calibrate", str(PUSHER), str(TRACE), *flags]) == 1 and not earlier.exists()
+
+
 def test_a_drive_s_force_is_recovered_whatever_the_number_of_workers(slide, sprint):
     one, two = (
         plantsim.calibrate(slide, sprint, {"force": (10, 500)}, columns={"Istwert": "x.position"}, workers=workers)
@@ -109,7 +153,7 @@ def test_an_export_replays_exactly(slide, tmp_path):
     plantsim.run_scenario(plantsim.load_scenario(scenario), out=tmp_path)
     trace = tmp_path / "export.csv"
     assert main(["export", str(tmp_path), "--csv", str(trace)]) == 0
-    found = plantsim.calibrate(slide, trace, {"force": (30, 200)})
+    found = plantsim.calibrate(slide, trace, {"force": (30, 200)}, offset=0)
     assert found.ok and found.overrides["force"] == pytest.approx(63, rel=0.001)
     assert "x.setpoint" in found.inputs and found.warnings == ()
 

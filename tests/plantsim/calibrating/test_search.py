@@ -183,8 +183,27 @@ def test_a_trace_of_something_else_gives_no_value(model, truth, name):
     assert statuses(found) == ["in_doubt"] and found.overrides == {}
 
 
-def test_a_trace_that_is_mostly_noise_gives_no_value():
-    assert fit(drag, drag(0.23), {"mu": (0.02, 2)}, noise=600).parameters["mu"].status == "loose"
+@pytest.mark.parametrize("bounds", [(0.02, 2), (0, 10), (1e-6, 10)])
+def test_a_trace_that_is_mostly_noise_gives_no_value_however_wide_the_bounds(bounds):
+    assert fit(drag, drag(0.23), {"mu": bounds}, noise=600).parameters["mu"].status == "loose"
+
+
+@pytest.mark.parametrize("spike", [-300, 3000, 1e9])
+def test_outliers_are_left_out_and_named(spike):
+    measured = drag(0.23)
+    measured[[60, 140, 141]] += spike
+    found = fit(drag, measured, {"mu": (0.05, 0.8)}, noise=5)
+    holds(mu := found.parameters["mu"], 0.23, 0.01)
+    assert mu.high - mu.low < 0.006 and "at 0.6, 1.4, 1.41 s" in found.warnings[0]
+
+
+def test_a_spike_that_the_plant_shows_is_no_outlier():
+    def breakaway(peak=100.0):
+        return drag(0.2) + peak * (np.arange(len(T)) == 30)
+
+    found = fit(breakaway, breakaway(700), {"peak": (50, 2000)}, noise=5)
+    holds(found.parameters["peak"], 700, 0.03)
+    assert found.warnings == ()
 
 
 def test_a_time_offset_is_fitted_too_and_cannot_be_told_from_a_delay():
