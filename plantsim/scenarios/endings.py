@@ -7,6 +7,7 @@ from plantsim.machining.inspection import PieceReport
 from plantsim.results.result import Result
 from plantsim.scenarios.entry import Entry
 from plantsim.scenarios.expectation import Expectation, Outcome, counted, seconds
+from plantsim.scenarios.memory import SOON
 from plantsim.scenarios.sight import Sight
 from plantsim.scenarios.terms import known
 from plantsim.scenarios.whereabouts import Region
@@ -67,6 +68,8 @@ class Alarm(Expectation):
             self.decide(False, told(other), time=other[0].time)
         elif lacking and (self._every or not named):
             self.decide(False, f"no {' or '.join(lacking)} had come when the run ended at {seconds(self.sight.time)}")
+        elif saying and saying[-1].time < outcome.faulty_from - SOON:
+            self.decide(False, f"it came before any fault had struck: {told(saying)}", time=saying[0].time)
         elif named:
             self.decide(bool(saying), told(saying or named), time=(saying or named)[0].time)
         else:

@@ -19,6 +19,7 @@ class Outcome:
     result: Result
     undone: str  # why its cycle time is not that of the whole work; empty if it is
     expected_alarms: frozenset[str]
+    faulty_from: float  # an expected alarm must not come earlier; 0 if no fault is meant to cause one
 
 
 class Expectation:

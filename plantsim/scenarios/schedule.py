@@ -1,5 +1,6 @@
 """When a scenario's faults strike, and when they end."""
 
+import re
 from math import inf
 
 from cnc_bridge.errors import InputError
@@ -48,6 +49,13 @@ class PlannedFault:
                 sight.simulation.clear(self.fault)
                 for fault in lasting:  # one without settings takes all of its kind on that target with it
                     sight.simulation.inject(fault)
+
+    @property
+    def provokes_from(self) -> float | None:
+        """When it struck. It is 0 for one that waits for an alarm, which must then have another cause."""
+        if self._when and any(re.match(r"alarm($| ?\()", term.lower()) for term in self._when.terms):
+            return 0.0
+        return self._start
 
     def strike(self) -> Strike:
         fault = self.fault

@@ -45,7 +45,8 @@ def verdict_of(judged: Judgement, result: Result) -> Verdict:
 def judgement(judge: Judge, result: Result) -> Judgement:
     alarms = [each for each in judge.expectations if isinstance(each, Alarm)]
     expected = frozenset(kind for each in alarms for kind in (*each.kinds, *each.also))
-    outcome = Outcome(result, _undone(judge, result), expected)
+    struck = (fault.provokes_from for fault in judge.faults if fault.provokes_from is not None)
+    outcome = Outcome(result, _undone(judge, result), expected, min(struck, default=0.0))
     for expectation in judge.expectations:
         if not expectation.decided:
             expectation.conclude(outcome)

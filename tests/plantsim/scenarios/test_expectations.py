@@ -176,6 +176,13 @@ def test_this_alarm_and_no_other(play, failure, entry, words):
     assert verdict.passed if words is None else words in failure(verdict).message
 
 
+def test_an_alarm_that_came_before_the_fault_is_no_answer_to_it(play, failure):
+    text = "faults: [{kind: stuck, target: eye, value: true, %s}]\nexpect: [alarm: collision]"
+    assert "before any fault" in failure(play(text % "at: 0.4", controller=CRASH)).message
+    assert play(text % "at: 0.34", controller=CRASH)
+    assert play(text % "when: alarm(collision)", controller=CRASH)
+
+
 def test_a_safe_stop_needs_all_drives_and_tools_to_rest_and_stay_so(play, failure):
     text = "expect: [alarm: collision, safe_stop: %s]"
     assert play(text % 0.2, controller=CRASH)
