@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import Self
+from typing import Any, Self
 
 from cnc_bridge.access import Access, require_protection
 from cnc_bridge.control import Callbacks, Control
@@ -140,38 +140,9 @@ class Server:
 class ServerThread:
     """A context manager that runs a Server on a thread of its own. After the exit the plant is no longer touched."""
 
-    def __init__(
-        self,
-        plant: Plant,
-        host: str = "127.0.0.1",
-        port: int = DEFAULT_PORT,
-        on_connect: Callable[[Clock], None] | None = None,
-        on_disconnect: Callable[[], None] | None = None,
-        watchers: Watched | None = None,
-        *,
-        access: Access | None = None,
-        owners: Mapping[str, Iterable[str]] | None = None,
-        kept_names: Iterable[str] = (),
-        watchdog: float = DEFAULT_WATCHDOG,
-        on_clock: Callable[[bool], None] | None = None,
-        on_watchdog: Callable[[Notice], None] | None = None,
-        on_notice: Callable[[str], None] | None = None,
-    ) -> None:
-        self._server = Server(
-            plant,
-            host,
-            port,
-            on_connect,
-            on_disconnect,
-            watchers,
-            access=access,
-            owners=owners,
-            kept_names=kept_names,
-            watchdog=watchdog,
-            on_clock=on_clock,
-            on_watchdog=on_watchdog,
-            on_notice=on_notice,
-        )
+    def __init__(self, plant: Plant, *arguments: Any, **options: Any) -> None:
+        """The arguments are those of a Server."""
+        self._server = Server(plant, *arguments, **options)
         self.key = self._server.key
         self._thread = threading.Thread(target=self._run, name="bridge", daemon=True)
         self._ended = threading.Event()

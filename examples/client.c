@@ -133,6 +133,10 @@ int main(int argc, char **argv) {
         if (find(state, "events").count) fail("the plant has raised an alarm");
         if (find(values, "eye.blocked").number) {
             printf("blocked at x = %.1f mm after %.2f s\n", find(values, "x.position").number, find(state, "time").number);
+            for (int waited = 0; waited < 10; waited++) { /* leave the axis at rest */
+                begin("cycle", 0);
+                ask(plant);
+            }
             return close(plant);
         }
     }
