@@ -4,7 +4,7 @@ A channel's `variance` is the rise of its mean squared residual that counts as o
 """
 
 from dataclasses import dataclass, replace
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
 
@@ -80,6 +80,12 @@ class Values:
         return _variance_of_mean(square, independent_samples(residual)) + self.floor**2 + mean_square(shift) / _SHIFT**2
 
     def match(self, course: Array, offset: float, tolerance: float) -> Match:
+        """What the inputs' doubt in time accounts for is no misfit."""
+        matches = [self._match(course, offset + side * self._doubt, tolerance) for side in (0, 1, -1)]
+        best = min(matches, key=lambda each: (bool(each.misfit), each.patterned))
+        return replace(best, error=matches[0].error)
+
+    def _match(self, course: Array, offset: float, tolerance: float) -> Match:
         residual, measured = self.residual(course, offset), self.series.values
         square = mean_square(residual)
         noise = min(mean_square(np.diff(residual)) / 2, mean_square(np.diff(measured, 2)) / 6, square)
@@ -87,6 +93,8 @@ class Values:
         allowed = max(tolerance * float(measured.std()), 3 * self.floor, sqrt(noise) / 2)
         unit = f" {self.series.signal.unit}".rstrip()
         misfit = f"is off by {pattern:.3g}{unit} beyond its noise, where {allowed:.3g}{unit} would pass"
+        if 0 < pattern < measured.std():
+            misfit += f"; it needs --tolerance {ceil(100 * pattern / measured.std())}"
         patterned = pattern > max(2 * sqrt(noise), 10 * self.floor)
         return Match(sqrt(square), sqrt(noise), misfit if pattern > allowed else "", patterned)
 

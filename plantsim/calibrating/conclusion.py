@@ -5,6 +5,7 @@ from typing import Any
 
 from plantsim.calibrating.channels import Edges, Values
 from plantsim.calibrating.intervals import find_intervals
+from plantsim.calibrating.lag import hidden_lag
 from plantsim.calibrating.landscape import Landscape, together
 from plantsim.calibrating.optimum import find_best
 from plantsim.calibrating.outcome import Calibration, Estimate, SignalFit
@@ -21,7 +22,7 @@ def conclude(
     (before,) = runs([()])
     if not before and (failure := runs.failures[0][1]).kind == "refused" and "unstable" not in failure.cause:
         raise failure.as_error()
-    point, estimates = _search(land, runs, overrides, tolerance)
+    point, estimates = _search(land, runs, overrides, tolerance, cycle)
     signals, warnings = _signals(land, point, before, tolerance)
     explained = all(signal.explained for signal in signals)
     pressed = [each.name for each in estimates if each.status == "at_bound" and "widen" in each.message]
@@ -46,7 +47,7 @@ def conclude(
 
 
 def _search(
-    land: Landscape, runs: Runs, overrides: Mapping[str, Any], tolerance: float
+    land: Landscape, runs: Runs, overrides: Mapping[str, Any], tolerance: float, cycle: float
 ) -> tuple[Point, list[Estimate]]:
     given = [overrides.get(each.name) for each in land.parameters]
     pairs = zip(land.parameters, given, strict=True)
@@ -62,8 +63,12 @@ def _search(
             return best, land.follow(together(unexplained(land, best, index) for index in range(land.size)))
         if intervals := land.follow(find_intervals(land, widths)):
             point = land.follow(settle(land, intervals))
-            return point, land.follow(together(judge(land, point, *each) for each in enumerate(intervals)))
-        why = "the search does not settle; narrow the bounds"
+            estimates = land.follow(together(judge(land, point, *each) for each in enumerate(intervals)))
+            if (lag := land.follow(hidden_lag(land, point, intervals, cycle))) is None:
+                return point, estimates
+            why = f"the trace fits far better with an offset of about {lag:.2g} s; fit it with --offset=LOW:HIGH"
+        else:
+            why = "the search does not settle; narrow the bounds"
     except UnfinishedError as error:
         if not land.points:
             raise

@@ -88,19 +88,22 @@ class Landscape:
         assert course
         return course
 
-    def _residuals(self, point: Point) -> list[Array]:
+    def _residuals(self, point: Point, later: float = 0.0) -> list[Array]:
         pairs = zip(self.channels, self.course(point).values, strict=True)
-        return [channel.residual(values, self.offset(point)) for channel, values in pairs]
+        return [channel.residual(values, self.offset(point) + later) for channel, values in pairs]
 
     def cost(self, point: Point) -> float:
         """Infinite where the run has failed."""
         squares = self._squares[point]
         return inf if squares is None else float(squares @ self._weights)
 
-    def residual(self, point: Point) -> Array:
+    def residual(self, point: Point, later: float = 0.0) -> Array:
         """Weighted, so that the sum of its squares is the cost."""
         scales: Array = np.repeat(np.sqrt(self._weights / self._lengths), self._lengths)
-        return np.concatenate(self._residuals(point)) * scales
+        return np.concatenate(self._residuals(point, later)) * scales
+
+    def by_channel(self, rows: Array) -> list[Array]:
+        return np.split(rows, np.cumsum(self._lengths)[:-1])
 
     def likeliest(self) -> Point:
         """The best point while the channels have no weights yet: no unit makes one count for more."""
@@ -125,7 +128,7 @@ class Landscape:
 
     def weigh(self, point: Point, slopes: Array | None = None) -> None:
         """Take each channel's noise from what is left at this point."""
-        parts = [None] * len(self.channels) if slopes is None else np.split(slopes, np.cumsum(self._lengths)[:-1])
+        parts = [None] * len(self.channels) if slopes is None else self.by_channel(slopes)
         each = zip(self.channels, self.course(point).values, parts, strict=True)
         self._weights = 1 / np.array(
             [channel.variance(values, self.offset(point), part) for channel, values, part in each]

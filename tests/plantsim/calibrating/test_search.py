@@ -32,14 +32,14 @@ class Formula:
         return []
 
 
-def fit(model, truth, bounds, seed=0, noise=1.0, every=1, offset=None, most=None, tolerance=0.05):
+def fit(model, truth, bounds, seed=0, noise=1.0, every=1, offset=None, most=None, tolerance=0.05, doubt=0.0):
     """`truth` is the measured signals without their noise, which may be a function of the random generator."""
     chance, channels = np.random.default_rng(seed), []
     for index, values in enumerate(truth if isinstance(truth, list) else [truth]):
         switched = values.dtype == bool
         added = 0.0 if switched else noise(chance) if callable(noise) else chance.normal(0, noise, len(T))
         signal = SignalInfo(f"y{index}", "bool" if switched else "float")
-        channels.append(channel_of(Series(signal, "", T[::every], (values + added)[::every]), CYCLE, 0.0))
+        channels.append(channel_of(Series(signal, "", T[::every], (values + added)[::every]), CYCLE, doubt))
     parameters = parameters_of(bounds | ({"--offset": offset} if offset else {}))
     runs = Formula(model, most or 300 * len(parameters))
     return conclude(Landscape(parameters, channels, 0.0, runs), runs, {}, tolerance, len(T) - 1, CYCLE)[0]
@@ -214,6 +214,26 @@ def test_a_time_offset_is_fitted_too_and_cannot_be_told_from_a_delay():
     holds(found.parameters["mu"], 0.23, 0.02)
     holds(found.offset, 0.234, 0.02)
     assert fit(barrier, barrier(0.1), {"delay": (0, 0.3)}, offset=(-0.3, 0.3)).overrides == {}
+
+
+def test_a_friction_does_not_make_up_for_a_trace_that_is_late():
+    def slide(mu=0.4):
+        """A box on a belt that starts, and then stops."""
+        speeds = np.clip(mu * 9810 * (T - 0.2), 0, 1000) - np.clip(mu * 9810 * (T - 1.1), 0, 1000)
+        return np.cumsum(speeds) * CYCLE
+
+    mu = fit(slide, np.interp(T - 0.04, T, slide(0.23)), {"mu": (0.05, 0.8)}, noise=0.5).parameters["mu"]
+    assert (mu.status, mu.low) == ("in_doubt", None) and "offset of about 0.0" in mu.message
+
+
+def test_steps_that_are_late_by_the_inputs_doubt_are_explained():
+    def force(mu=0.4):
+        return mu * 500 + 300 * np.sign(np.sin(2 * T - 1))
+
+    late = np.interp(T - 2 * CYCLE, T, force(0.23))
+    assert "needs --tolerance" in fit(force, late, {"mu": (0.05, 0.8)}).signals[0].message
+    found = fit(force, late, {"mu": (0.05, 0.8)}, doubt=2 * CYCLE)
+    assert found.explained and found.parameters["mu"].low < 0.23 < found.parameters["mu"].high
 
 
 def test_runs_that_fail_rule_nothing_out():
