@@ -96,9 +96,9 @@ class Assembly(Member):
     def link_carrying(self, body: Body) -> int:
         return self.joints[body.joint] if body.joint else -1
 
-    def push(self, link: int, force: Array, point: Array) -> None:
+    def push(self, link: int, force: Vector, point: Vector) -> None:
         """For the next step. Both are in the world's axes."""
-        bullet.applyExternalForce(self.id, link, force.tolist(), point.tolist(), bullet.WORLD_FRAME, self._client)
+        bullet.applyExternalForce(self.id, link, force, point, bullet.WORLD_FRAME, self._client)
 
     def _locate(self) -> Transform:
         return from_quaternion(*self.base) @ self._from_principal

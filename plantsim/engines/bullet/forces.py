@@ -14,7 +14,7 @@ from plantsim.engines.bullet.sleep import Sleep
 from plantsim.engines.engine import Contact, Pull
 from plantsim.geometry.convex import Capsule
 from plantsim.geometry.distance import Placed, gap
-from plantsim.geometry.transform import Array, apply, translation
+from plantsim.geometry.transform import Array, apply, translation, vector
 
 _SAME_PULL = 1e-4  # a smaller share of change in a pull wakes nothing
 
@@ -66,7 +66,7 @@ class Forces:
                 contact = Contact(other.body_of(point.other_link), np.array(point.at), force)
                 contacts.append((own.body_of(point.link), contact))
         return contacts + [
-            (own.body_of(link), Contact(other.body_of(other_link), at, force))
+            (own.body_of(link), Contact(other.body_of(other_link), np.array(at), np.array(force)))
             for own, link, other, other_link, at, force in islice(self._skew.forces(), 0, None, 2)  # one side of each
         ]
 
@@ -87,7 +87,7 @@ class Forces:
             if point.link == link and point.pressure > 0
         ]
         contacts += [
-            Contact(other.body_of(other_link), point, force)
+            Contact(other.body_of(other_link), np.array(point), np.array(force))
             for own, own_link, other, other_link, point, force in self._skew.forces()
             if own is member and own_link == link
         ]
@@ -117,11 +117,11 @@ class Forces:
             if (part := self._assemblies.get(pull.part)) is None:
                 continue
             pose, source = pull.source.pose, self._assemblies.get(pull.source)
-            force, point = pose[:3, :3] @ pull.force, apply(pose, pull.point)
+            pulling, point = pose[:3, :3] @ pull.force, vector(apply(pose, pull.point))
             if part in awake:
-                part.push(-1, force, point)
+                part.push(-1, vector(pulling), point)
             if source and source in awake:
-                source.push(source.link_carrying(pull.source), -force, point)
+                source.push(source.link_carrying(pull.source), vector(-pulling), point)
 
 
 def _nearest(frames: list[Frame], point: Array) -> Frame:

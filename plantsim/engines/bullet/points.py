@@ -34,22 +34,16 @@ class Point(NamedTuple):
             second_friction=share * self.second_friction,
         )
 
-    def friction(self) -> Array:
+    def friction(self) -> Vector:
         """On this body."""
         (a, b, c), (d, e, f), (x, y, z) = self.first_tangent, self.second_tangent, self.normal
         # Bullet turns the normal round if it has the pair the other way, but not the tangents.
         sign = 1.0 if (b * f - c * e) * x + (c * d - a * f) * y + (a * e - b * d) * z > 0 else -1.0
         first, second = sign * self.first_friction, sign * self.second_friction
-        return np.array((first * a + second * d, first * b + second * e, first * c + second * f))
-
-    def friction_along(self, way: Vector) -> float:
-        """As `friction() @ way`, but quicker."""
-        (a, b, c), (d, e, f), (x, y, z), (u, v, w) = self.first_tangent, self.second_tangent, self.normal, way
-        along = self.first_friction * (a * u + b * v + c * w) + self.second_friction * (d * u + e * v + f * w)
-        return along if (b * f - c * e) * x + (c * d - a * f) * y + (a * e - b * d) * z > 0 else -along
+        return first * a + second * d, first * b + second * e, first * c + second * f
 
     def force(self) -> Array:
-        force: Array = self.pressure * np.array(self.normal) + self.friction()
+        force: Array = self.pressure * np.array(self.normal) + np.array(self.friction())
         return force
 
 

@@ -9,12 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import hypot, sqrt
 
-import numpy as np
-
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import LinkMotions, Point, points_on
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Vector
 
 _SLOWEST = 2e-5  # m/s
 _SPENT = 0.97  # the share of a contact's friction that is in use if it slides
@@ -27,7 +25,7 @@ Touch = tuple[int, int, int]  # the part's link, and the other body and its link
 
 @dataclass
 class _Correction:
-    forces: list[tuple[Array, Array]]  # where, from the part's centre, and what acts on the part there
+    forces: list[tuple[Vector, Vector]]  # where, from the part's centre, and what acts on the part there
     pressure: float
     age: float = 0.0
 
@@ -62,29 +60,31 @@ class Skew:
             if not self.parts[part]:
                 del self.parts[part]
 
-    def forces(self) -> Iterable[tuple[Member, int, Member, int, Array, Array]]:
+    def forces(self) -> Iterable[tuple[Member, int, Member, int, Vector, Vector]]:
         """Each on both its sides: the body and link that it acts on, the other's, the point and the force."""
         for part, known in self.parts.items():
+            cx, cy, cz = part.base[0]
             for (link, body, other_link), correction in known.items():
-                for offset, force in correction.forces:
-                    yield part, link, self._members[body], other_link, part.centre + offset, force
-                    yield self._members[body], other_link, part, link, part.centre + offset, -force
+                other = self._members[body]
+                for (x, y, z), (fx, fy, fz) in correction.forces:
+                    point = (cx + x, cy + y, cz + z)
+                    yield part, link, other, other_link, point, (fx, fy, fz)
+                    yield other, other_link, part, link, point, (-fx, -fy, -fz)
 
     def _find(
         self, part: Assembly, points: Sequence[Point], known: Mapping[Touch, _Correction], motions: LinkMotions
     ) -> dict[Touch, _Correction]:
         touches: dict[Touch, list[Point]] = {}
         for point in points:
-            other = self._members[point.other_body]
-            if point.pressure > 0 and not (other.floating and other.id <= part.id):  # two parts count once
+            # Two parts count once.
+            if point.pressure > 0 and not (point.other_body <= part.id and self._members[point.other_body].floating):
                 touches.setdefault((point.link, point.other_body, point.other_link), []).append(point)
         loads = {touch: sum(point.pressure for point in own) for touch, own in touches.items()}
         limits = {touch: load * self._friction(part, *touch) for touch, load in loads.items()}
         found, least = {}, _WORTH * sum(limits.values())
         for touch, own in touches.items():
             spent = sum(hypot(point.first_friction, point.second_friction) for point in own)
-            askew = sum(min(abs(point.first_friction), abs(point.second_friction)) for point in own)
-            forces = _missing(part, own, motions) if spent > _SPENT * limits[touch] and askew > least else None
+            forces = _missing(part, own, motions) if spent > _SPENT * limits[touch] and _askew(own) > least else None
             if forces is None:
                 if (old := known.get(touch)) and old.age < _KEPT and loads[touch] > _SAME_LOAD * old.pressure:
                     found[touch] = old
@@ -96,13 +96,18 @@ class Skew:
         return sqrt(part.materials[link].friction * self._members[body].materials[other_link].friction)
 
 
-def _missing(part: Assembly, points: list[Point], motions: LinkMotions) -> list[tuple[Array, Array]] | None:
+def _askew(points: list[Point]) -> float:
+    return sum(min(abs(point.first_friction), abs(point.second_friction)) for point in points)
+
+
+def _missing(part: Assembly, points: list[Point], motions: LinkMotions) -> list[tuple[Vector, Vector]] | None:
     """What each point's friction lacks, or None if the contact does not slide."""
-    forces = []
+    forces, (cx, cy, cz) = [], part.base[0]
     for point in points:
         slip = motions.slip(point)
         if (speed := hypot(*slip)) < _SLOWEST:
             return None
-        friction = point.friction()
-        forces.append((np.array(point.at) - part.centre, np.array(slip) * (-hypot(*friction) / speed) - friction))
+        (x, y, z), (fx, fy, fz) = point.at, point.friction()
+        scale = -hypot(fx, fy, fz) / speed
+        forces.append(((x - cx, y - cy, z - cz), (slip[0] * scale - fx, slip[1] * scale - fy, slip[2] * scale - fz)))
     return forces

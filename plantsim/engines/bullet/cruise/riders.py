@@ -27,6 +27,7 @@ _RESERVE = 0.9  # of a contact's friction, up to which it is trusted to stick
 _JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved step
 # An overlap is taken out by a velocity that fades by at most this share in a step. It may wait if so many m are left.
 _FADING, _LEFT = 0.15, 1e-4
+_TREMBLING = 1e-6  # m that a standing part is moved at a time, since each new pose costs the watches on it
 _SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
 
 
@@ -45,6 +46,7 @@ class Rider:
         self.rollers: list[Roller] = []  # that it touches, and that do not obey their drives
         self.first: Vector = (0.0, 0.0, 0.0)  # the velocity of its carrier in the solved step
         self.velocity = self._next = self._told = self.first
+        self._owed = self.first  # the way that it has yet to be moved
         self.moving = False
         self._carrier: Rider | None = None
         self._spare = 0.0  # N of friction
@@ -138,11 +140,16 @@ class Rider:
 
     def advance(self) -> None:
         self.velocity = self._next
-        self.part.shift(times(self._next, self._step))
+        (x, y, z), (u, v, w), seconds = self._owed, self._next, self._step
+        self._owed = (x + u * seconds, y + v * seconds, z + w * seconds)
+        if self.moving or hypot(*self._owed) > _TREMBLING:
+            self.part.shift(self._owed)
+            self._owed = (0.0, 0.0, 0.0)
 
     def finish(self) -> None:
         """What the solver had left of a velocity against the carrier is given back to it."""
         if self.terms:
+            self.part.shift(self._owed)
             self.part.resume(minus(self.velocity, self.first))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import hypot, sqrt
 
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.terms import dot
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point
 from plantsim.geometry.transform import Vector
@@ -27,7 +28,7 @@ class Touch:
 
     def drag(self, way: Vector) -> float:
         """Its friction on the part, along a unit vector."""
-        return sum(point.friction_along(way) for point in self._points)
+        return sum(dot(point.friction(), way) for point in self._points)
 
 
 def touches_of(part: Assembly, points: list[Point], members: Mapping[int, Member]) -> list[Touch]:
