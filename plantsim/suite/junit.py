@@ -23,14 +23,13 @@ def write_junit(path: Path, outcomes: Sequence[Outcome], wall_s: float) -> None:
 
 
 def _case(outcome: Outcome) -> Element:
-    """GitLab drops a case whose class and name another has, so the class ends in the case's key."""
+    """GitLab drops a case whose class and name another has, so the class ends in the case's key.
+
+    There is no `file`, which the schema of Jenkins' xUnit plug-in refuses.
+    """
     case, verdict = outcome.case, outcome.verdict
     folders = [part.replace(".", "_") for part in PurePosixPath(case.shown_path).parent.parts if part != "/"]
-    names = {
-        "classname": ".".join([*(folders or ["scenarios"]), case.key]),
-        "name": case.title,
-        "file": case.shown_path,
-    }
+    names = {"classname": ".".join([*(folders or ["scenarios"]), case.key]), "name": case.title}
     element = Element("testcase", {key: _text(name) for key, name in names.items()}, time=f"{outcome.wall_s:.3f}")
     if verdict is None:
         error = SubElement(element, "error", message=_text(outcome.error), type=outcome.kind)

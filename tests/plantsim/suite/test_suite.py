@@ -137,6 +137,7 @@ def test_junit_is_valid_whatever_the_names_hold(tmp_path):
     case = ElementTree.parse(junit).find(".//testcase")
     assert (case.get("classname"), case.get("name")) == ("a_b.k", NAME.replace("[[", "[ [") + "?????")
     assert verdicts(junit) == ["error"]
+    assert set(case.keys()) <= {"name", "classname", "time", "group"}  # all that Jenkins' junit-10.xsd allows
 
 
 def test_two_scenarios_on_one_port_never_run_together():
