@@ -35,7 +35,7 @@ class Timekeeping:
 
     def update(self, timing: Timing) -> None:
         if timing.overruns and not self._timing.overruns:
-            self._tell(f"a cycle has overrun by {timing.worst_lateness_s * 1000:.1f} ms; the result counts them all")
+            self._tell(f"a cycle has overrun by {timing.worst_lateness_s * 1000:.3g} ms; the result counts them all")
         self._timing = timing
         self._session.timing = timing if timing.cycles else None
         self._show()

@@ -3,7 +3,7 @@
 The arithmetic is on plain floats, which for vectors of three is several times faster than numpy.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import hypot, inf
 
 from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder
@@ -52,26 +52,7 @@ def extent(shapes: Sequence[Placed]) -> tuple[Vector, Vector]:
     return (low[0], low[1], low[2]), (high[0], high[1], high[2])
 
 
-def gap(first: Sequence[Placed], second: Sequence[Placed]) -> float:
-    """A lower bound on the distance between two groups: 0 only if they touch, and within 10% below 10 mm."""
-    least = inf
-    for one in first:
-        (x0, y0, z0), (x1, y1, z1) = one.low, one.high
-        for other in second:
-            (u0, v0, w0), (u1, v1, w1) = other.low, other.high
-            rough = hypot(
-                x0 - u1 if x0 > u1 else u0 - x1 if u0 > x1 else 0.0,
-                y0 - v1 if y0 > v1 else v0 - y1 if v0 > y1 else 0.0,
-                z0 - w1 if z0 > w1 else w0 - z1 if w0 > z1 else 0.0,
-            )
-            if rough < least:
-                least = rough if rough > _ROUGH else min(least, _close_gap(one, other, rough))
-                if least < RESOLUTION:
-                    return 0.0
-    return least
-
-
-def _close_gap(one: Placed, other: Placed, rough: float) -> float:
+def close_gap(one: Placed, other: Placed, rough: float) -> float:
     """Machines are mostly built square, and then the gap has a closed form."""
     if type(one) is not Placed or type(other) is not Placed:  # such as one that is swept, and more than its shape
         return max(rough, _gjk(one, other))
@@ -86,6 +67,30 @@ def _close_gap(one: Placed, other: Placed, rough: float) -> float:
             along = off.pop(axis) - round_one.shape.half[2]
             return max(rough, hypot(max(along, 0.0), max(hypot(*off) - round_one.shape.radius, 0.0)))
     return max(rough, _gjk(one, other))
+
+
+def gap(
+    first: Sequence[Placed], second: Sequence[Placed], close: Callable[[Placed, Placed, float], float] = close_gap
+) -> float:
+    """A lower bound on the distance between two groups: 0 only if they touch, and within 10% below 10 mm.
+
+    `close` is asked for a pair whose boxes are near, with the gap between those.
+    """
+    least = inf
+    for one in first:
+        (x0, y0, z0), (x1, y1, z1) = one.low, one.high
+        for other in second:
+            (u0, v0, w0), (u1, v1, w1) = other.low, other.high
+            rough = hypot(
+                x0 - u1 if x0 > u1 else u0 - x1 if u0 > x1 else 0.0,
+                y0 - v1 if y0 > v1 else v0 - y1 if v0 > y1 else 0.0,
+                z0 - w1 if z0 > w1 else w0 - z1 if w0 > z1 else 0.0,
+            )
+            if rough < least:
+                least = rough if rough > _ROUGH else min(least, close(one, other, rough))
+                if least < RESOLUTION:
+                    return 0.0
+    return least
 
 
 def _fills_its_box(placed: Placed) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from plantsim.engines.bodies import Part
 from plantsim.geometry.convex import Box, Cylinder
-from plantsim.geometry.distance import Placed, gap
+from plantsim.geometry.distance import RESOLUTION, Placed, close_gap, gap
 from plantsim.geometry.transform import Transform, translation
 
 RELIEF = 0.0002  # m; material that reaches less far into a tool's side is only touching it
@@ -31,6 +31,17 @@ def thinned(tool: Tool) -> Tool:
 
 
 def gap_to(part: Part, shape: Tool, tool_to_world: Transform) -> float:
-    """To the part's collision shapes, which have no holes."""
-    tool = [Placed(shape, tool_to_world)]
-    return min(gap(tool, frame.placed()) for frame in part.frames)
+    """A lower bound, to the part's collision shapes, which have no holes. It is 0 only if they touch."""
+    tool = Placed(shape, tool_to_world)
+    close = _beside_blade if isinstance(shape, Box) else close_gap
+    return min(gap([tool], frame.placed(), close) for frame in part.frames)
+
+
+def _beside_blade(blade: Placed, other: Placed, rough: float) -> float:
+    """A face that the blade has cut is parallel to it and very near, where the general method is slowest."""
+    (a, _, _, x), (b, _, _, y), (c, _, _, z), _ = blade.rows
+    for sign in (1, -1):
+        u, v, w = other.support(-sign * a, -sign * b, -sign * c)
+        if (aside := sign * ((u - x) * a + (v - y) * b + (w - z) * c) - blade.shape.half[0]) >= RESOLUTION:
+            return max(rough, aside)
+    return close_gap(blade, other, rough)

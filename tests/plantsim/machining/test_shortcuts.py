@@ -9,9 +9,11 @@ from pytest import approx
 
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Box, Cylinder
+from plantsim.geometry.distance import Placed, gap
 from plantsim.geometry.section import Bar, Section
 from plantsim.geometry.transform import IDENTITY, pose
 from plantsim.machining.parting import Parting
+from plantsim.machining.tool import gap_to
 
 BEAM = Section("I", 0.3, 0.15, 0.0107, 0.0071, 0.015)
 TUBE = Section("M", 0.2, 0.1, 0.008, 0.008, 0.016)
@@ -80,3 +82,17 @@ def test_pieces_weigh_what_their_solids_do_however_much_was_prepared(lay, mitre)
         assert sum(masses) + ledger.kerfs + ledger.holes == approx(ledger.supplied, rel=1e-12)
         outcomes.add((*masses, ledger.kerfs))
     assert len(outcomes) == 1
+
+
+def test_the_gap_beside_a_blade_is_a_lower_bound_and_zero_only_at_a_touch(lay):
+    part, random, touches = lay(BEAM)[1].part, Random(2), []
+    blade = Box((0.002, 0.6, 0.05))
+    for _ in range(500):
+        position = (random.uniform(-0.05, 0.02), random.uniform(-0.1, 0.3), random.uniform(-0.05, 0.2))
+        blade_to_world = pose(position, (0, 0, random.uniform(-0.2, 0.2)))
+        general = gap([Placed(blade, blade_to_world)], part.frames[0].placed())  # at least 90% of the truth, if near
+        quick = gap_to(part, blade, blade_to_world)
+        assert (quick == 0) == (general == 0)
+        assert general > 0.009 or quick <= general / 0.9
+        touches.append(quick == 0)
+    assert 50 < sum(touches) < 450
