@@ -1,6 +1,6 @@
 """One of Bullet's multibodies: a free part or a mechanism, with everything jointed to it."""
 
-from math import dist, hypot
+from math import dist
 from pathlib import Path
 
 import numpy as np
@@ -185,43 +185,6 @@ class Assembly(Member):
         bullet.resetBaseVelocity(self.id, linear, angular, self._client)
         for body in self.bodies:
             self._world.moved(body, moved)
-
-    def carries(self, link: int, other: int) -> bool:
-        """Whether one of two links is on the other's body, or jointed to it."""
-        first, second = self.body_of(link), self.body_of(other)
-        return first in second.tree() or second in first.tree()
-
-    def speeds(self) -> tuple[Vector, float]:
-        """A free part's velocity, and about the most that its spin adds to that at any point."""
-        linear, (u, v, w) = bullet.getBaseVelocity(self.id, self._client)
-        low, high = bullet.getAABB(self.id, -1, self._client)
-        x, y, z = high[0] - low[0], high[1] - low[1], high[2] - low[2]
-        return linear, hypot(u * hypot(y, z), v * hypot(x, z), w * hypot(x, y)) / 2
-
-    def run(self, joint: JointState, velocity: float, force: float, seconds: float) -> None:
-        """Take a joint through a step without Bullet, until `put` tells it."""
-        if joint.spec.endless:
-            joint.position += velocity * seconds
-        elif velocity:
-            self.travel += abs(velocity) * seconds * joint.lever
-            self._world.move_joint(joint, joint.position + velocity * seconds)
-        joint.velocity, joint.force = velocity, force
-        joint.force_sum += force
-        joint.force_steps += 1
-
-    def shift(self, way: Vector) -> None:
-        """Take a free part through a step without Bullet, until `resume` tells it."""
-        if moved := hypot(*way):
-            (x, y, z), turn = self.base
-            self.base = ((x + way[0], y + way[1], z + way[2]), turn)
-            self.travel += moved
-            self._world.moved(self.root, moved)
-
-    def resume(self, gained: Vector) -> None:
-        """With the velocity that it has gained meanwhile."""
-        (x, y, z), angular = bullet.getBaseVelocity(self.id, self._client)
-        bullet.resetBasePositionAndOrientation(self.id, *self.base, self._client)
-        bullet.resetBaseVelocity(self.id, (x + gained[0], y + gained[1], z + gained[2]), angular, self._client)
 
     def spin_on(self, angle: float, velocity: float) -> None:
         """A roller has turned without Bullet, which keeps it at the old angle with its contact points."""

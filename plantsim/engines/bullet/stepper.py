@@ -40,7 +40,7 @@ class Stepper:
         self._turning = Turning(client, members, step)
         self._stability = Stability(client, members, step, self._review_steps)
         self.forces = Forces(client, self.sleep, self._skew, members, self.assemblies)
-        self.cruise = Cruise(client, step, scene.gravity, members, self.sleep, self.forces.felt, world.parts)
+        self.cruise = Cruise(client, scene, world, members, self.sleep, self.forces.felt)
 
     def add(self, member: Member) -> None:
         self._members[member.id] = member

@@ -1,10 +1,11 @@
 """Decides when a step is solved, and when it follows from the one that was."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Container, Mapping
 
-from plantsim.engines.bodies import JointState, Part
+from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
+from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Setting, Stretch
 from plantsim.engines.bullet.cruise.terms import UnsteadyError
@@ -12,7 +13,9 @@ from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, points_on
 from plantsim.engines.bullet.sleep import Sleep
+from plantsim.engines.world import World
 from plantsim.geometry.transform import Vector
+from plantsim.scene.model import Scene
 
 _WORTH = 12  # contact points and rollers; with fewer, solving is as quick
 _GAINFUL = 2  # steps; a shorter stretch costs more to work out than it saves
@@ -28,20 +31,20 @@ class Cruise:
     def __init__(
         self,
         client: int,
-        step: float,
-        gravity: Vector,
+        scene: Scene,
+        world: World,
         members: Mapping[int, Member],
         sleep: Sleep,
         felt: Container[Member],
-        parts: Collection[Part],
     ) -> None:
-        self._gravity, self._sleep, self._all_parts = gravity, sleep, parts
+        self._gravity, self._sleep, self._all_parts = scene.gravity, sleep, world.parts
         self._mechanisms: dict[Member, Mechanism] = {}
         self._rollers: dict[Member, Roller] = {}
-        self._setting = Setting(client, step, members, sleep, felt, self._mechanisms, self._rollers)
+        moves = Moves(client, world, scene.step)
+        self._setting = Setting(client, scene.step, moves, members, sleep, felt, self._mechanisms, self._rollers)
         self._stretch: Stretch | None = None
         self._stale = False  # whether old contact points would crowd out the new ones
-        self._awake = 0  # how many were, at the latest attempt
+        self._awake: set[Assembly] = set()  # before the solved step
         self._failures, self._wait = 0.0, 0
         self._joints: dict[JointState, float] = {}  # with their velocities before the solved step
         self._parts: dict[Assembly, tuple[Vector, float]] = {}  # likewise; it is empty unless an attempt is due
@@ -58,7 +61,7 @@ class Cruise:
     def skip(self) -> bool:
         """Take the next step without the solver, if that can be done."""
         stretch = self._stretch
-        if stretch is None or stretch.steps == self._longest or len(self._sleep.awake) != self._awake:
+        if stretch is None or stretch.steps == self._longest or len(self._sleep.awake) != len(self._awake):
             return False
         try:
             stretch.step()
@@ -83,40 +86,33 @@ class Cruise:
             self._stale = False
             bullet.performCollisionDetection(self._setting.client)
         sleep, self._parts = self._sleep, {}
-        if len(sleep.awake) != self._awake:
-            self._awake, self._failures, self._wait = len(sleep.awake), 0, 0
+        if sleep.awake.keys() != self._awake:
+            self._awake, self._failures, self._wait = set(sleep.awake), 0, 0
         holders = sum(bool(part.holders) for part in self._all_parts)
         self._settling = _SETTLING if holders > self._holders else max(self._settling - 1, 0)
         self._holders = holders
         if self._wait:
             self._wait -= 1
         elif parts := [each for each in sleep.moving if each.floating]:
-            self._parts = {part: part.speeds() for part in parts}
+            self._parts = {part: self._setting.moves.speeds(part) for part in parts}
             self._joints = {joint: joint.velocity for each in sleep.moving for joint in each.joints}
 
     def attempt(self, reviewed: Mapping[Assembly, list[Point]] | None, iterations: int) -> None:
         """After a solved step. If a review has followed it, that has read the rollers, and the parts' points."""
         setting, sleep = self._setting, self._sleep
-        if not self._parts or not all(each in self._parts or not each.floating for each in sleep.moving):
+        if not self._parts:
             return
-        parts = {part: before for part, before in self._parts.items() if part in sleep.awake}
-        self._awake = len(sleep.awake)
-        if not parts or any(
-            joint not in self._joints for each in sleep.moving if each in self._mechanisms for joint in each.joints
-        ):
-            return
-        if any(
-            each in setting.felt or each in sleep.closely_read or (each.floating and each.joints)
-            for each in sleep.moving
-        ):
-            self._wait = _LONGEST_WAIT
-            return
+        if sleep.awake.keys() != self._awake:
+            woken, self._awake = sleep.awake.keys() - self._awake, set(sleep.awake)
+            self._parts = {part: before for part, before in self._parts.items() if part in sleep.awake}
+            if not self._parts or not all(each.is_roller for each in woken):  # those had no share in the solved step
+                return
         try:
-            stretch = Stretch(setting, self._joints, parts)
+            stretch = Stretch(setting, self._joints, self._parts)
         except UnsteadyError:  # that is quickly found, and often soon over
             self._fail(0.25)
             return
-        points = reviewed or {part: points_on(setting.client, part.id) for part in parts}
+        points = reviewed or {part: points_on(setting.client, part.id) for part in self._parts}
         rollers = [each for each in sleep.awake if each.is_roller]
         if (count := sum(map(len, points.values()))) + len(rollers) < _WORTH:
             self._fail()

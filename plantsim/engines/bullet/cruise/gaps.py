@@ -6,7 +6,7 @@ Two convex shapes that do not turn stay at least as far apart as their gap, less
 from collections.abc import Callable, Container, Mapping
 from math import hypot
 
-from plantsim.engines.bodies import JointState
+from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.terms import Speeds, Terms, UnsteadyError, dot, relative, times, velocity
@@ -38,7 +38,7 @@ class Gaps:
             (link, other): relative(shapes(first, link), shapes(second, other), self._moving)
             for link in first.materials
             for other in second.materials
-            if not (first is second and first.carries(link, other))
+            if not (first is second and _in_line(first.body_of(link), first.body_of(other)))
         }
         if not any(pairs.values()):
             return
@@ -62,3 +62,8 @@ class Gaps:
                 widths[index] += rate * speeds[joint] * seconds
             if widths[index] < 0:
                 raise UnsteadyError("two bodies meet")
+
+
+def _in_line(first: Body, second: Body) -> bool:
+    """Whether one carries the other, so that they do not collide."""
+    return first in second.tree() or second in first.tree()

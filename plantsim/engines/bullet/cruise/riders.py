@@ -5,6 +5,7 @@ from math import dist, hypot
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.terms import (
     STANDING,
@@ -32,14 +33,14 @@ _SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
 
 
 class Rider:
-    def __init__(self, part: Assembly, before: tuple[Vector, float], step: float) -> None:
-        self.part, self._step = part, step
+    def __init__(self, part: Assembly, before: tuple[Vector, float], moves: Moves) -> None:
+        self.part, self._moves, self._step = part, moves, moves.step
         self._before, self._turned = before
-        self.measured, self._turning = part.speeds()
+        self.measured, self._turning = moves.speeds(part)
         self._slack = (STANDING if part.held else _STUCK) + _OF_SPEED * hypot(*self.measured)
         if not self._negligible(self._turning, self._turned):
             raise UnsteadyError("a part turns")
-        self.acceleration = times(minus(self.measured, self._before), 1 / step)
+        self.acceleration = times(minus(self.measured, self._before), 1 / moves.step)
         self.mass = self._burden = part.root.inertial.mass  # the second with the rollers and parts that it drags
         self.touches: list[Touch] = []
         self.terms: Terms = {}
@@ -143,14 +144,14 @@ class Rider:
         (x, y, z), (u, v, w), seconds = self._owed, self._next, self._step
         self._owed = (x + u * seconds, y + v * seconds, z + w * seconds)
         if self.moving or hypot(*self._owed) > _TREMBLING:
-            self.part.shift(self._owed)
+            self._moves.shift(self.part, self._owed)
             self._owed = (0.0, 0.0, 0.0)
 
     def finish(self) -> None:
         """What the solver had left of a velocity against the carrier is given back to it."""
         if self.terms:
-            self.part.shift(self._owed)
-            self.part.resume(minus(self.velocity, self.first))
+            self._moves.shift(self.part, self._owed)
+            self._moves.resume(self.part, minus(self.velocity, self.first))
 
 
 Surface = Callable[[Touch], Terms | None]  # how the other body moves there; None if that follows from the part

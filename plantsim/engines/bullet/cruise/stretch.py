@@ -8,6 +8,7 @@ from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.gaps import Gaps
 from plantsim.engines.bullet.cruise.mechanisms import Drive, Mechanism
 from plantsim.engines.bullet.cruise.riders import Rider
+from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.terms import STANDING, Terms, UnsteadyError, times
 from plantsim.engines.bullet.cruise.touches import Touch, touches_of
@@ -27,6 +28,7 @@ class Setting:
 
     client: int
     step: float
+    moves: Moves
     members: Mapping[int, Member]
     sleep: Sleep
     felt: Container[Member]  # those whose contacts a sensor reads
@@ -44,9 +46,13 @@ class Stretch:
         self._setting, self._before, self.steps = setting, joints, 0
         self._drives: dict[JointState, Drive] = {}
         for assembly in setting.sleep.moving:
+            if assembly in setting.felt or assembly in setting.sleep.closely_read:
+                raise UnsteadyError("a sensor feels a body, or an axis turns a roller")
+            if assembly.floating and assembly.joints:
+                raise UnsteadyError("a part has joints")
             if assembly in setting.mechanisms:
                 self._add_drives(assembly, joints)
-        self._riders: dict[Member, Rider] = {part: Rider(part, each, setting.step) for part, each in parts.items()}
+        self._riders: dict[Member, Rider] = {part: Rider(part, each, setting.moves) for part, each in parts.items()}
         self._rollers = {each: setting.rollers[each] for each in setting.sleep.awake if each.is_roller}
         self._speeds: dict[JointState, float] = {}
         self._boarded: dict[Member, Rider] = {}
@@ -198,7 +204,7 @@ class Stretch:
                 raise UnsteadyError("a body goes further than was foreseen")
 
         for drive in drives:
-            drive.assembly.run(drive.joint, speeds[drive.joint], drive.force, seconds)
+            self._setting.moves.run(drive.assembly, drive.joint, speeds[drive.joint], drive.force)
         for roller in told:
             roller.obey(self.steps)
         for rider in self._riders.values():
