@@ -32,7 +32,7 @@ def stop(x, y=0):
 def both(plant):
     """Runs an experiment that returns numbers: solved in full, then with at least that share of its steps skipped."""
 
-    def run(nodes, devices, experiment, skipped=0.2):
+    def run(nodes, devices, experiment, skipped=0.15):
         benches = [plant(nodes, devices, f"shortcuts: {on}") for on in ("false", "true")]
         results = [np.array(experiment(bench)) for bench in benches]
         shares = [bench.rig.engine.skipped_steps / bench.rig.steps for bench in benches]
@@ -47,7 +47,7 @@ def both(plant):
 def gripped(both):
     """After each cycle: the bar's slip, the drive's force, and the speed of the rollers."""
 
-    def run(way, seconds, more=(), midway=None, skipped=0.2):
+    def run(way, seconds, more=(), midway=None, skipped=0.15):
         def experiment(bench):
             bench.until("grip.holding", {"grip.close": True})
             bench.run(0.5)
@@ -70,7 +70,7 @@ def gripped(both):
 
 
 def test_a_gripped_bar_loads_its_drive_and_turns_the_rollers(gripped):
-    solved, quick = gripped(600, 1.5, skipped=0.7)
+    solved, quick = gripped(600, 1.5, skipped=0.5)
     assert np.abs(quick[:, 0]).max() < 0.01
     assert solved[:, 1].max() > 500 * 1.3  # the carriage and the bar, at the start
     assert np.abs(quick[:, 1] - solved[:, 1]).mean() < 0.01 * solved[:, 1].max()

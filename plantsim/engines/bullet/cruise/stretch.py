@@ -7,8 +7,8 @@ from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.gaps import Gaps
 from plantsim.engines.bullet.cruise.mechanisms import Drive, Mechanism
-from plantsim.engines.bullet.cruise.riders import Rider
 from plantsim.engines.bullet.cruise.moves import Moves
+from plantsim.engines.bullet.cruise.riders import Rider
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.terms import STANDING, Terms, UnsteadyError, times
 from plantsim.engines.bullet.cruise.touches import Touch, touches_of
