@@ -134,6 +134,17 @@ def test_blocks_queue_at_a_stop_while_the_belt_slides_on(both):
     assert quick == approx(solved, abs=0.2)  # a step's travel, by which they overlap as they meet
 
 
+def test_a_low_lip_stops_what_a_belt_brings(both):
+    def experiment(bench):
+        bench.run(0.5, {"belt.run": True, "belt.speed": 100})
+        return [bench.at(f"block_{n}")[0] for n in range(3)]
+
+    abreast = BLOCKS.replace("[-150, 0, 0]", "[-0.7, 120, 0]").replace("[0, 0, 40]", "[0, -120, 40]")
+    lip = "{name: lip, position: [162.5, 0, -9.8], shapes: [{box: [200, 400, 20]}]}"  # 0.2 mm above the belt
+    for places in both([BELT, abreast, lip], [BELT_DRIVE], experiment):
+        assert places == approx([12.5] * 3, abs=0.1)
+
+
 def test_single_boxes_keep_their_place_on_a_running_belt(both):
     def experiment(bench):
         bench.run(2, {"belt.run": True})

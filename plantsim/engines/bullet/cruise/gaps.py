@@ -1,10 +1,11 @@
 """The gaps that must not close while the solver is not looking.
 
 Two convex shapes that do not turn stay at least as far apart as their gap, less their approach along its normal.
+Bullet measures that gap with edges that are rounded by its margin, but lets two boxes collide with sharp ones.
 """
 
 from collections.abc import Callable, Container, Mapping
-from math import hypot
+from math import hypot, sqrt
 
 from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly
@@ -12,11 +13,14 @@ from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.terms import Speeds, Terms, UnsteadyError, dot, relative, times, velocity
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, closest_points
+from plantsim.engines.bullet.urdf import MARGIN
+from plantsim.geometry.transform import Vector
 
 _OVERLAP = 3e-6  # m by which a gap may close past touching
-_GRAZING = 3e-5  # m below a roller's top at which a part passes over it, and does not strike it
+_GRAZING = 3e-5  # m below a roller's top, or a face's edge, at which a part passes over it, and does not strike it
 _SHALLOW = 0.25  # the sine of the angle at which it may then approach
 _PARALLEL = 1e-5
+_ROUNDING = 2 * (sqrt(2) - 1) * MARGIN  # m that Bullet finds between two sharp edges that touch
 
 
 class Gaps:
@@ -42,12 +46,27 @@ class Gaps:
         }
         if not any(pairs.values()):
             return
-        for point in closest_points(self._client, first, second, within):
+        for point in closest_points(self._client, first, second, within if roller else within + _ROUNDING):
             terms = pairs.get((point.link, point.other_link), {})
-            rates = [(joint, rate) for joint, way in terms.items() if abs(rate := dot(way, point.normal)) > _PARALLEL]
-            if rates and not (roller and self._passes_over(roller, point, terms)):
-                self._widths.append(max(point.distance, 0.0) + _OVERLAP)
-                self._rates.append(rates)
+            if not any(abs(dot(way, point.normal)) > _PARALLEL for way in terms.values()):
+                continue
+            if not roller:
+                self._keep(point.distance, terms, point.normal)
+                self._keep_edges_apart(point, terms)
+            elif not self._passes_over(roller, point, terms):
+                self._keep(point.distance, terms, point.normal)
+
+    def _keep(self, width: float, terms: Terms, normal: Vector) -> None:
+        self._widths.append(max(width, 0.0) + _OVERLAP)
+        self._rates.append([(joint, rate) for joint, way in terms.items() if abs(rate := dot(way, normal)) > _PARALLEL])
+
+    def _keep_edges_apart(self, point: Point, terms: Terms) -> None:
+        """Rounded edges would ride over a low lip, which stops a sharp one."""
+        way = velocity(terms, self._speeds)
+        if (closing := -dot(way, point.normal)) > 0:
+            cosine, cores = closing / hypot(*way), point.distance + 2 * MARGIN
+            if cores * sqrt(max(1 - cosine**2, 0.0)) < 2 * MARGIN - _GRAZING:
+                self._keep(cores * cosine - 2 * MARGIN, terms, times(way, -1 / hypot(*way)))
 
     def _passes_over(self, roller: Roller, point: Point, terms: Terms) -> bool:
         way = velocity(terms, self._speeds)
