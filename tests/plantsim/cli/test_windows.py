@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import select
 import signal
 import subprocess
 from contextlib import suppress
@@ -37,7 +38,10 @@ def test_at_a_terminal_the_window_outlasts_the_run(start, fall, close_window):
     os.close(theirs)
     try:
         assert any("the window stays until you close it" in line for line in run.stderr)
-        assert b"OK: 0.10 s" in os.read(ours, 10_000)
+        shown = b""
+        while b"OK: 0.10 s" not in shown:  # a terminal passes it on in pieces
+            assert select.select([ours], [], [], 60)[0], shown
+            shown += os.read(ours, 10_000)
         assert close_window(run) == 0
     finally:
         os.close(ours)
