@@ -1,10 +1,8 @@
 """A lockstep link to a plant in the same process."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
-from operator import is_not
+from collections.abc import Iterable, Mapping
 
-from cnc_bridge.arrays import picker
+from cnc_bridge.arrays import News
 from cnc_bridge.link import FramedLink, State
 from cnc_bridge.plant import Plant, Value
 from cnc_bridge.protocol import (
@@ -15,7 +13,7 @@ from cnc_bridge.protocol import (
     FrameWriter,
     Message,
 )
-from cnc_bridge.session import Hello, Lockstep, Pace, Session
+from cnc_bridge.session import Hello, Lockstep, Pace, Session, time_told
 from cnc_bridge.signals import SignalTable
 
 _PLAIN = (float, bool, int)
@@ -38,11 +36,11 @@ class LocalLink(FramedLink):
         self._open = True
         self._in_control = False
         super().__init__("lockstep", subscribe)
-        self._names = tuple(self._order or ())
-        self._places = range(len(self._names))
-        self._pick = picker([self._signals.resolve(name).name for name in self._names])
-        self._picked: Sequence[object] = [object()] * len(self._names)  # the plant's objects that `_values` holds
-        self._values: dict[str, Value] = dict.fromkeys(self._names, 0)
+        self._values: dict[str, Value] = dict.fromkeys(self._order or (), 0)
+        self._news = News()
+        self._subscribed: dict[str, list[str]] = {}  # the names under which each signal is asked for
+        for name in self._values:
+            self._subscribed.setdefault(self._signals.resolve(name).name, []).append(name)
 
     def cycle(self, changes: Mapping[str, Value] | None = None, *, time: float | None = None) -> State:
         changes = dict(changes) if changes else {}
@@ -52,7 +50,7 @@ class LocalLink(FramedLink):
         plant = self._plant
         try:
             events = plant.advance(changes)
-            now = getattr(plant, "answer_time", plant.time)
+            now = time_told(plant)
             if not events and type(now) is float and self._refresh():
                 return State(self._seq, now, self._values.copy(), (), {})
             reply = self._session.state(self._seq, events)
@@ -68,14 +66,16 @@ class LocalLink(FramedLink):
             self._plant.halt()
 
     def _refresh(self) -> bool:
-        """Take over the few values that are new, and tell whether all are plain. Equality would miss 0.0 to -0.0."""
-        picked = self._pick(self._plant.values)
-        for place in compress(self._places, map(is_not, picked, self._picked)):
-            if type(value := picked[place]) not in _PLAIN:
-                self._picked = [object()] * len(picked)
-                return False
-            self._values[self._names[place]] = value
-        self._picked = picked
+        """Take over the few values that are new, and tell whether all are plain."""
+        values, subscribed = self._plant.values, self._subscribed
+        written = self._news.take(getattr(self._plant, "written", None))
+        for signal in subscribed if written is None else written:
+            if signal in subscribed:
+                if type(value := values[signal]) not in _PLAIN:
+                    self._news = News()
+                    return False
+                for name in subscribed[signal]:
+                    self._values[name] = value
         return True
 
     def _give_up(self) -> None:

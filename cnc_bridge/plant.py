@@ -37,6 +37,9 @@ class Event:
 
 
 class Plant(Protocol):
+    """It may also have `written`: a list to which it adds the name of each signal that it changes, and which it
+    replaces now and then. Whoever follows its values is then spared a look at all of them."""
+
     @property
     def cycle(self) -> float:
         """Seconds that one `advance` simulates."""

@@ -144,13 +144,19 @@ class Session:
         state = {
             "type": "state",
             "seq": seq,
-            "time": getattr(self._plant, "answer_time", self._plant.time),
+            "time": time_told(self._plant),
             "values": values if self._arrays else named(self._subscription, values),
             "events": [event.as_message() for event in events] if events else [],
         }
         if self._sharing and (notices := self._sharing.notices()):
             state |= notices
         return state
+
+
+def time_told(plant: Plant) -> float:
+    """Behind a faulty link, it is as old as the values that come with it."""
+    time: float | None = getattr(plant, "answer_time", None)
+    return plant.time if time is None else time
 
 
 def welcome(plant: Plant, signals: Message) -> Message:

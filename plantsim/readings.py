@@ -54,6 +54,11 @@ class Readings:
         return self.rig.board.values
 
     @property
+    def written(self) -> Sequence[str]:
+        """A growing log of the signals that may have changed. A new list means that any may have."""
+        return self.rig.board.written
+
+    @property
     def parts(self) -> list[PartState]:
         """Those that have left at a sink, then those in the plant."""
         return part_states(self.rig)

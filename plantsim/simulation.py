@@ -19,6 +19,7 @@ from plantsim.interventions import Interventions
 from plantsim.scene.model import Scene
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
+_MAX_WRITTEN = 10_000  # names in the log, after which a new one is begun
 
 
 class Simulation(Interventions):
@@ -92,6 +93,8 @@ class Simulation(Interventions):
         for listener in self.before_cycle:
             listener()
         rig, faults, wiring = self.rig, self._faults.account, self._faults.wiring
+        if len(rig.board.written) > _MAX_WRITTEN:
+            rig.board.written = []
         if faults.plans:
             self._faults.follow_plans(self.time)
         if changes:

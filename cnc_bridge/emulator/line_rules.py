@@ -35,9 +35,8 @@ def _axis(io: Io, name: str) -> Rule:
         return last == before and abs(io.sent.get(setpoint, last) - last) > _OFF_SETPOINT
 
     cause = "it is jammed or not ready, or its encoder has failed"
-    return Rule(
-        "axis_stalled", f"axis {name} does not follow its setpoint ({position}): {cause}", stalled, _STALLED_FOR
-    )
+    message = f"axis {name} does not follow its setpoint ({position}): {cause}"
+    return Rule("axis_stalled", message, stalled, _STALLED_FOR, (setpoint, position))
 
 
 def _conveyor(io: Io, name: str) -> Rule:
@@ -47,7 +46,7 @@ def _conveyor(io: Io, name: str) -> Rule:
         return io.sent.get(run) and abs(io.values[velocity]) < _TURNING * abs(io.sent[speed])
 
     message = f"{name} is told to run, and stands ({velocity}): it is blocked, or its drive has failed"
-    return Rule("conveyor_stalled", message, stalled, _STALLED_FOR)
+    return Rule("conveyor_stalled", message, stalled, _STALLED_FOR, (run, speed, velocity))
 
 
 def _clamp(io: Io, name: str) -> Iterator[Rule]:
@@ -67,13 +66,20 @@ def _clamp(io: Io, name: str) -> Iterator[Rule]:
     for answer in (holding, released, wide_open):
         yield at_rest(io, answer, f"{name}.position")
     message = f"{name} no longer holds ({holding}): it has lost its pressure or the bar, or its switch has failed"
-    yield Rule("clamp_lost", message, lost(io, close, True, holding), 0.2)
-    yield Rule("clamp_weak", f"{name} presses with under half its force ({force}): it has lost pressure", weak, 0.2)
+    yield Rule("clamp_lost", message, lost(io, close, True, holding), 0.2, (close, holding))
+    message = f"{name} presses with under half its force ({force}): it has lost pressure"
+    yield Rule("clamp_weak", message, weak, 0.2, (holding, close, force, pressure))
 
 
 def _tool(io: Io, name: str) -> Iterator[Rule]:
     run, at_speed, cutting = f"{name}.run", f"{name}.at_speed", f"{name}.cutting"
     message = f"{at_speed} is true though {name} is switched off: the signal is stuck on"
-    yield Rule("sensor_fault", message, lambda: io.values[at_speed] and not io.sent.get(run, True), 0.5)
+    yield Rule(
+        "sensor_fault", message, lambda: io.values[at_speed] and not io.sent.get(run, True), 0.5, (at_speed, run)
+    )
     message = f"{name} has lost its speed in the cut ({at_speed}): it is overloaded, or the signal has failed"
-    yield Rule("tool_stalled", message, lambda: io.values[cutting] and not io.values[at_speed] and io.sent.get(run))
+
+    def stalled() -> object:
+        return io.values[cutting] and not io.values[at_speed] and io.sent.get(run)
+
+    yield Rule("tool_stalled", message, stalled, reads=(cutting, at_speed, run))

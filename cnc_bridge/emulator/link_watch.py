@@ -23,6 +23,8 @@ class LinkWatch:
         if self._realtime:
             self._age = 0 if time != before else self._age + 1
             return f"the plant's time has stood for {_SILENCE:g} s" if self._age * self._cycle >= _SILENCE else ""
+        if not self._age and 0.9 < (time - before) / self._cycle < 1.1:
+            return ""
         passed = round((time - before) / self._cycle)
         if passed < 0:
             return "the plant's time has gone back"

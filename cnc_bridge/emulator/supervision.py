@@ -3,9 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import compress
+from operator import ne
 
 from cnc_bridge.arrays import picker
 from cnc_bridge.emulator.plc import Io, SequenceError
+from cnc_bridge.plant import Value
 
 _SCAN = 0.05  # s between two looks at the rules, at most
 _CHANGES, _WITHIN = 6, 0.5  # so many changes of a sensor within so many s are chatter
@@ -18,6 +21,9 @@ class Rule:
     message: str
     broken: Callable[[], object]  # called once a scan, so it may keep what it saw in the last
     patience: float = 0.1  # s for which it may stay broken, and in any case for one scan
+    # All the signals and orders that it reads, if it reads nothing else and remembers only what they were. While it
+    # holds, it is then asked only in the two scans after one of them has changed.
+    reads: tuple[str, ...] = ()
 
 
 class Supervisor:
@@ -28,6 +34,7 @@ class Supervisor:
         self._levels = self._read(io.values)
         self._changes: dict[str, deque[float]] = {name: deque(maxlen=_CHANGES) for name in self._sensors}
         self._since: dict[Rule, float] = {}
+        self._agenda = _Agenda(io, self._rules)
         self._next_scan = 0.0
 
     def step(self) -> None:
@@ -51,10 +58,43 @@ class Supervisor:
 
     def _scan(self, now: float) -> None:
         before = self._since
-        self._since = {rule: before.get(rule, now) for rule in self._rules if rule.broken()}
+        self._since = {rule: before.get(rule, now) for rule in self._agenda.due(before) if rule.broken()}
         for rule, since in self._since.items():
             if now > since and now - since >= rule.patience - 1e-9:
                 raise SequenceError(rule.kind, rule.message)
+
+
+class _Agenda:
+    """Knows which rules may have a new answer."""
+
+    def __init__(self, io: Io, rules: list[Rule]) -> None:
+        self._io, self._places = io, {rule: place for place, rule in enumerate(rules)}
+        self._always = {rule for rule in rules if not rule.reads}
+        self._readers: dict[str, set[Rule]] = {}
+        for rule in rules:
+            for name in rule.reads:
+                self._readers.setdefault(name, set()).add(rule)
+        self._signals = [name for name in self._readers if name in io.values]
+        self._read = picker(self._signals)
+        self._values = self._read(io.values)
+        self._sent: dict[str, Value] = {}
+        self._stirred: set[Rule] = set()  # in the scan before
+        self._first = True
+
+    def due(self, broken: Iterable[Rule]) -> list[Rule]:
+        """In their order."""
+        io, readers = self._io, self._readers
+        stirred = set(self._places if self._first else self._always)
+        if (values := self._read(io.values)) != self._values:
+            for name in compress(self._signals, map(ne, values, self._values)):
+                stirred |= readers[name]
+        if io.sent != self._sent:
+            for name, _ in io.sent.items() ^ self._sent.items():
+                stirred.update(readers.get(name, ()))
+            self._sent = io.sent.copy()
+        due = stirred.union(self._stirred, broken)
+        self._values, self._stirred, self._first = values, stirred, False
+        return sorted(due, key=self._places.__getitem__)
 
 
 def travel(io: Io, position: str) -> Callable[[], float]:
@@ -83,14 +123,14 @@ def lost(io: Io, order: str, level: bool, answer: str) -> Callable[[], bool]:
 
 def exclusive(io: Io, first: str, second: str) -> Rule:
     message = f"{first} and {second} are both true: one of the two switches is stuck on"
-    return Rule("sensor_fault", message, lambda: io.values[first] and io.values[second], 0.05)
+    return Rule("sensor_fault", message, lambda: io.values[first] and io.values[second], 0.05, (first, second))
 
 
 def at_rest(io: Io, answer: str, position: str) -> Rule:
     """For a signal that says that something has come to the end of its move."""
     moved = travel(io, position)
     message = f"{answer} is true while {position} changes: the switch is stuck on, or late"
-    return Rule("sensor_fault", message, lambda: moved() > _MOVING and io.values[answer])
+    return Rule("sensor_fault", message, lambda: moved() > _MOVING and io.values[answer], reads=(answer, position))
 
 
 def end_switches(io: Io, order: str, out: str, back: str) -> list[Rule]:
@@ -99,5 +139,8 @@ def end_switches(io: Io, order: str, out: str, back: str) -> list[Rule]:
     ends = ((True, out), (False, back))
     return [
         exclusive(io, out, back),
-        *(Rule("position_lost", f"{end} {cause}", lost(io, order, level, end), 0.2) for level, end in ends),
+        *(
+            Rule("position_lost", f"{end} {cause}", lost(io, order, level, end), 0.2, (order, end))
+            for level, end in ends
+        ),
     ]

@@ -39,6 +39,7 @@ class Rig:
         self.steps_per_cycle = round(scene.cycle / scene.step)
         self.cycle = self.dt * self.steps_per_cycle
         self.steps = 0
+        self._clock = 0, 0.0  # the latest step whose time was asked for, and that time: rounding is slow
         self.world = World(scene)
         self.engine = make_engine(mode, scene, self.world)
         self.engine.alarm = self.alarm
@@ -57,7 +58,10 @@ class Rig:
 
     @property
     def time(self) -> float:
-        return round(self.steps * self.dt, 9)
+        steps, clock = self.steps, self._clock
+        if steps != clock[0]:
+            clock = self._clock = steps, round(steps * self.dt, 9)
+        return clock[1]
 
     def random(self, purpose: str) -> Random:
         """A stream that depends on the scene's seed and the purpose alone, so one device's draws move no other's."""

@@ -38,6 +38,7 @@ class Input:
         """From the device itself, in SI."""
         if -inf < value < inf:
             shown = self._values[self._name] = value / self._si if isinstance(value, float) else value
+            self._board.written.append(self._name)
             if (self._wire is None or self._wire(self._name, shown)) and not self.overridden:
                 self.value = value
                 if self._wire:
@@ -49,6 +50,7 @@ class Input:
         """From a controller, in wire units."""
         if value != self._values[self._name]:
             self._values[self._name] = value
+            self._board.written.append(self._name)
             if not (self.overridden or self._wire):
                 self.value = value * self._si if isinstance(value, float) else value
                 self.on_write()
@@ -83,11 +85,14 @@ class Output:
     def __init__(self, board: "Board", name: str, unit: Unit, value: Value) -> None:
         self._board, self._values, self._name, self._si = board, board.values, name, unit.si
         self._is_float = isinstance(value, float)
+        self._latest: Value | None = None  # in SI, while it is known to stand where it was put
         self.set(value)
         board.outputs[name] = self
 
     def set(self, value: Value) -> None:
         """In SI. A value that is not finite never reaches a controller: the last good one stays."""
+        if value == self._latest:
+            return
         sent = value
         if self._is_float:
             # Rounding far below any resolution drops the last-digit noise of the change of unit. `round` takes five
@@ -97,12 +102,14 @@ class Output:
             clear = -1e13 < scaled < 1e13 and -0.49 < scaled - whole < 0.49
             sent = whole / 1e9 if clear else round(value / self._si, 9) + 0.0
         if -inf < sent < inf:
-            self._values[self._name] = sent
+            self._values[self._name], self._latest = sent, value
+            self._board.written.append(self._name)
         else:
             self._board.refuse(self._name, sent)
 
     def divert(self, values: dict[str, Value], shown: Value) -> None:
         """The device's values go to `values` from now on, or whatever its wire makes of them."""
+        self._latest = None
         if self._name not in self._board.at_device:
             self._values = values
 
@@ -114,7 +121,8 @@ class Output:
             board.at_device.setdefault(name, far[name])
         else:
             far[name] = board.at_device.pop(name)
-        self._values = board.at_device if detached else far
+        self._values, self._latest = board.at_device if detached else far, None
+        board.written.append(name)
 
 
 class Board:
@@ -125,6 +133,7 @@ class Board:
         self._refused: set[str] = set()
         self.length = Unit(units, METRES_PER_UNIT[units])
         self.values: dict[str, Value] = {}
+        self.written: list[str] = []  # whoever changes one of those adds its name; see `Plant`
         self.behind: dict[str, Value] = {}  # of each overridden signal, what its device or its writer gave last
         self.at_device: dict[str, Value] = {}  # of each signal that passes a fault, what its device gives or gets
         self.misread: dict[str, Value] = {}  # what faulty wires make of outputs, where that is not the truth
@@ -139,11 +148,13 @@ class Board:
         self.behind.setdefault(name, self.values[name])
         (self.inputs.get(name) or self.outputs[name]).divert(self.behind, value)
         self.values[name] = value
+        self.written.append(name)
 
     def restore(self, name: str) -> None:
         value = self.behind.pop(name)
         (self.inputs.get(name) or self.outputs[name]).divert(self.values, value)
         self.values[name] = value
+        self.written.append(name)
 
     def driven_by(self, inputs: Collection[str]) -> set[str]:
         """The devices that these inputs set going. For one with no such input of the usual names, any will do."""
@@ -158,6 +169,7 @@ class Board:
     def refuse(self, name: str, value: float) -> None:
         """One alarm for each signal, which would otherwise come in every cycle."""
         self.values.setdefault(name, 0.0)
+        self.written.append(name)
         if name not in self._refused:
             self._refused.add(name)
             self._alarm("unstable", f"the signal {name} would be {value}, and keeps its last value")

@@ -4,9 +4,9 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from hashlib import sha256
-from struct import pack
 from typing import Any
 
+from cnc_bridge.arrays import News
 from cnc_bridge.plant import Event
 from cnc_bridge.timing import Timing
 from plantsim.devices.use import UnitUse
@@ -63,6 +63,8 @@ class Trace:
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
+        self._news, self._image = News(), array("d")
+        self._places = {name: place for place, name in enumerate(simulation.values)}
         self._restart()
         simulation.observers.append(self._record)
         simulation.before_reset.append(self._restart)
@@ -71,8 +73,15 @@ class Trace:
         self._digest = sha256()
 
     def _record(self) -> None:
-        values = self._simulation.values
-        self._digest.update(pack(f"{len(values)}d", *values.values()))  # quicker than an array, and the same bytes
+        board = self._simulation.rig.board
+        values, written = board.values, self._news.take(board.written)
+        if written is None:
+            self._image = array("d", values.values())
+        else:
+            image, places = self._image, self._places
+            for name in written:
+                image[places[name]] = values[name]
+        self._digest.update(self._image)
 
     def digest(self) -> str:
         digest = self._digest.copy()

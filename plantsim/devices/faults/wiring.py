@@ -143,6 +143,7 @@ class Wiring:
         for name in board.behind.keys() & image.keys():
             board.behind[name] = image.pop(name)
         board.values.update(image)
+        board.written += image
 
     def deliver_alarms(self) -> list[Event]:
         count = max(self._arrived - self._delivered, 0)
