@@ -16,6 +16,7 @@ LEAST_RADIUS = 0.00127  # mm
 # which always passes; up to the second, a thousandth of the radius does.
 ROUNDING_MM, _ROUNDING_INCH = 0.02 * math.sqrt(2), 0.0508 * math.sqrt(2)
 _MOST_MM, _MOST_INCH = 0.5, 1.27
+_DOUBT = "centre of a circle"
 
 Centre = tuple[float, float]
 
@@ -101,6 +102,7 @@ def _centre_by_words(state: State, chord: Centre) -> Centre:
         )
     if state.absolute_centres and not (i in words and j in words):
         raise Mistake(f"under G90.1 an arc needs both {i} and {j}")
+    both = i in words and j in words  # as an absolute centre has them
     u, v = state.length(i) if i in words else 0.0, state.length(j) if j in words else 0.0
     du, dv = u, v
     if state.absolute_centres:
@@ -118,7 +120,32 @@ def _centre_by_words(state: State, chord: Centre) -> Centre:
         )
     if before < LEAST_RADIUS or after < LEAST_RADIUS:
         raise InputError("the arc has no radius: its centre lies on one of its ends")
+    if state.centres_in_doubt and both:
+        weigh_centre(state, (u, v), chord)
     return du, dv
+
+
+def weigh_centre(state: State, centre: Centre, chord: Centre) -> None:
+    """Mach3 may be set to absolute centres with no G90.1. Any other arc then fails to close, but a full circle does.
+
+    So a circle warns if it may be one of those, until an arc shows that the program's centres count from the start.
+    """
+    first, second, _ = state.plane
+    here = state.frames.to_program(state.position)
+    u, v = centre[0] - here[first], centre[1] - here[second]
+    radius, other = math.hypot(*centre), math.hypot(u, v)
+    if not _closes(state, other, math.hypot(u - chord[0], v - chord[1])):
+        state.centres_in_doubt = False
+        state.warnings.pop(_DOUBT, None)
+        return
+    # With no sign of Mach3, only a circle that would be smaller is suspect: a hole, read as a sweep round the part.
+    differs = math.hypot(here[first], here[second]) > ROUNDING_MM and other >= LEAST_RADIUS
+    if differs and math.hypot(*chord) <= ROUNDING_MM and (state.dialect == "mach3" or other < radius - ROUNDING_MM):
+        state.warn(
+            f"this full circle is read with its centre from the start, and a radius of {radius / state.unit:.6g}; with "
+            f"an absolute centre, as Mach3 may be set, it has {other / state.unit:.6g}. Say which, with G91.1 or G90.1",
+            _DOUBT,
+        )
 
 
 def _closes(state: State, before: float, after: float) -> bool:

@@ -110,7 +110,7 @@ def _set_modes(state: State, g: dict[str, float]) -> None:
     if "distance" in g:
         state.incremental = g["distance"] == 91
     if "centres" in g:
-        state.absolute_centres = g["centres"] == 90.1
+        state.absolute_centres, state.centres_in_doubt = g["centres"] == 90.1, False
     state.retract = g.get("retract", state.retract)
     if g.get("path") == 64:
         tolerance = state.words.pop("P", 0.0) * state.unit if state.motion not in cycles.CYCLES else 0.0

@@ -1,11 +1,11 @@
 """The short road for nearly all of a long program: a block that is only a line or an arc, with its F and S.
 
-It gives what `execution` would, and leaves to it whatever needs a warning or an error.
+It gives what `execution` would, and leaves to it whatever needs an error, or a warning other than of a centre.
 """
 
 from math import hypot
 
-from cnc_bridge.emulator.gcode.arcs import LEAST_RADIUS, ROUNDING_MM, centre_of, sweep_of
+from cnc_bridge.emulator.gcode.arcs import LEAST_RADIUS, ROUNDING_MM, centre_of, sweep_of, weigh_centre
 from cnc_bridge.emulator.gcode.commands import Arc, Feed, Move, Point, Rapid
 from cnc_bridge.emulator.gcode.measures import SAME, arc_length
 from cnc_bridge.emulator.gcode.state import INDEX, State
@@ -111,6 +111,8 @@ def _arc(state: State, words: dict[str, float], left: int, line: int, end: Point
     before, after = hypot(du, dv), hypot(du - cu, dv - cv)
     if abs(before - after) > ROUNDING_MM or before < LEAST_RADIUS or after < LEAST_RADIUS:
         return None
+    if state.centres_in_doubt and left == 2:
+        weigh_centre(state, (du, dv), (cu, cv))
     sweep = sweep_of(du, dv, cu, cv, way)
     centre = start[first] + du, start[second] + dv
     return _new(Arc, (line, start, end, feed, arc_length(start, end, plane, centre, sweep), plane, centre, sweep))

@@ -66,6 +66,7 @@ class State:
         self.first_unit: float | None = None  # at the first move
         self.incremental = False
         self.absolute_centres = False
+        self.centres_in_doubt = self.dialect == "mach3" or not self.certain  # until a code or an arc settles it
         self.plane = XY
         self.pole: Point | None = None  # in program coordinates, under G16
         self.before_rotation: Point | None = None  # in program coordinates, from G68 to the first move in its plane

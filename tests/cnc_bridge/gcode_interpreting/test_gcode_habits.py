@@ -121,6 +121,29 @@ def test_an_arc_that_closes_in_the_other_centre_mode_says_so(program):
     assert "would under G90.1" in program.error("G21 G0 X30 Y10 / G3 X20 Y20 I20 J10 F9")
 
 
+HOLE = "G0 X55 Y40 / G2 X55 Y40 I50 J40 F9"  # of radius 5, if its centre is absolute
+
+
+@pytest.mark.parametrize(
+    ("text", "dialect", "warns"),
+    [
+        (HOLE, "auto", True),
+        (f"G1 Z-1 F9 / {HOLE}", "auto", True),  # after a first cut, blocks take the short road
+        (f"G91.1 / {HOLE}", "mach3", False),
+        (f"G90.1 / {HOLE}", "mach3", False),
+        (HOLE, "linuxcnc", False),
+        (f"{HOLE} / G2 X60 Y45 I5 J0", "mach3", False),
+        ("G0 X55 Y40 / G2 X55 Y40 I-5 J0 F9", "auto", False),
+        ("G0 X55 Y40 / G2 X55 Y40 I-5 J0 F9", "mach3", True),
+        ("G2 X0 Y0 I5 J0 F9", "mach3", False),
+    ],
+)
+def test_a_full_circle_that_may_have_an_absolute_centre_warns(program, text, dialect, warns):
+    warnings = program.check(f"G21 / {text}", dialect=dialect).warnings
+    assert ["G91.1 or G90.1" in warning for warning in warnings] == [True] * warns
+    assert not (warns and HOLE in text) or ("radius of 64.0312;" in warnings[0] and "it has 5." in warnings[0])
+
+
 @pytest.mark.parametrize(
     ("text", "dialect", "seconds", "warnings"),
     [
