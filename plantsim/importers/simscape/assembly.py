@@ -1,5 +1,6 @@
 """The tree of instances, and the mates between them, in the world."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from plantsim.importers.xml import Element
 
 MAX_INSTANCES = 20_000
 MAX_MATES = 60_000  # a flexible sub-assembly's count each time that it occurs
+
+_PLAIN_NAME = re.compile(r"(?:Distance|Angle)[\d_]*")  # as English SolidWorks and Creo call a fixed one
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +132,8 @@ class Assembly:
             other = next((end for end in ends if end != ends[0]), ends[0])
             self.mates.append(Mate(name, element.line, (ends[0], other), fault=str(fault)))
         else:
-            self.mates.append(Mate(name, element.line, (ends[0], ends[1]), tuple(conditions), forward=forward))
+            doubtful = kind in ("distance", "angle") and not _PLAIN_NAME.fullmatch(name)
+            self.mates.append(Mate(name, element.line, (ends[0], ends[1]), tuple(conditions), None, forward, doubtful))
 
     def _follow(self, index: int, path: Element | None) -> int:
         for uid in path.all("Uid") if path else ():

@@ -49,6 +49,7 @@ class Mate:
     conditions: tuple[Condition, ...] = ()
     fault: str | None = None  # why it is not used
     forward: Array | None = None  # of a declared joint: side 1 moves along or about this as its position grows
+    may_be_limit: bool = False  # a distance or an angle whose name does not say that it is fixed
 
 
 def of_joint(kind: str, base: Transform, follower: Transform) -> list[Condition]:

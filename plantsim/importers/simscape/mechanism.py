@@ -7,6 +7,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from cnc_bridge.wording import counted, first_few
 from plantsim.geometry.transform import IDENTITY, inverse
 from plantsim.importers.model import Note
 from plantsim.importers.simscape.assembly import Assembly
@@ -54,6 +55,7 @@ class Mechanism:
         self._judge_loops()
         for mate in assembly.mates:
             self._name_unusable(mate)
+        self._name_possible_limits(assembly.mates)
 
     def _grow(self, start: int) -> None:
         """By Prim's method: joints with the fewest freedoms first, and among those the nearest to the ground."""
@@ -111,7 +113,7 @@ class Mechanism:
 
     def _say(self, connection: Connection, text: str, warning: bool = True) -> None:
         first, second = (self._instances[end].name for end in connection.ends)
-        names = ", ".join(mate.name for mate in connection.mates[:8]) + (" ..." if len(connection.mates) > 8 else "")
+        names = first_few(mate.name for mate in connection.mates)
         self.notes.append(Note(second, f"its mates with {first} ({names}) {text}", warning, connection.mates[0].line))
 
     def _name_unusable(self, mate: Mate) -> None:
@@ -123,9 +125,27 @@ class Mechanism:
             text = f"the mate {mate.name}{partner} {mate.fault}; it is left out, and {result}"
             self.notes.append(Note(second, text, not harmless, mate.line))
 
+    def _name_possible_limits(self, mates: Sequence[Mate]) -> None:
+        """The file tells a limit mate from a fixed one by nothing but its name. It matters where it takes a freedom."""
+        certain: dict[frozenset[int], list[Condition]] = defaultdict(list)
+        for mate in mates:
+            if not mate.may_be_limit:
+                certain[frozenset(mate.ends)] += mate.conditions
+        holding = []
+        for mate in mates:
+            others = certain[frozenset(mate.ends)]
+            if mate.may_be_limit and not (others and freedoms([*others, *mate.conditions]) == freedoms(others)):
+                holding.append(mate)
+        if holding:
+            text = (
+                f"the distance or angle of {first_few(mate.name for mate in holding)} is taken as fixed, though the "
+                "file does not tell it from a limit mate. If one allows a range, begin its name with LimitDistance or "
+                "LimitAngle, and the parts can move"
+            )
+            self.notes.append(Note("", text, True, holding[0].line))
+
 
 def _misfit(connection: Connection) -> str:
     if not connection.conditions:
         return "cannot be used, and give no joint"
-    count = freedoms(connection.conditions)
-    return f"leave {count} degree{'s' * (count != 1)} of freedom in this pose, and fit no joint"
+    return f"leave {counted(freedoms(connection.conditions), 'degree')} of freedom in this pose, and fit no joint"

@@ -160,6 +160,16 @@ def test_a_limit_mate_does_not_weld_a_slide(export, steps, warnings):
     assert ["LimitDistance1 with base allows a range" in note.text for note in warnings(model)] == [True]
 
 
+@pytest.mark.parametrize(("held_anyway", "warns"), [((), 1), ((FACE,), 0)])
+def test_a_renamed_distance_warns_if_it_holds_a_part(export, warnings, held_anyway, warns):
+    export.add("ram")
+    for kind, *geometry in (SHAFT, SIDE, ("Distance", ("plane", P, Z), ("plane", P + 0.1 * Z, Z)), *held_anyway):
+        export.mate(kind, "base", "ram", *geometry)
+    model = export.read(("Distance3", "Stroke"))
+    assert moving(model) == {}
+    assert ["of Stroke is taken as fixed" in note.text for note in warnings(model)] == [True] * warns
+
+
 def test_a_four_bar_linkage_keeps_its_last_joint_as_a_closure(export, placed, warnings):
     export.add("crank rod rocker")
     export.hinge("base", "crank", (0, 0, 0))
