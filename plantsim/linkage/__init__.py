@@ -5,7 +5,7 @@ from plantsim.linkage.diagnosis import check_drives, choose_drives
 from plantsim.linkage.freedom import freedoms, rates
 from plantsim.linkage.structure import Linkage, linkages
 from plantsim.linkage.tracker import Tracker
-from plantsim.linkage.truing import flatten, square_up
+from plantsim.linkage.truing import true_up
 
 __all__ = [
     "Linkage",
@@ -13,9 +13,8 @@ __all__ = [
     "assemble",
     "check_drives",
     "choose_drives",
-    "flatten",
     "freedoms",
     "linkages",
     "rates",
-    "square_up",
+    "true_up",
 ]

@@ -6,7 +6,7 @@ The clearance in real bearings does the same. Without it, a hinge that is drawn 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,15 +17,43 @@ from plantsim.linkage import kernel
 from plantsim.linkage.structure import Linkage, joint_of, paths
 
 if TYPE_CHECKING:
+    from plantsim.scene.document import Place
     from plantsim.scene.model import Loop, Node
 
 _ASKEW = math.radians(0.1)  # between two hinges
 _APART = 5e-4  # of the size, by which a pin's halves may lie apart along it
 _UNEVEN = 2e-4  # of the size, by which a pin may be off the corner of a parallelogram
 _EXACT = 1e-9  # what is less is left as it is
+_NOTABLE = 1e-5  # rad, or of the size. Less comes of writing exact numbers with six digits
 
 
-def flatten(linkage: Linkage) -> list[Loop]:
+def true_up(
+    drawn: Linkage, nodes: Mapping[str, Node], held: Collection[Node], warn: Callable[[Place, str], None]
+) -> Linkage:
+    """With its loops in the same order. The `held` joints stay at their starts."""
+    axes = {node: joint_of(node).axis for loop in drawn.loops for node in _ring(loop)}
+    flat = _flatten(drawn)
+    square = _square_up(Linkage(flat, nodes), held)
+    for before, planar, after in zip(drawn.loops, flat, square, strict=True):
+        turned = [math.dist(axes[node], joint_of(node).axis) for node in _ring(before)]
+        angle = max(*turned, math.dist(before.axis, planar.axis), math.dist(before.other_axis, planar.other_axis))
+        along, across = _moved(before, planar), _moved(planar, after)
+        changes = [
+            (angle, f"planar, with its axes turned by up to {math.degrees(angle):.2g} degrees"),
+            (along / drawn.size, f"planar, with its pin moved along its axis by {along * 1000:.2g} mm"),
+            (across / drawn.size, f"a parallelogram, with its pin moved by {across * 1000:.2g} mm"),
+        ]
+        if told := [text for size, text in changes if size > _NOTABLE]:
+            advice = "that is taken for rounding; if the real links are so, they may bind or move otherwise"
+            warn(before.place, f"loop {before.name!r} is made {', and '.join(told)}: {advice}")
+    return Linkage(square, nodes)
+
+
+def _moved(before: Loop, after: Loop) -> float:
+    return max(math.dist(before.at, after.at), math.dist(before.to, after.to))
+
+
+def _flatten(linkage: Linkage) -> list[Loop]:
     """Its loops, with the nearly planar ones made planar. This changes the axes of their joints too."""
     loops, settled = {loop: loop for loop in linkage.loops}, set["Node"]()
     for group in _planes(linkage.loops):
@@ -90,8 +118,8 @@ def _is_planar(loop: Loop) -> bool:
     return bool(max(leans + [abs(_axis(node) @ hinges[0]) for node in ring if not _turns(node)]) < _ASKEW)
 
 
-def square_up(linkage: Linkage, held: Collection[Node]) -> list[Loop]:
-    """Its loops, with the pin of each near parallelogram in its corner. The `held` joints stay at their starts."""
+def _square_up(linkage: Linkage, held: Collection[Node]) -> list[Loop]:
+    """Its loops, with the pin of each near parallelogram in its corner."""
     loops = list(linkage.loops)
     fours = [index for index, loop in enumerate(loops) if _has_even_sides(loop, linkage.size)]
     if not fours or (q := _nearly_closed(linkage, held)) is None:

@@ -12,13 +12,13 @@ _ONLY_SENSING = ("limit_switch",)
 
 def close_loops(scene: Scene, with_start: list[Node], warn: Warn) -> None:
     """Give each joint of a loop, and each that follows one, the `start` at which all loops are closed."""
-    from plantsim.linkage import Linkage, assemble, flatten, linkages, square_up
+    from plantsim.linkage import assemble, linkages, true_up
 
     driven = {node: rank for rank, spec in enumerate(scene.devices) for node in _driven(spec)}
     given = {node: rank for rank, node in enumerate(with_start)}
     trued: dict[Loop, Loop] = {}
     for drawn in linkages(scene.loops, scene.nodes):
-        linkage = Linkage(square_up(Linkage(flatten(drawn), scene.nodes), driven), scene.nodes)
+        linkage = true_up(drawn, scene.nodes, driven, warn)
         trued |= dict(zip(drawn.loops, linkage.loops, strict=True))
         held = [sorted(ranks.keys() & linkage.joints, key=ranks.__getitem__) for ranks in (driven, given)]
         for node, start in zip(linkage.joints, assemble(linkage, held[0], held[1], warn).tolist(), strict=True):

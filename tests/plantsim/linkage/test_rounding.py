@@ -37,6 +37,20 @@ def test_a_near_parallelogram_goes_through_its_flat_positions(four_bar, length):
     assert rocker_at(four_bar(*PARALLELOGRAM, ("to: [250,", f"to: [{length},")), 400) == pytest.approx(400, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("edits", "told"),
+    [
+        ([("axis: [0, 0, 1]}", f"axis: {ASKEW}}}")], "planar, with its axes turned by up to 0.0099 degrees"),
+        ([("[400, 0, 0]", "[400, 0, 0.01]")], "planar, with its pin moved along its axis by 0.01 mm"),
+        ([*PARALLELOGRAM, ("to: [250,", "to: [100.01,")], "a parallelogram, with its pin moved by 0.01 mm"),
+        ([*PARALLELOGRAM, ("to: [250,", "to: [100.0001,")], None),
+    ],
+)
+def test_a_warning_says_what_was_made_exact(four_bar, edits, told):
+    warnings = four_bar(*edits).scene.warnings
+    assert [f":17: loop 'pin' is made {told}:" in warning for warning in warnings] == [True] * bool(told)
+
+
 @pytest.mark.parametrize("edit", [("axis: [0, 0, 1]}", "axis: [0, 0.004, 1]}"), ("[400, 0, 0]", "[400, 0, 0.3]")])
 def test_more_than_rounding_is_an_error(four_bar, edit):
     with pytest.raises(InputError, match="loop 'pin'"):
