@@ -188,6 +188,10 @@ class Milling:
             self._first_alarm(
                 "wrong_tool", f"tool {self.tool_number} is a {tool.kind}, and was fed sideways in the stock"
             )
+        if tool.hand == ("left" if self.speed > 0 else "right") and not work.trail.doing.rapid:
+            code, other = ("M3", "right") if self.speed > 0 else ("M4", "left")
+            cause = f"tool {self.tool_number} turned backwards in the stock, under {code}"
+            self._first_alarm("wrong_direction", f"{cause} (a {other}-hand tool needs hand={other} in the set-up)")
 
     def _first_alarm(self, kind: str, cause: str) -> None:
         if kind not in self._told:

@@ -32,6 +32,7 @@ class Tool:
     stiffness: float | None = None  # N/m, sideways at the tip. None: a cantilever of its sizes; inf: rigid
     modulus: float = CARBIDE  # Pa, of that cantilever
     name: str = ""
+    hand: str = ""  # "right" cuts under M3 and "left" under M4; with neither, it cuts under both
 
     def __post_init__(self) -> None:
         if cause := self._mistake():
@@ -77,6 +78,8 @@ class Tool:
             return "the point angle must be from 5 to 180 degrees"
         if self.corner_radius and self.point_angle < pi:
             return "a tool has a corner radius or a point angle, not both"
+        if self.hand and self.kind in ("tap", "probe"):
+            return f"a {self.kind} takes no 'hand': it turns both ways, or not at all"
         if not 1 <= self.flutes <= MAX_FLUTES:
             return f"a tool has from 1 to {MAX_FLUTES} flutes, not {self.flutes}"
         for key in ("flute_length", "stick_out", "shank_diameter", "holder_diameter", "holder_length"):
@@ -106,6 +109,7 @@ def make_tool(
     stiffness: float | None = None,
     modulus: float = CARBIDE,
     name: str = "",
+    hand: str | None = None,
 ) -> Tool:
     """What is left out gets the proportions of a common tool of that kind and size."""
     is_mill = kind in ("flat", "ball", "bull", "chamfer")
@@ -126,8 +130,10 @@ def make_tool(
         shank_diameter = diameter * (0.6 if is_face_mill or kind in ("probe", "bore") else 1.0)
     if holder_diameter is None:
         holder_diameter = max(0.025, min(2.5 * shank_diameter, shank_diameter + 0.02))
+    if hand is None:
+        hand = "right" if kind in ("drill", "reamer") else ""
     sizes = (flute_length, stick_out, shank_diameter, holder_diameter, holder_length)
-    return Tool(kind, diameter, corner_radius, point_angle, flutes, *sizes, stiffness, modulus, name)
+    return Tool(kind, diameter, corner_radius, point_angle, flutes, *sizes, stiffness, modulus, name, hand)
 
 
 def _point_height(diameter: float, corner_radius: float, point_angle: float) -> float:

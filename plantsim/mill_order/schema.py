@@ -108,6 +108,7 @@ class ToolSpec(Settings):
     corner_radius: Length | None = None
     point_angle: Positive | None = None  # degrees
     flutes: Count | None = None
+    hand: Annotated[Literal["right", "left"], Lower] | None = None
     flute_length: Size | None = None
     stick_out: Size | None = None
     shank_diameter: Size | None = None

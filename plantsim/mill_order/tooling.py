@@ -33,6 +33,7 @@ _TAP_BORE = 0.8  # of its nominal diameter: a little under the drill that comes 
 _SHORT_HOLDER = 20.0  # mm
 _MOST_SPREAD = 200.0  # mm between the lengths of a program's tools; beyond it they cannot count from one datum
 _SIZES = ("corner_radius", "flute_length", "stick_out", "shank_diameter", "holder_diameter", "holder_length")
+_AS_GIVEN = ("flutes", "hand", "stiffness", "modulus", "name")
 
 
 @dataclass(frozen=True)
@@ -193,9 +194,7 @@ def without_compensation(tooled: Tooled) -> Tooled:
 def _built(spec: ToolSpec) -> Tool:
     assert spec.kind and spec.diameter
     values: dict[str, Any] = {key: size / MM for key in _SIZES if (size := getattr(spec, key)) is not None}
-    values |= {
-        key: value for key in ("flutes", "stiffness", "modulus", "name") if (value := getattr(spec, key)) is not None
-    }
+    values |= {key: value for key in _AS_GIVEN if (value := getattr(spec, key)) is not None}
     if spec.point_angle:
         values["point_angle"] = radians(spec.point_angle)
     return make_tool(spec.kind, spec.diameter / MM * (_TAP_BORE if spec.kind == "tap" else 1), **values)

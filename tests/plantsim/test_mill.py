@@ -68,6 +68,13 @@ def test_with_no_set_up_an_alarm_names_its_line(run, program, kind, line):
     assert (status, result["alarms"][0]["kind"], result["alarms"][0]["line"]) == (1, kind, line)
 
 
+def test_a_drill_under_m4_must_be_a_left_hand_one(run):
+    program, flags = "S5000 M4 / G0 X10 Y10 Z2 / G81 Z-3 R1 F600 / G80 M5", ("--mode", "kinematics", "--tool")
+    status, result = run(*flags, "drill:5", program=program)
+    assert (status, [(alarm["kind"], alarm["line"]) for alarm in result["alarms"]]) == (1, [("wrong_direction", 3)])
+    assert run(*flags, "drill:5:hand=left", program=program)[0] == 0
+
+
 def test_a_router_program_runs_from_the_parts_zero_with_its_spindle_on_by_hand(run):
     status, result = run("--spindle", 12000, "--tool", 4, program="G91 / G1 Z-1 F600 / X10")
     assert status == 0

@@ -63,6 +63,7 @@ devices:
         "spindle_overload": "The cut needs more than `max_torque` or `max_power` for 0.05 s. The speed does not drop",
         "tool_overload": "The cut would break the tool: by its force, too thick a chip, or no hole to tap or ream",
         "wrong_tool": "A drill, a tap or a reamer is fed sideways, deeper than its point",
+        "wrong_direction": "A tool is fed into the stock while it turns against its [`hand`](mill.md#tools)",
         "no_tool": "The set-up lacks the tool that is asked for, or an empty spindle turns and is fed",
     }
 

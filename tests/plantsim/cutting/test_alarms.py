@@ -227,6 +227,19 @@ def test_a_drill_may_engrave_with_its_point_but_not_mill(mill):
     assert found(plant) == [("wrong_tool", 7)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "hand", "reverse", "alarmed"),
+    [("drill", None, True, 1), ("drill", "left", True, 0), ("flat", "left", False, 1), ("flat", None, True, 0)],
+)
+def test_a_tool_that_turns_against_its_hand(mill, kind, hand, reverse, alarmed):
+    plant = mill(make_tool(kind, 0.006, hand=hand))
+    plant.wait(reverse=reverse)
+    plant.go(5, 10, 0.1)
+    assert not plant.alarms
+    plant.feed(z=-2, line=4)
+    assert found(plant) == [("wrong_direction", 4)] * alarmed
+
+
 def test_a_boring_bar_backs_off_the_wall_and_out(mill):
     plant = mill(make_tool("bore", 0.012, stiffness=inf))
     plant.go(15, 10, 0.1)
