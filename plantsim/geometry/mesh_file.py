@@ -25,6 +25,7 @@ Colors = NDArray[np.int64]  # 0xrrggbb, or NO_COLOR
 _REMEMBERED_BYTES = 2**18  # a sweep loads the same files again and again
 _STL_FLAG = 0x8000
 _STL_HEADER = 84
+_STL_AT_ONCE = 2**14  # triangles, which stay in the processor's cache
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 
 
@@ -74,14 +75,16 @@ def _decode(data: bytes, path: Path) -> MeshFile:
 
 
 def stl_bytes(vertices: Array, triangles: Triangles, colors: Colors | None = None) -> bytes:
-    import trimesh
-
-    data = bytearray(trimesh.Trimesh(vertices, triangles, process=False).export(file_type="stl"))
+    facets = np.zeros(len(triangles), _STL_TRIANGLE)
+    for first in range(0, len(triangles), _STL_AT_ONCE):
+        some = slice(first, first + _STL_AT_ONCE)
+        facets["corners"][some] = corners = vertices[triangles[some]]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        facets["normal"][some] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
     if colors is not None:
         red, green, blue = (((colors >> shift & 255) * 31 + 127) // 255 for shift in (16, 8, 0))
-        facets = np.frombuffer(data, _STL_TRIANGLE, offset=_STL_HEADER)
         facets["attribute"] = np.where(colors == NO_COLOR, 0, _STL_FLAG | red << 10 | green << 5 | blue)
-    return bytes(data)
+    return b"".join([bytes(80), len(facets).to_bytes(4, "little"), facets.data])
 
 
 def welded(points: Array) -> tuple[Array, Triangles]:

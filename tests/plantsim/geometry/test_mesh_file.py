@@ -139,3 +139,14 @@ def test_a_mutated_mesh_is_read_or_refused(read, name):
         enclosed = MeshData(mesh.vertices, mesh.triangles, None).enclosed
         assert np.isfinite(mesh.vertices).all()
         assert enclosed is None or enclosed.volume() >= 0
+
+
+def test_a_written_stl_is_what_trimesh_writes():
+    ball = trimesh.creation.icosphere(5)  # more triangles than are written at once
+    vertices, triangles = np.array(ball.vertices), np.vstack([ball.faces, [(0, 0, 1)]])  # the last has no normal
+    ours = stl_bytes(vertices, triangles)
+    theirs = trimesh.Trimesh(vertices, triangles, process=False).export(file_type="stl")
+    assert ours[:84] == theirs[:84]
+    found, wanted = (np.frombuffer(each, "(12,)<f4, <u2", offset=84) for each in (ours, theirs))
+    assert np.abs(found["f0"] - wanted["f0"]).max() < 1e-7  # single precision
+    assert not found["f1"].any()
