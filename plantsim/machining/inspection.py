@@ -20,6 +20,7 @@ from plantsim.machining.gauge import Pocket, obstructions, stray_cuts
 from plantsim.machining.hole_pairs import HolePairs
 from plantsim.machining.measure import Circle, Measurement
 from plantsim.machining.oblong import Oblong
+from plantsim.machining.packed import Packed
 from plantsim.machining.slot_reading import as_hole, oblong_of
 from plantsim.machining.stock import MM, section_of
 
@@ -43,13 +44,19 @@ class PieceReport:
     ok: bool
     faults: tuple[str, ...]
     not_made: tuple[str, ...]
-    solid: Solid = field(repr=False, compare=False, metadata={"json": False})  # in mm
+    shape: Packed = field(repr=False, compare=False, metadata={"json": False})  # in its bar's frame, in m
     height: float = 0.0
     ordered_height: float = 0.0
     web_offset: float = 0.0  # from the middle of an I's flanges, towards face v
     slots: tuple[HoleReport, ...] = ()  # and rectangles
     ordered_slots: int = 0
     findings: Findings | None = field(default=None, repr=False, compare=False, metadata={"json": False})
+    origin: float = field(default=0.0, repr=False, compare=False, metadata={"json": False})  # its x = 0 on the bar
+
+    @property
+    def solid(self) -> Solid:
+        """In mm. It is built when it is asked for, since the solids of a shift would take gigabytes."""
+        return self.shape.solid().scale((MM, MM, MM)).translate((-self.origin, 0, 0))
 
     @property
     def holes_and_slots(self) -> tuple[HoleReport, ...]:
@@ -62,7 +69,7 @@ class Candidate:
 
     name: str
     section: Section  # the nominal one
-    solid: Solid
+    shape: Packed
     size: Measurement
     mass: float
     grade: str | None = None  # of its bar, if that is one that nesting asked for
@@ -116,13 +123,14 @@ class Comparison:
             ok=not faults,
             faults=faults,
             not_made=piece.not_made,
-            solid=candidate.solid.scale((MM, MM, MM)).translate((-self._origin, 0, 0)),
+            shape=candidate.shape,
             height=size.section.height * MM,
             ordered_height=piece.part.profile.height,
             web_offset=size.section.web_offset * MM,
             slots=tuple(hole for hole in found if hole.slot),
             ordered_slots=sum(bool(hole.slot) for hole in piece.holes),
             findings=self._findings(),
+            origin=self._origin,
         )
 
     def _findings(self) -> Findings:
@@ -207,13 +215,14 @@ class Comparison:
 
     def _gauge(self) -> list[tuple[str, Array]]:
         candidate, pairs, play = self.candidate, self._pairs, self._line.length_tolerance / MM
-        shape, size, form = candidate.solid, candidate.size, self._line.hole_tolerance / 2 / MM
+        size, form = candidate.size, self._line.hole_tolerance / 2 / MM
         made = [Pocket(circle, circle.diameter * 1e-3) for circle in dict.fromkeys(pairs.circles.values())]
         slots = dict.fromkeys(reading.found for reading in pairs.slots.values())
         made += [Pocket(found, max(form, found.form)) for found in slots]  # a bad form is a fault already
         allowed = tuple(self._allowed_holes())
         key = (frozenset(made), allowed, tuple(self._left_slots()), play)
         if key not in candidate.gauged:
+            shape = candidate.shape.solid()
             strays = stray_cuts(shape, size, [*made, *allowed], play)
             if strays and self._milled_by_others:
                 strays = stray_cuts(shape, size, [*made, *allowed, *self._milled_by_others], play)
@@ -249,7 +258,7 @@ class Comparison:
 
         def is_clear(pocket: Pocket) -> bool:
             least = replace(pocket, depth=pocket.depth and max(pocket.depth - 2 * pocket.play, 0.0))
-            return not obstructions(self.candidate.solid, self.candidate.size.section, [least])
+            return not obstructions(self.candidate.shape.solid(), self.candidate.size.section, [least])
 
         return list(filter(is_clear, self._left_slots()))
 

@@ -53,12 +53,12 @@ class _Found:
 def tally(workshop: Workshop, job: Job | None) -> Tally:
     workshop.settle()
     plans = {f"bar_{number}": BarPlan(bar, job.line.kerf) for number, bar in enumerate(job.bars, 1)} if job else {}
-    weight, found = 0.0, []
+    weight, assignment = 0.0, _Assignment(job) if job else None
     for part, workpiece in workshop.workpieces.items():
-        shape, bar = workpiece.solid(), workpiece.bar
-        mass = shape.volume() * workpiece.density
+        shape, bar = workpiece.packed(), workpiece.bar
+        mass = shape.solid().volume() * workpiece.density
         weight += mass
-        if not (job and bar and (size := measure(shape, bar.section))):
+        if not (assignment and bar and (size := measure(shape.solid(), bar.section))):
             continue
         plan = plans.get(workpiece.origin)
         if plan and plan.section != bar.section:  # stock given in full need not be what nesting asked for
@@ -67,8 +67,8 @@ def tally(workshop: Workshop, job: Job | None) -> Tally:
             continue
         grade = plan.grade if plan and abs(bar.length * MM - plan.length) < _SIMILAR else None
         candidate = Candidate(part.name, bar.section, shape, size, mass, grade)
-        found.append(_Found(candidate, plan.piece_at(size) if plan else None, part.name == workpiece.origin))
-    pieces, missing = _Assignment(found, job).outcome() if job else ((), ())
+        assignment.add(_Found(candidate, plan.piece_at(size) if plan else None, part.name == workpiece.origin))
+    pieces, missing = assignment.outcome() if assignment else ((), ())
     ledger, balance = workshop.ledger, None
     if ledger.supplied:
         made = sum(piece.mass for piece in pieces)
@@ -83,16 +83,23 @@ class _Assignment:
     Where fits are equal, the piece that nesting put at the solid's place is taken.
     """
 
-    def __init__(self, found: list[_Found], job: Job) -> None:
-        self._found, self._job = found, job
+    def __init__(self, job: Job) -> None:
+        self._job = job
         self._wanted = Counter({piece: piece.part.quantity for piece in job.pieces})
         self._lengths: dict[Section, dict[Piece, float]] = {}
         for piece in job.pieces:
             level = piece.part.profile.height / 2
             length = piece.blank.end.x_at(level) - piece.blank.start.x_at(level)
             self._lengths.setdefault(section_of(piece.part.profile), {})[piece] = length
-        self._alike = {each: self._with_its_outline(each) for each in found}
+        self._alike: dict[_Found, list[Comparison]] = {}  # in the order of their making
+        self._right: dict[_Found, dict[Piece, Comparison]] = {}
         self._reports: dict[_Found, PieceReport] = {}
+
+    def add(self, found: _Found) -> None:
+        """It is gauged now, while its solid is built. Only a wrong piece's is built again."""
+        options = self._alike[found] = self._with_its_outline(found)
+        ranked = sorted(options, key=lambda option: (option.piece is not found.planned, option.misfit))
+        self._right[found] = {option.piece: option for option in ranked if option.is_right()}
 
     def outcome(self) -> tuple[tuple[PieceReport, ...], tuple[Missing, ...]]:
         self._pair_right()
@@ -101,12 +108,12 @@ class _Assignment:
         for each in self._unpaired():
             if self._alike[each] or each.candidate.size.has_holes:
                 self._reports[each] = self._surplus(each)
-        made = tuple(self._reports[each] for each in self._found if each in self._reports)
+        made = tuple(self._reports[each] for each in self._alike if each in self._reports)
         return made, tuple(Missing(piece.part.piece, count) for piece, count in (+self._wanted).items())
 
     def _unpaired(self) -> list[_Found]:
         """The rest of a bar counts as a piece only if it is right, so it is not among these."""
-        return [each for each in self._found if each not in self._reports and not each.is_rest]
+        return [each for each in self._alike if each not in self._reports and not each.is_rest]
 
     def _compare(self, found: _Found, piece: Piece) -> Comparison:
         return Comparison(found.candidate, piece, self._job.line)
@@ -127,10 +134,7 @@ class _Assignment:
         ]
 
     def _pair_right(self) -> None:
-        right: dict[_Found, dict[Piece, Comparison]] = {}
-        for each, options in self._alike.items():
-            ranked = sorted(options, key=lambda option: (option.piece is not each.planned, option.misfit))
-            right[each] = {option.piece: option for option in ranked if option.is_right()}
+        right = self._right
         in_turn = sorted(right, key=lambda each: (each.is_rest, each.planned not in right[each]))
         for each, piece in match({each: list(right[each]) for each in in_turn}, self._wanted).items():
             self._take(each, right[each][piece])

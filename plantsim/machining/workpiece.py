@@ -1,14 +1,10 @@
 """The exact shape of a part: a blank, less what tools have taken out of it."""
 
-import pickle
-import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import floor
-from typing import Any
 
-import manifold3d
 import numpy as np
 
 from plantsim.engines.bodies import Part
@@ -19,6 +15,7 @@ from plantsim.geometry.plates import Layer, Plates
 from plantsim.geometry.section import Bar
 from plantsim.geometry.solid import Solid
 from plantsim.geometry.transform import IDENTITY, Array, Vector, translation, vector
+from plantsim.machining.packed import Packed
 from plantsim.scene.model import Visual
 
 DUST = 1e-12  # m³
@@ -53,42 +50,32 @@ class Workpiece:
 
     def __init__(self, part: Part, blank: Solid, density: float, origin: str, bar: Bar | None = None) -> None:
         self.part = part
-        self._blank: Solid | None = blank
-        self._shelved = b""  # the blank and the removals, once the part has left the plant
+        self._shape: Solid | Packed = blank  # all of it is packed once the part has left the plant
         self.density = density
         self.origin = origin  # the bar or node that it was cut from, or its own name
         self.bar = bar  # the stock that it was cut from, whose frame it has, at its nominal size
         self.visuals: tuple[Visual, ...] = ()  # the material of its origin, before any cut
         self.sawn = False  # whether the blank is less than those
-        self._removals: list[Removal] = []
+        self.removals: list[Removal] = []  # while it is in the plant
         self._cells: dict[int, list[Removal]] = {}
         self._patch: _Patch | None = None  # where a mill is at work, whose many removals overlap
 
     @property
     def blank(self) -> Solid:
         """In the part's frame, with the finished saw cuts."""
-        if self._blank is not None:
-            return self._blank
-        return Solid(manifold3d.Mesh64(*self._unpacked()[0]))
+        return self._shape.blank() if isinstance(self._shape, Packed) else self._shape
 
-    @property
-    def removals(self) -> list[Removal]:
-        if not self._shelved:
-            return self._removals
-        return [Removal(shape, Placed(shape, IDENTITY), chips) for shape, chips in self._unpacked()[1]]
+    def packed(self) -> Packed:
+        """The whole part as it is now."""
+        if isinstance(self._shape, Packed):
+            return self._shape
+        return Packed.of(self._shape, [removal.shape for removal in self.removals])
 
     def shelve(self) -> None:
-        """Pack what inspection will need into little room. No tool may meet the part after this."""
-        vertices, triangles = solid.to_mesh(self.blank)
-        mesh = np.array(vertices, order="C"), triangles.astype(np.uint64)
-        removals = [(replace(removal.shape), removal.chips) for removal in self.removals]  # without their caches
-        self._shelved = zlib.compress(pickle.dumps((mesh, removals)), 1)
-        self._blank, self._removals, self._cells, self._patch = None, [], {}, None
+        """Keep only what inspection will need. No tool may meet the part after this."""
+        self._shape = self.packed()
+        self.removals, self._cells, self._patch = [], {}, None
         vars(self).pop("_plates", None)
-
-    def _unpacked(self) -> tuple[tuple[Any, Any], list[tuple[Box | Cylinder, mass.Inertial]]]:
-        mesh, removals = pickle.loads(zlib.decompress(self._shelved))
-        return mesh, removals
 
     def record(self, shape: Box | Cylinder, chips: mass.Inertial | None = None) -> None:
         """`chips` spares the work, if `chips_in` has just been asked."""
@@ -111,7 +98,7 @@ class Workpiece:
                 self.record(removal.shape)
 
     def _add(self, removal: Removal) -> None:
-        self._removals.append(removal)
+        self.removals.append(removal)
         for cell in _cells(removal.placed.low[0], removal.placed.high[0]):
             self._cells.setdefault(cell, []).append(removal)
         if self._patch and self._patch.holds(removal.placed):
@@ -182,8 +169,7 @@ class Workpiece:
 
     def solid(self) -> Solid:
         """The whole part as it is now. This costs time for every hole, so it is not for use in each cycle."""
-        tools = [removal.shape.solid() for removal in self.removals]
-        return solid.subtract(solid.tiled(self.blank, len(tools)), tools)
+        return self.packed().solid()
 
 
 def _cells(low: float, high: float) -> range:

@@ -11,6 +11,7 @@ from plantsim.geometry import mass, solid
 from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Transform
+from plantsim.machining.packed import PackedFrame
 from plantsim.machining.parting import Parting, Side
 from plantsim.machining.workpiece import DUST, Workpiece
 from plantsim.scene.model import Material, Node, Visual
@@ -64,6 +65,7 @@ class Workshop:
         part.retire()  # a shift makes hundreds, and all are kept for the result
         if workpiece := self.workpieces.get(part):
             workpiece.shelve()
+            part.frames = [frame if frame.node else PackedFrame.of(frame) for frame in part.frames]
 
     def settle(self) -> None:
         """Have the tools that are still in a part record what they have cut so far."""

@@ -36,12 +36,11 @@ class Verdict(Judgement):
 
 
 def verdict_of(judged: Judgement, result: Result) -> Verdict:
-    """Its pieces lose their solids, which cannot be pickled, and a milled part its meshes, which are large."""
+    """A milled part loses its meshes, which are large."""
     unwritten = [Check("the files are written", False, each.message) for each in result.alarms if each.kind == "output"]
     judged = replace(judged, checks=(*judged.checks, *unwritten))
-    pieces = tuple(replace(piece, solid=None) for piece in result.pieces)
     milling = result.milling and replace(result.milling, surface=None, chart=None)
-    return Verdict(**vars(judged), result=replace(result, pieces=pieces, milling=milling))
+    return Verdict(**vars(judged), result=replace(result, milling=milling))
 
 
 def judgement(judge: Judge, result: Result) -> Judgement:

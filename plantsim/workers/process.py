@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from typing import IO, Any
+from typing import IO
 
 
 def start(module: str, *arguments: str, keep: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
@@ -33,19 +33,6 @@ def ending(status: int) -> str:
     return f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
 
 
-def _solid(*mesh: Any) -> Any:
-    from plantsim.geometry import solid
-
-    return solid.from_mesh(*mesh) or solid.Solid()
-
-
-class _Pickler(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        solid = sys.modules.get("plantsim.geometry.solid")  # a process that has no solids need not import it
-        return (_solid, solid.to_mesh(value)) if solid and isinstance(value, solid.Solid) else NotImplemented
-
-
 def send(message: object, pipe: IO[bytes]) -> None:
-    """As a pickle, which may hold the solids of a result."""
-    _Pickler(pipe).dump(message)
+    pickle.dump(message, pipe)
     pipe.flush()

@@ -14,6 +14,7 @@ from plantsim.comparing.messages import End
 from plantsim.comparing.outcome import pair_pieces
 from plantsim.geometry.solid import Solid
 from plantsim.machining.inspection import HoleReport, PieceReport
+from plantsim.machining.packed import Packed
 from plantsim.machining.tally import Missing
 
 FEEDER = """\
@@ -41,7 +42,7 @@ PIECE = PieceReport(
     True,
     (),
     (),
-    Solid(),
+    Packed.of(Solid()),
     201.5,
     200.0,
     -1.25,

@@ -14,6 +14,7 @@ from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import along, translation
 from plantsim.machining.inspection import Candidate, Comparison
 from plantsim.machining.measure import measure
+from plantsim.machining.packed import Packed
 from plantsim.machining.stock import section_of
 
 LINE = LineData(type="drill-saw", drill_x=2900, barrier_x=3700, source_x=4300, kerf=2.5)
@@ -44,7 +45,9 @@ def inspect(write_part):
         slope = tan(radians(made_angle))
         bar = bar.trim_by_plane((-1, -slope, 0), -(ORIGIN + made_length) / 1000 / np.hypot(1, slope))
         shape = solid.subtract(bar, removed)
-        return Comparison(Candidate("made", section, shape, measure(shape, section), 1.0), piece, LINE).report()
+        return Comparison(
+            Candidate("made", section, Packed.of(shape), measure(shape, section), 1.0), piece, LINE
+        ).report()
 
     return run
 

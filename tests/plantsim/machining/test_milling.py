@@ -10,6 +10,7 @@ from cnc_bridge.emulator.line_data import LineData
 from cnc_bridge.emulator.pieces import mill_path, plan_piece, true_y
 from plantsim.machining.inspection import Candidate, Comparison
 from plantsim.machining.measure import measure
+from plantsim.machining.packed import Packed
 
 DENSITY = 7850e-9  # kg/mm³
 DISC = pi * 100 * sin(2 * pi / 64) / (2 * pi / 64)  # mm² of a 20 mm tool, as a polygon of 64 sides
@@ -297,7 +298,7 @@ def test_what_a_real_mill_makes_of_off_size_stock_is_judged_rightly(machine, wri
         bench.move("z", 120)
 
     shape, section = workpiece.solid(), workpiece.bar.section
-    report = Comparison(Candidate("bar", section, shape, measure(shape, section), 1.0), piece, line).report()
+    report = Comparison(Candidate("bar", section, Packed.of(shape), measure(shape, section), 1.0), piece, line).report()
     assert (bench.alarms, len(report.faults), report.height) == ([], 0 if probed else 3, approx(height))
     # The bar settles by up to 0.05 mm, and a corner of the path may be missed by a look's 0.05 mm.
     assert [hole.error for hole in report.holes_and_slots] == approx([0 if probed else abs(height - 200)] * 3, abs=0.1)

@@ -19,6 +19,7 @@ from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import pose, translation
 from plantsim.machining.inspection import Candidate, Comparison
 from plantsim.machining.measure import measure
+from plantsim.machining.packed import Packed
 from plantsim.machining.stock import section_of
 
 LINE = LineData(type="drill-saw", drill_x=2900, barrier_x=3700, source_x=4300, kerf=2.5, reach=(-100, 100))
@@ -68,7 +69,7 @@ class Blank:
             at = (ORIGIN + cut.x + more) / 1000
             bar = bar.trim_by_plane((inward, inward * slope, 0), inward * at / hypot(1, slope))
         shape = solid.subtract(bar, self.removed)
-        candidate = Candidate("made", self.nominal, shape, measure(shape, self.nominal), 1.0)
+        candidate = Candidate("made", self.nominal, Packed.of(shape), measure(shape, self.nominal), 1.0)
         return Comparison(candidate, self.piece, LINE).report()
 
 

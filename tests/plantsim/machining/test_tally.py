@@ -1,5 +1,6 @@
 """Bars are sawn and drilled here by plain geometry, as a right or a wrong controller would."""
 
+import pickle
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import cos, radians, sin
@@ -116,3 +117,13 @@ def test_matching_moves_thousands_of_items_on():
     options = {item: "ab" if item < 4000 else "bc" if item < 8000 else "a" for item in range(13_000)}
     chosen = match(options, dict.fromkeys("abc", 4000))
     assert chosen == {item: "bca"[item // 4000] for item in range(12_000)}
+
+
+def test_a_result_holds_no_solids_but_gives_each_piece_its_own(part):
+    job = plan_job([part(holes=["v 100 100 18"])], LINE)
+    stored = pickle.dumps(made(job, (square(700, 1000), [100, 802.5])))  # which a solid would not allow
+    short, good = pickle.loads(stored).pieces
+    for piece, length in ((short, 700), (good, 1000), (short, 700)):
+        assert piece.solid.bounding_box() == pytest.approx((0, 0, 0, length, 200, 100), abs=1e-6)
+        assert piece.solid.volume() * 7850e-9 == pytest.approx(piece.mass, rel=1e-9)
+        assert piece.solid.genus() == 1

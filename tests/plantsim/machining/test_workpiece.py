@@ -6,10 +6,12 @@ import pytest
 import plantsim
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Box, Cylinder
+from plantsim.geometry.distance import extent
 from plantsim.geometry.section import Bar, Section
 from plantsim.geometry.transform import IDENTITY, translation
 from plantsim.machining.gauge import Pocket, stray_cuts
 from plantsim.machining.measure import measure
+from plantsim.machining.parting import Parting
 
 SECTION = Section("I", 0.3, 0.15, 0.0107, 0.0071, 0.015)
 BAR = Bar(SECTION, 1.0)
@@ -52,3 +54,14 @@ def test_a_piece_with_many_holes_is_measured_and_gauged_like_any_other(workshop)
     nicked = shape - Box((0.002, 0.002, 0.04), pose=translation((0.525, 0.15, 0.075))).solid()
     (stray,) = stray_cuts(nicked, size, [Pocket(circle, 1e-5) for circle in size.circles], 0.001)
     assert stray == pytest.approx((0.525, 0.15, 0.075), abs=1e-6)
+
+
+def test_a_mitred_piece_that_has_left_the_plant_still_tells_where_its_shapes_lay(workshop):
+    kerf = Box((0.002, 1, 1), pose=translation((0.5, 0.15, 0.075)))
+    kerf.pose[:3, :3] = [[0.8, -0.6, 0], [0.6, 0.8, 0], [0, 0, 1]]
+    workshop.split(Parting(drill(workshop, []), kerf))
+    part, _ = workshop.workpieces
+    before = extent(part.frames[0].placed())
+    workshop.take(part, "bay")
+    assert extent(part.frames[0].placed()) == before
+    assert before[1][0] == pytest.approx(0.5 + (0.15 * 0.6 - 0.001) / 0.8)

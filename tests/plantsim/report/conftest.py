@@ -23,6 +23,7 @@ from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import translation
 from plantsim.machining.inspection import Candidate, Comparison
 from plantsim.machining.measure import measure
+from plantsim.machining.packed import Packed
 from plantsim.machining.stock import section_of
 from plantsim.report.notes import Notes
 from plantsim.report.outcome import Outcome, checked
@@ -120,7 +121,9 @@ def made(write_part):
         cuts = [Cylinder(0.009, 0.11, pose=translation(np.array([x, y, 50]) / 1000)).solid() for x, y in drilled]
         cuts += (Box((0.003, 0.02, 0.2), pose=translation((x / 1000, 0, 0.05))).solid() for x in nicks)
         shape = solid.subtract(Bar(section, 1.0).solid(), cuts)
-        return Comparison(Candidate("made", section, shape, measure(shape, section), 1.0), piece, LINE).report()
+        return Comparison(
+            Candidate("made", section, Packed.of(shape), measure(shape, section), 1.0), piece, LINE
+        ).report()
 
     return inspect
 
