@@ -50,6 +50,7 @@ def calibrate(
     mode: Mode | None = None,
     job: FilePath | Sequence[FilePath] = (),
     stock: Sequence[str | float] = (),
+    hooks: FilePath | None = None,
     allow_commands: bool = False,
     workers: int | None = None,
     max_runs: int | None = None,
@@ -66,7 +67,9 @@ def calibrate(
     began, overrides = time.perf_counter(), dict(overrides or {})
     parameters, warn = parameters_of(fit), warn or (lambda _: None)
     jobs = (job,) if isinstance(job, str | PathLike) else tuple(job)
-    trial = Trial(scene, is_scenario(Path(scene)), overrides, mode, jobs, tuple(stock), allow_commands)
+    trial = Trial(scene, is_scenario(Path(scene)), overrides, mode, jobs, tuple(stock), allow_commands, hooks)
+    if not isinstance(hooks, str | PathLike | None):
+        raise InputError("a calibration takes the file of its hooks, as each of its processes loads them anew")
     if trial.is_scenario and (jobs or stock):
         raise InputError("a scenario names its own job and stock", scene)
     if not 0 < tolerance <= 100:
@@ -85,6 +88,8 @@ def calibrate(
         earliest = parameters[-1].low if parameters[-1].name == OFFSET else given_offset
         trial = _covering(trial, wiring, read, float(read.times[-1]) - earliest, cycle)
         warnings = [*plant.scene.warnings, *read.warnings, *wiring.warnings, *replay.gap_warnings(wiring.inputs, cycle)]
+        if plant.hooks_used:
+            warnings.append(f"hooks take part in each run: {', '.join(plant.hooks_used)}")
         for warning in warnings:
             warn(warning)
         if out is not None:

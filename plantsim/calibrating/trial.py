@@ -29,6 +29,7 @@ class Trial:
     job: tuple[FilePath, ...]
     stock: tuple[str | float, ...]
     allow_commands: bool
+    hooks: FilePath | None = None
     cycles: int = 0
     inputs: Mapping[str, Array] = field(default_factory=dict)
     outputs: tuple[str, ...] = ()
@@ -44,9 +45,10 @@ def build(trial: Trial) -> Simulation:
     if trial.is_scenario:
         scenario = _scenario(trial)
         check_leave(scenario, trial.allow_commands)
-        return Simulation(scenario.scene, scenario.mode)
+        return Simulation(scenario.scene, scenario.mode, hooks=trial.hooks)
     scene = load_scene(trial.file, trial.overrides)
-    return Simulation(scene, trial.mode or "physics", _stock=read_work_order(scene, trial.job, trial.stock).stock)
+    stock = read_work_order(scene, trial.job, trial.stock).stock
+    return Simulation(scene, trial.mode or "physics", hooks=trial.hooks, _stock=stock)
 
 
 def has_fixed_port(trial: Trial) -> bool:
@@ -72,13 +74,16 @@ def run_trial(trial: Trial) -> Course:
         plants.append(plant)
 
     if trial.is_scenario:
-        run_scenario(_scenario(trial), stop=enough, allow_commands=trial.allow_commands, _observe=watch)
+        run_scenario(
+            _scenario(trial), hooks=trial.hooks, stop=enough, allow_commands=trial.allow_commands, _observe=watch
+        )
     else:
         with build(trial) as simulation:
             watch(simulation)
             _replay(simulation, trial, enough)
     if plants[0].unstable:
-        raise InputError(f"the plant became unstable at {plants[0].time:g} s")
+        failed = next((alarm.message for alarm in plants[0].alarms if alarm.kind in ("hook", "plugin")), None)
+        raise InputError(failed or f"the plant became unstable at {plants[0].time:g} s")
     return Course(np.array(rows, dtype=float).T, tuple(plants[0].alarms[:3]))
 
 

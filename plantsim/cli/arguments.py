@@ -87,7 +87,9 @@ def build_parser() -> ArgumentParser:
     calibrate = command("calibrate", "fit a scene's values to a trace from the machine", scene=None)
     add_calibrate_flags(calibrate)
     _work_order(calibrate)
-    add_sweep_flags(command("sweep", "run a scenario over a grid or random draws of its settings", scene=None))
+    _hooks(calibrate)
+    add_sweep_flags(sweep := command("sweep", "run a scenario over a grid or random draws of its settings", scene=None))
+    _hooks(sweep)
 
     add_plan_flags(command("plan", "turn a tool path into a joint program for a scene's robot"))
 

@@ -40,6 +40,7 @@ def execute(arguments: Namespace) -> int:
                     mode=arguments.mode,
                     job=arguments.job,
                     stock=arguments.stock,
+                    hooks=arguments.hooks,
                     allow_commands=arguments.allow_commands,
                     workers=arguments.workers,
                     max_runs=arguments.max_runs,

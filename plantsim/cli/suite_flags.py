@@ -13,12 +13,13 @@ def add_test_flags(sub: ArgumentParser) -> None:
     sub.add_argument("--list", action="store_true", help="check the scenarios and list them, and run none")
     sub.add_argument("--junit", metavar="FILE", help="write the verdicts as JUnit XML, for a CI server")
     sub.add_argument("--out", metavar="DIR", help="write a folder with its report for each scenario, and index.html")
-    add_worker_flags(sub)
+    add_worker_flags(sub, "600, and 60 for each second of the scenario's time limit")
 
 
-def add_worker_flags(sub: ArgumentParser) -> None:
+def add_worker_flags(sub: ArgumentParser, wall_limit: str = "none") -> None:
     sub.add_argument("--workers", type=int, metavar="N", help="how many runs at a time (default: one for each core)")
-    sub.add_argument("--wall-limit", type=_limit, metavar="S", help="kill a run after this much time on the clock")
+    about = f"kill a run after this much time on the clock (default: {wall_limit})"
+    sub.add_argument("--wall-limit", type=_limit, metavar="S", help=about)
     sub.add_argument("--allow-commands", action="store_true", help="let a scenario start the controller that it names")
 
 
@@ -28,4 +29,4 @@ def _limit(text: str) -> float:
             return float(text)
     except ValueError:
         pass
-    raise ArgumentTypeError(f"a limit is a number of seconds above 0, not {text!r}")
+    raise ArgumentTypeError(f"a wall limit is a number of seconds above 0, not {text!r}")

@@ -27,6 +27,8 @@ def execute(arguments: Namespace) -> int:
                 draws=arguments.draws,
                 seed=arguments.seed,
                 out=arguments.out or f"{Path(arguments.scenario).stem}-sweep",
+                hooks=arguments.hooks,
+                allow_commands=arguments.allow_commands,
                 workers=arguments.workers,
                 scheduler=arguments.scheduler,
                 wall_limit=arguments.wall_limit,

@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser
 
+from plantsim.cli.suite_flags import add_worker_flags
+
 
 def add_sweep_flags(sweep: ArgumentParser) -> None:
     sweep.add_argument(
@@ -20,12 +22,6 @@ def add_sweep_flags(sweep: ArgumentParser) -> None:
         "--out", metavar="DIR", help="for the table, the plots and the journal to resume from (default: SCENARIO-sweep)"
     )
     sweep.add_argument("--must-pass", action="store_true", help="exit with 1 if any run fails its scenario")
-    sweep.add_argument("--workers", type=int, metavar="N", help="local processes (default: one for each core)")
+    add_worker_flags(sweep, "30 times the scenario's time limit, and at least 600")
     sweep.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, as in tcp://HOST:8786")
-    sweep.add_argument(
-        "--wall-limit",
-        type=float,
-        metavar="S",
-        help="kill a run after so long (default: 30 times the scenario's time limit, and at least 600)",
-    )
     sweep.add_argument("--max-runs", type=int, metavar="N", help="refuse a larger sweep (default: 2000)")

@@ -68,7 +68,8 @@ def _in_child(task: tuple[Path, Parcel, Trial]) -> Run | Mismatch:
             plantsim.load_plugin(mirrored(root, plugin) if "/" in plugin else plugin)
     except InputError as error:
         return Mismatch(str(error))
-    return carry_out(replace(trial, path=str(mirrored(root, trial.path))))
+    hooks = trial.hooks and str(mirrored(root, trial.hooks))
+    return carry_out(replace(trial, path=str(mirrored(root, trial.path)), hooks=hooks))
 
 
 def run(sweep: str, wanted: dict[str, str], parcel: bytes, trial: bytes) -> bytes | str:

@@ -14,6 +14,7 @@ from typing import Any
 
 from cnc_bridge.emulator.runner import Progress
 from cnc_bridge.errors import InputError
+from plantsim.devices.hooks.functions import load_hooks
 from plantsim.scenarios import load_scenario
 from plantsim.sweeping import folder
 from plantsim.sweeping.cluster import Cluster
@@ -41,6 +42,8 @@ def sweep(
     draws: int | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    hooks: str | os.PathLike[str] | None = None,
+    allow_commands: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     wall_limit: float | None = None,
@@ -63,6 +66,7 @@ def sweep(
                 warn(warning)
 
     _check_options(scenario, workers, scheduler, wall_limit)
+    hooks_file = None if hooks is None else _hooks_file(hooks)
     fixed = _fixed(vary, overrides or {}, seed)
     planned = points({name: read_values(name, given) for name, given in vary.items()}, draws, seed or 0, max_runs)
     if out is not None:
@@ -71,12 +75,16 @@ def sweep(
         pool = stack.enter_context(Workers(workers))
         if scheduler is None:
             pool.warm_up(carry_out.__module__, most=len(planned))
-        first = Trial(os.fspath(scenario), fixed, planned[0], identity(), {}, wall_limit or 0.0)
+        first = Trial(
+            os.fspath(scenario), fixed, planned[0], identity(), {}, wall_limit or 0.0, hooks_file, allow_commands
+        )
         check_some([first])  # by the path as it was given, for the message
         loaded = load_scenario(first.path, {**fixed, **first.settings})
         first = replace(first, path=str(Path(loaded.path).absolute()))
         runs, reused, journal = [Run(point, "not_run") for point in planned], 0, None
         if trials := check_all([replace(first, settings=point) for point in planned], pool, stop):
+            if scheduler is not None and any(trial.starts_command for trial in trials):
+                raise InputError("a cluster cannot start a scenario's command, as its files are not sent", loaded.path)
             if cluster := None if scheduler is None else stack.enter_context(Cluster(scheduler, note)):
                 pool.close()
                 cluster.check(first.identity)
@@ -120,6 +128,13 @@ def _check_options(scenario: object, workers: int | None, scheduler: str | None,
         raise InputError(f"the wall limit must be a number of seconds above 0, not {wall_limit:g}")
 
 
+def _hooks_file(hooks: object) -> str:
+    if not isinstance(hooks, str | os.PathLike):
+        raise InputError("a sweep takes the file of its hooks, as each of its processes loads them anew")
+    load_hooks(Path(hooks))
+    return str(Path(hooks).absolute())
+
+
 def _fixed(vary: Mapping[str, Any], overrides: Mapping[str, Any], seed: int | None) -> dict[str, Any]:
     varied = Counter(map(_as_read, vary))
     if twice := [name for name, count in varied.items() if count > 1]:
@@ -144,7 +159,7 @@ def _kept(trials: Sequence[Trial], journal: Journal, warn: Callable[[str], None]
     folder.clear(journal.path.parent)
     if journal.damaged:
         warn(f"{journal.path}: passed over {journal.damaged} lines that are cut off or damaged")
-    kept = [journal.runs.get(trial.key, Run({}, "not_run")) for trial in trials]
+    kept = [(None if trial.starts_command else journal.runs.get(trial.key)) or Run({}, "not_run") for trial in trials]
     return [replace(run, settings=trial.settings) for run, trial in zip(kept, trials, strict=True)]
 
 

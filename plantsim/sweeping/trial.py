@@ -18,6 +18,9 @@ class Trial:
     identity: Mapping[str, str]
     files: Mapping[str, str]  # the digest of each, by its absolute path
     wall_limit: float  # s
+    hooks: str | None = None  # their file, absolute
+    allow_commands: bool = False
+    starts_command: bool = False  # whose files are not known, so that no earlier run can stand for this one
 
     @property
     def key(self) -> str:

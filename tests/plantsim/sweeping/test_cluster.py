@@ -60,7 +60,8 @@ def test_workers_without_the_files_give_the_same_runs(project, dask, wait_for, w
     text = scenario.read_text().replace("controller: {", "controller: {job: [parts/*.nc1], ")
     scenario.write_text(text.replace("expect: [", "expect: [{pieces: any}, "))
     vary = {"goal": "5,30", "force": "20..100:20"}
-    local = plantsim.sweep(scenario, vary, workers=1)
+    (hooks := project / "drag.py").write_text("def before_step(plant):\n    plant.push('slide_ram', (-1, 0, 0))\n")
+    local = plantsim.sweep(scenario, vary, hooks=hooks, workers=1)
     assert len({run.trace for run in local.runs}) == 10 and len({run.failed for run in local.runs}) == 2
 
     workers, announced = [], dask.home / "scheduler.json"
@@ -77,7 +78,7 @@ def test_workers_without_the_files_give_the_same_runs(project, dask, wait_for, w
         if share == 0.3:
             workers[0].kill()
 
-    far = plantsim.sweep(scenario, vary, scheduler=address, warn=staff, progress=kill_one)
+    far = plantsim.sweep(scenario, vary, hooks=hooks, scheduler=address, warn=staff, progress=kill_one)
     assert far.runs == local.runs and far.ok and workers[0].wait() == -9
 
     (tmp_path / "out of reach").rename(project)

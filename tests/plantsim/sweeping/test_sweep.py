@@ -119,3 +119,36 @@ def test_other_code_or_another_override_voids_kept_runs(scenario):
     older = replace(trial, identity={**trial.identity, "plantsim": "older"})
     assert len({trial.key, older.key, replace(trial, overrides={"seed": 1}).key}) == 3
     assert "in place of older" in carry_out(older).cause
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    """For the journal alone, as the plots take seconds."""
+    monkeypatch.setattr(folder, "write", lambda _, found, __: found)
+    return str(tmp_path / "out")
+
+
+def test_hooks_take_part_and_a_changed_file_is_run_again(scenario, tmp_path, out):
+    """The ram has 100 N, and cannot advance against 300."""
+    hooks = tmp_path / "pull.py"
+    hooks.write_text("def before_step(plant):\n    plant.push('slide_ram', (-300, 0, 0))\n")
+    flags = ["--vary", "goal=10", "--hooks", str(hooks), "--workers", "1", "--out", out, "--must-pass"]
+    assert main(["sweep", str(scenario), *flags]) == 1
+    for failed in (1, 0):
+        again = plantsim.sweep(scenario, {"goal": [10]}, hooks=hooks, workers=1, out=out, stop=stopped())
+        assert again.reused == again.counts["failed"] == failed
+        hooks.write_text("def before_step(plant):\n    pass\n")
+
+
+def test_a_scenarios_command_needs_leave_and_its_runs_are_not_reused(scenario, out):
+    (scenario.parent / "plc.py").write_text(
+        "import sys, cnc_bridge\nwith cnc_bridge.Client(port=int(sys.argv[1])) as link:\n"
+        "    for _ in range(9):\n        link.cycle({'slide_x.setpoint': 5})\n"
+    )
+    command = f"{{tcp: {{command: [{sys.executable}, plc.py, '{{port}}']}}}}"
+    scenario.write_text(scenario.read_text().replace("{script: [{set: {slide_x.setpoint: $goal}}]}", command))
+    with pytest.raises(plantsim.InputError, match="--allow-commands"):
+        plantsim.sweep(scenario, {"goal": [5, 10]}, workers=1)
+    for stop, statuses in ((None, ["passed", "failed"]), (stopped(), ["not_run"] * 2)):
+        found = plantsim.sweep(scenario, {"goal": [5, 10]}, allow_commands=True, workers=1, out=out, stop=stop)
+        assert [run.status for run in found.runs] == statuses
