@@ -5,6 +5,7 @@ still or are far apart.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from plantsim.engines.bodies import Body, Frame, Part
 from plantsim.engines.world import World
@@ -16,24 +17,27 @@ class Watch:
         self._first, self._second, self._check = first, second, check
         self._travels = (first.travel, second.travel)
         self._cancelled = False
-        self._movable = first.movable, second.movable
+        self._movable = first.movable and first is not second, second.movable and first is not second
+        self.look = self._look  # one object, which the bodies find faster than an equal one
 
-    def look(self) -> None:
-        clearance = self._check()
-        first, second = self._first, self._second
-        if self._cancelled or first is second:
+    def _look(self) -> None:
+        self.expect(self._check())
+
+    def expect(self, clearance: float) -> None:
+        """Look again once the bodies may have moved so far against each other."""
+        if self._cancelled:
             return
-        first_movable, second_movable = self._movable
-        if not (first_movable and second_movable):
-            share = float(first_movable)
-        else:  # most of the clearance goes to the one that has been moving
+        first, second, (first_movable, second_movable) = self._first, self._second, self._movable
+        if first_movable and second_movable:  # most of the clearance goes to the one that has been moving
             first_moved, second_moved = first.travel - self._travels[0], second.travel - self._travels[1]
             share = 0.05 + 0.9 * (first_moved + 1e-12) / (first_moved + second_moved + 2e-12)
             self._travels = (first.travel, second.travel)
-        if first_movable:
             first.watch(self.look, clearance * share)
-        if second_movable:
             second.watch(self.look, clearance * (1 - share))
+        elif first_movable:
+            first.watch(self.look, clearance)
+        elif second_movable:
+            second.watch(self.look, clearance)
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -70,6 +74,11 @@ class Lookout:
             if watch := self._watches.get(frame):
                 watch.look()
 
+    def heed(self, frame: Frame) -> None:
+        """Look at a frame at the next movement, however small."""
+        if watch := self._watches.get(frame):
+            watch.expect(0.0)
+
     def _follow(self, frames: list[Frame]) -> None:
         for frame in frames:
             if self._present and frame.shapes and frame not in self._watches:
@@ -77,7 +86,7 @@ class Lookout:
                 self._watches[frame].look()
 
     def _watch(self, frame: Frame) -> Watch:
-        return Watch(self._body, frame.body, lambda: self._check(frame))
+        return Watch(self._body, frame.body, partial(self._check, frame))
 
     def _forget(self, part: Part) -> None:
         self._present = self._present and part is not self._body

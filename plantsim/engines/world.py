@@ -16,6 +16,7 @@ from plantsim.scene.model import Node, Scene
 
 class World:
     def __init__(self, scene: Scene) -> None:
+        self.shortcuts = scene.shortcuts
         self.ground = Body("world", IDENTITY)  # every node that cannot move rides on it
         self._origin = Frame("world", self.ground, IDENTITY, (), scene.steel)
         self.frames: dict[str, Frame] = {}  # of the scene's nodes

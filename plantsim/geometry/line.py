@@ -1,36 +1,35 @@
 """Straight lines through convex shapes."""
 
 from collections.abc import Sequence
-from math import hypot, inf, sqrt
+from math import dist, hypot, inf, sqrt
 
 import numpy as np
 
 from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder, Hull
-from plantsim.geometry.distance import Placed
 from plantsim.geometry.point import planes
-from plantsim.geometry.transform import Array, apply, inverse
+from plantsim.geometry.transform import Array, Vector, map_back, vector
 
 Stretch = tuple[float, float]
 
 
-def chord(shape: Convex, start: Array, end: Array) -> Stretch | None:
+def chord(shape: Convex, start: Vector, end: Vector) -> Stretch | None:
     """The stretch of the line from `start` (0) to `end` (1) that lies inside the shape."""
-    origin, target = apply(inverse(shape.pose), np.array([start, end]))
-    step = target - origin
-    if isinstance(shape, Hull):
-        return _in_hull(shape, origin, step)
-    if isinstance(shape, Capsule):
-        return _in_capsule(shape, origin, step)
+    origin, target = map_back(shape.pose, start, end)
+    step = target[0] - origin[0], target[1] - origin[1], target[2] - origin[2]
+    if type(shape) is Hull:
+        return _in_hull(shape, np.array(origin), np.array(step))
+    if type(shape) is Capsule:
+        return _in_capsule(shape, np.array(origin), np.array(step))
     enter, leave = 0.0, 1.0
-    for axis in range(3):
-        half = shape.half[axis]
-        if step[axis] != 0:
-            near, far = sorted(((-half - origin[axis]) / step[axis], (half - origin[axis]) / step[axis]))
-            enter, leave = max(enter, near), min(leave, far)
-        elif abs(origin[axis]) > half:
+    for half, at, rate in zip(shape.half, origin, step, strict=True):
+        if rate:
+            side = half if rate > 0 else -half
+            enter, leave = max(enter, (-side - at) / rate), min(leave, (side - at) / rate)
+        elif abs(at) > half:
             return None
-    if isinstance(shape, Cylinder):
-        a, b, c = step[:2] @ step[:2], origin[:2] @ step[:2], origin[:2] @ origin[:2] - shape.radius**2
+    if type(shape) is Cylinder:
+        (x, y, _), (u, v, _) = origin, step
+        a, b, c = u * u + v * v, x * u + y * v, x * x + y * y - shape.radius**2
         if a < 1e-24:
             if c > 0:
                 return None
@@ -52,7 +51,7 @@ def _in_hull(hull: Hull, origin: Array, step: Array) -> Stretch | None:
 
 
 def _in_capsule(capsule: Capsule, origin: Array, step: Array) -> Stretch | None:
-    found = [chord(Cylinder(capsule.radius, capsule.length), origin, origin + step)]
+    found = [chord(Cylinder(capsule.radius, capsule.length), vector(origin), vector(origin + step))]
     for side in (-0.5, 0.5):
         offset = origin - (0.0, 0.0, side * capsule.length)
         a, b, c = float(step @ step), float(offset @ step), float(offset @ offset) - capsule.radius**2
@@ -62,19 +61,20 @@ def _in_capsule(capsule: Capsule, origin: Array, step: Array) -> Stretch | None:
     return (min(each[0] for each in stretches), max(each[1] for each in stretches)) if stretches else None
 
 
-def depth_in_boxes(line: Placed, shapes: Sequence[Placed]) -> float:
+def depth_in_boxes(start: Vector, end: Vector, shapes: Sequence[Convex]) -> float:
     """How far a line must at least be moved to get clear of the boxes among `shapes`; 0 or less if it is clear."""
-    return max((_depth(line, shape) for shape in shapes if isinstance(shape.shape, Box)), default=-inf)
+    deepest, length = -inf, dist(start, end)
+    for shape in shapes:
+        if type(shape) is Box:
+            deepest = max(deepest, _depth(*map_back(shape.pose, start, end), length, shape.half))
+    return deepest
 
 
-def _depth(line: Placed, box: Placed) -> float:
-    """The least overlap along the six axes that can separate a box from a line."""
-    (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = box.rows
-    (_, _, u, line_x), (_, _, v, line_y), (_, _, w, line_z), _ = line.rows
-    x, y, z = line_x - x, line_y - y, line_z - z
-    x, y, z = a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z  # now in the box's frame
-    u, v, w = a * u + d * v + g * w, b * u + e * v + h * w, c * u + f * v + i * w
-    (half_x, half_y, half_z), reach = box.shape.half, line.shape.half[2]
+def _depth(start: Vector, end: Vector, length: float, half: Vector) -> float:
+    """The least overlap along the six axes that can separate a box from a line, which is given in the box's frame."""
+    (a, b, c), (d, e, f), (half_x, half_y, half_z), reach = start, end, half, length / 2
+    x, y, z = (a + d) / 2, (b + e) / 2, (c + f) / 2
+    u, v, w = ((d - a) / length, (e - b) / length, (f - c) / length) if length else (0.0, 0.0, 1.0)
     size_u, size_v, size_w = abs(u), abs(v), abs(w)
     return min(
         half_x + reach * size_u - abs(x),

@@ -96,6 +96,17 @@ def apply(transform: Transform, points: Sequence[float] | Array) -> Array:
     return mapped
 
 
+def map_back(transform: Transform, first: Vector, second: Vector) -> tuple[Vector, Vector]:
+    """Two points through the inverse, several times faster than by `inverse` and `apply`."""
+    (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = transform.tolist()
+    u, v, w = first[0] - x, first[1] - y, first[2] - z
+    x, y, z = second[0] - x, second[1] - y, second[2] - z
+    return (
+        (a * u + d * v + g * w, b * u + e * v + h * w, c * u + f * v + i * w),
+        (a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z),
+    )
+
+
 def vector(values: Sequence[float] | Array) -> Vector:
     return float(values[0]), float(values[1]), float(values[2])
 

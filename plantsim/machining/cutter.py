@@ -9,6 +9,7 @@ from plantsim.engines.watch import Lookout
 from plantsim.engines.world import World
 from plantsim.geometry.convex import Cylinder
 from plantsim.geometry.transform import Array, Transform, inverse
+from plantsim.machining.feed import STRAY, Feed
 from plantsim.machining.milling import Milling
 from plantsim.machining.plunge import Plunge
 from plantsim.machining.tool import Tool, gap_to, stretched
@@ -25,6 +26,8 @@ class Cutter(Holder):
         self._tool, self._body, self._widest, self._mills = tool, stretched(tool, 0), tool.half[0], False
         self._visits: dict[Part, Visit] = {}
         self._last_tips: dict[Part, Array] = {}  # where the tip was at the look before, in the part's frame
+        self._feeds: dict[Part, Feed] = {}
+        self._travels: dict[Part, float] = {}  # of the part and the tool's mount together, at the look before
         self.changing = False  # whether the tool is being changed, and must meet no part
         self.on_change: Callable[[], None] = lambda: None
         self.broken: Callable[[], bool] | None = None  # asked when the tool is at a part: whether it has broken off
@@ -40,7 +43,10 @@ class Cutter(Holder):
 
     @property
     def cutting(self) -> bool:
-        return any(visit.cutting for visit in self._visits.values() if not visit.failed)
+        for visit in self._visits.values():  # noqa: SIM110  # twice as fast as `any`, in every cycle of a cut
+            if not visit.failed and visit.cutting:
+                return True
+        return False
 
     def unrecorded(self) -> list[tuple[Part, tuple[Tool, ...]]]:
         """What the tool has cut in its present visits, and the workpieces do not have yet."""
@@ -63,10 +69,13 @@ class Cutter(Holder):
         if isinstance(part := frame.body, Part):
             self._visits.pop(part, None)
             self._last_tips.pop(part, None)
+            self._feeds.pop(part, None)
+            self._travels.pop(part, None)
             self.on_change()
 
     def _carry_over(self, whole: Part, pieces: Sequence[Part]) -> None:
         """Another tool has cut the part in two, and this one goes on in the piece that it stands in."""
+        self._drop_feed(whole)
         visit = self._visits.get(whole)
         for piece in pieces:
             if whole in self._last_tips:
@@ -78,6 +87,12 @@ class Cutter(Holder):
         part = frame.body
         if not isinstance(part, Part) or part.children:
             return np.inf  # a free body with joints is a machine, not a workpiece
+        if feed := self._feeds.get(part):
+            visit = self._visits.get(part)
+            if visit is feed.visit and not (self.broken or visit.failed) and (ahead := feed.follow()) is not None:
+                self.on_change()
+                return ahead
+            self._drop_feed(part)
         tool_to_world = self.frame.to_world
         tool_to_part = inverse(part.pose) @ tool_to_world
         last_tip, self._last_tips[part] = self._last_tips.get(part), tool_to_part[:3, 3]
@@ -91,13 +106,35 @@ class Cutter(Holder):
             if visit.has_slipped(tool_to_part):
                 self._end(part)
             elif (ahead := visit.follow(tool_to_part)) is not None:
+                if feed := self._begin_feed(part, tool_to_part):
+                    feed.keep_to_the_cut()
                 return ahead
             if part not in self._world.parts:  # nothing is left of it
                 return np.inf
         if (distance := gap_to(part, self._body, tool_to_world)) > 0:
             self._end(part)
             return distance
-        return (self._visits.get(part) or self._begin(part, tool_to_part, last_tip)).look_every
+        if not (visit := self._visits.get(part)):
+            return self._begin(part, tool_to_part, last_tip).look_every
+        if feed := self._begin_feed(part, tool_to_part):
+            feed.keep_to_touch(self._body, tool_to_world)
+        return visit.look_every
+
+    def _begin_feed(self, part: Part, tool_to_part: Transform) -> Feed | None:
+        """Only once the part and the tool's mount have stood from one look to the next, or it would seldom pay."""
+        visit, joint = self._visits.get(part), self.frame.body.joint
+        if not (self._world.shortcuts and joint and type(visit) is Plunge) or visit.failed or visit.finished:
+            return None
+        travel = joint.parent.travel + part.travel
+        before, self._travels[part] = self._travels.get(part, -np.inf), travel
+        if travel - before > STRAY or not (feed := Feed.of(visit, self.frame, part, tool_to_part)):
+            return None
+        self._feeds[part] = feed
+        return feed
+
+    def _drop_feed(self, part: Part) -> None:
+        if feed := self._feeds.pop(part, None):
+            self._last_tips[part] = feed.tip
 
     def _begin(self, part: Part, tool_to_part: Transform, last_tip: Array | None) -> Visit:
         visit: Visit

@@ -30,7 +30,7 @@ class Plunge(Visit):
     def __init__(self, holder: Holder, part: Part, tool: Tool, tool_to_part: Transform) -> None:
         super().__init__(holder, part)
         self._tool, self._start_to_part = tool, tool_to_part
-        self._depth = self._deepest = self._recorded = 0.0
+        self.depth = self._deepest = self._recorded = 0.0
         self._from_outside = False
         self._swept: tuple[float, Tool] | None = None  # down to a depth
         self._parting: Parting | None = None
@@ -51,8 +51,12 @@ class Plunge(Visit):
 
     @property
     def cutting(self) -> bool:
-        depth = self._depth
-        return depth > self._deepest - self.look_every and any(top <= depth < end for top, end in self._layers)
+        depth = self.depth
+        if depth > self._deepest - self.look_every:
+            for top, end in self._layers:
+                if top <= depth < end:
+                    return True
+        return False
 
     def enter(self, last_tip: Array | None) -> None:
         """Only the tip cuts. Material further up the tool than the tip has just advanced came in from the side."""
@@ -81,12 +85,30 @@ class Plunge(Visit):
         return False
 
     def follow(self, tool_to_part: Transform) -> float | None:
-        self._depth = self._depth_of(tool_to_part)
-        self._cut()
-        if self._depth < 0 or not self._layers:
-            return None
-        ahead = self._bottom - _THROUGH - self._depth
-        return ahead if 0 < ahead < self.look_every else self.look_every
+        ahead = self.sink_to(self._depth_of(tool_to_part))
+        return ahead if self.in_cut else None
+
+    def sink_to(self, depth: float) -> float:
+        """Cut down to a depth. Returns the travel until the next look."""
+        self.depth = depth
+        if depth > self._deepest:
+            self._cut()
+        ahead = self._bottom - _THROUGH - depth
+        return ahead if 0 < ahead < self.look_every and self.in_cut else self.look_every
+
+    @property
+    def in_cut(self) -> bool:
+        return self.depth >= 0 and bool(self._layers)
+
+    @property
+    def loose_for(self) -> float:
+        """How much deeper it can go before `has_slipped` is stricter."""
+        loose = isinstance(self._tool, Box) and not self._layers and self.depth < _SETTLING
+        return _SETTLING - self.depth if loose else inf
+
+    def askew(self, tool_to_part: Transform) -> float:
+        """The angle between the tool and the line on which it began."""
+        return float(np.linalg.norm(tool_to_part[:3, 2] - self._start_to_part[:3, 2]))
 
     def record(self) -> None:
         for swept in self.unrecorded():
@@ -120,7 +142,7 @@ class Plunge(Visit):
         return [solid.bounds(lump) for lump in lumps if lump.volume() > _SPECK]
 
     def _cut(self) -> None:
-        depth, before = self._depth, self._deepest
+        depth, before = self.depth, self._deepest
         if depth <= before:
             return
         if not self._holder.turning:

@@ -3,6 +3,7 @@
 In its own frame its tip is at the origin, its body rises along +z, and it is fed along -z. A blade is thin along x.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from plantsim.engines.bodies import Part
@@ -33,8 +34,12 @@ def thinned(tool: Tool) -> Tool:
 def gap_to(part: Part, shape: Tool, tool_to_world: Transform) -> float:
     """A lower bound, to the part's collision shapes, which have no holes. It is 0 only if they touch."""
     tool = Placed(shape, tool_to_world)
-    close = _beside_blade if isinstance(shape, Box) else close_gap
-    return min(gap([tool], frame.placed(), close) for frame in part.frames)
+    close = close_gap_for(shape)
+    return min([gap([tool], frame.placed(), close) for frame in part.frames])
+
+
+def close_gap_for(shape: Tool) -> Callable[[Placed, Placed, float], float]:
+    return _beside_blade if type(shape) is Box else close_gap
 
 
 def _beside_blade(blade: Placed, other: Placed, rough: float) -> float:

@@ -84,6 +84,15 @@ devices:
             self.wake()
 
     def end_cycle(self) -> bool:
+        if self._since or self._take.value:
+            self._take_those_due()
+        free = False
+        for part in self._inside:
+            free = free or not part.holders
+        self._occupied.set(free)
+        return bool(self._inside)
+
+    def _take_those_due(self) -> None:
         now, free = self.rig.time, [part for part in self._inside if not part.holders]
         self._since = {part: self._since.get(part, now) for part in free if self._take.value}
         for part, since in self._since.items():
@@ -92,9 +101,7 @@ devices:
                 self._taken += 1
                 if not any(fits(part.name) for fits in self._accepted):
                     self.rig.alarm("wrong_part", f"{part.name} does not belong in {self.name}", (part.name,))
-        self._occupied.set(any(not part.holders for part in self._inside))
         self._count.set(self._taken)
-        return bool(self._inside)
 
 
 def _prefixes(scope: Scope | None) -> list[str]:

@@ -44,7 +44,7 @@ class DistanceSensor(Device):
         mount, start = self.mount(settings.node), np.array(settings.at)
         self._settings, self._distance = settings, inf
         end = start + settings.range * np.array(settings.direction)
-        self._sight = Sight(mount, Feeler(rig, mount, start, end))
+        self._sight = Sight(mount, Feeler(rig, mount, start, end), once=True)
         self.show("ray", mount, start, end, active="valid", size="distance", mirrored=settings.invert)
         about = "To the nearest surface. It is `range` if there is none, and 0 when `blocked`"
         signal = AnalogueSignal(

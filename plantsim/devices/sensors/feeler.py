@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from copy import copy
-from math import inf
+from math import dist, inf
 
 import numpy as np
 
 from plantsim.devices.device import Rig
 from plantsim.engines.bodies import Frame, Part
-from plantsim.geometry.convex import segment
+from plantsim.geometry.convex import Convex, segment
 from plantsim.geometry.distance import Placed, gap, place
 from plantsim.geometry.line import Stretch, chord, depth_in_boxes
-from plantsim.geometry.transform import IDENTITY, Array, Vector, apply, inverse, vector
+from plantsim.geometry.transform import IDENTITY, Array, Transform, Vector, apply, map_back, vector
 from plantsim.machining.workpiece import Removal, Workpiece
 
 _SLIVER = 1e-6  # m
@@ -31,6 +31,9 @@ class Feeler:
         mount = self._mount
         self._ends, self.length = ends, float(np.linalg.norm(ends[1] - ends[0]))
         self._line = Frame(mount.name, mount.body, IDENTITY, (segment(*ends),), mount.material)
+        self._in_world: tuple[Transform | None, Vector, Vector] = None, vector(ends[0]), vector(ends[1])
+        # What last lay across it: the shapes, the latest removal, the ends in their frame, and the clearance.
+        self._known: tuple[tuple[Convex, ...], Removal | None, Vector, Vector, float] | None = None
 
     def shortened(self, length: float) -> "Feeler":
         short, (start, end) = copy(self), self._ends
@@ -39,25 +42,32 @@ class Feeler:
 
     def across(self, frame: Frame, was_across: bool) -> tuple[bool, float]:
         """Whether the frame lies across the line, and how far it can move with no change in that."""
+        workpiece = self._machined(frame)
+        state = frame.shapes, workpiece.removals[-1] if workpiece else None
+        if was_across and (known := self._known) and known[0] is state[0] and known[1] is state[1]:
+            start, end = self._ends_on(frame)
+            left = known[4] - max(dist(start, known[2]), dist(end, known[3]))
+            if left > known[4] / 2:  # they have mostly moved together, as a gripper and its part do
+                return True, left
         across, clearance = self.across_blank(frame, was_across)
-        if across and (workpiece := self._machined(frame)):
-            return self._past_holes(frame, workpiece, clearance)
+        if across and workpiece:
+            across, clearance = self._past_holes(frame, workpiece, clearance)
+        self._known = (*state, *self._ends_on(frame), clearance) if across and clearance else None
         return across, clearance
 
     def across_blank(self, frame: Frame, was_across: bool) -> tuple[bool, float]:
         """The same, as if it had no holes."""
-        line, shapes = self._line.placed(), frame.placed()
-        if was_across and (depth := depth_in_boxes(line[0], shapes)) > 0:
+        if was_across and (depth := depth_in_boxes(*self._ends_on(frame), frame.shapes)) > 0:
             return True, depth
-        clearance = gap(line, shapes)
+        clearance = gap(self._line.placed(), frame.placed())
         return clearance == 0, clearance
 
     def distance(self, frame: Frame) -> float:
         """From the start to the frame's first material on the line; infinite if there is none."""
-        start, end = ends = self._ends_on(frame)
+        start, end = self._ends_on(frame)
         workpiece = self._machined(frame)
-        near = workpiece.removals_near(vector(ends.min(axis=0)), vector(ends.max(axis=0))) if workpiece else []
-        solids = list(filter(None, (chord(shape, start, end) for shape in frame.shapes)))
+        near = workpiece.removals_near(*_box_round(start, end, 0.0)) if workpiece else []
+        solids = [stretch for shape in frame.shapes if (stretch := chord(shape, start, end))]
         sliver = _SLIVER / self.length if near else 0.0
         entries = (
             max(enter, low)
@@ -71,28 +81,45 @@ class Feeler:
         workpiece = self._workpieces.get(frame.body) if isinstance(frame.body, Part) else None
         return workpiece if workpiece and workpiece.removals else None
 
-    def _ends_on(self, frame: Frame) -> Array:
+    def _ends_on(self, frame: Frame) -> tuple[Vector, Vector]:
         """In the frame of its body."""
-        return apply(inverse(frame.body.pose) @ self._mount.body.pose, self._ends)
+        pose, (placed_at, start, end) = self._mount.body.pose, self._in_world
+        if pose is not placed_at:
+            (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = pose.tolist()
+            start, end = [
+                (a * u + b * v + c * w + x, d * u + e * v + f * w + y, g * u + h * v + i * w + z)
+                for u, v, w in self._ends.tolist()
+            ]
+            self._in_world = pose, start, end
+        return map_back(frame.body.pose, start, end)
 
     def _past_holes(self, frame: Frame, workpiece: Workpiece, clearance: float) -> tuple[bool, float]:
-        start, end = ends = self._ends_on(frame)
-        near = workpiece.removals_near(vector(ends.min(axis=0) - clearance), vector(ends.max(axis=0) + clearance))
+        ends = self._ends_on(frame)
+        near = workpiece.removals_near(*_box_round(*ends, clearance))
         if not near:
             return True, clearance
+        start, end = np.array(ends)
         if (distance := gap([Placed(segment(start, end), IDENTITY)], [removal.placed for removal in near])) > 0:
             return True, min(clearance, distance)
         shapes, step, sliver = place(frame.shapes, IDENTITY), end - start, _SLIVER / self.length
         rests = (
             segment(start + (low + sliver) * step, start + (high - sliver) * step)
-            for low, high in self._outside(near, start, end)
+            for low, high in self._outside(near, *ends)
         )
         return any(gap([Placed(rest, IDENTITY)], shapes) == 0 for rest in rests), 0.0
 
-    def _outside(self, removals: list[Removal], start: Array, end: Array) -> Iterator[Stretch]:
+    def _outside(self, removals: list[Removal], start: Vector, end: Vector) -> Iterator[Stretch]:
         """The stretches of the line that no removal covers."""
         reached = 0.0
         for enter, leave in [*sorted(filter(None, (chord(each.shape, start, end) for each in removals))), (1.0, 1.0)]:
             if (enter - reached) * self.length > 2 * _SLIVER:
                 yield reached, enter
             reached = max(reached, leave)
+
+
+def _box_round(start: Vector, end: Vector, margin: float) -> tuple[Vector, Vector]:
+    (a, b, c), (d, e, f) = start, end
+    return (
+        (min(a, d) - margin, min(b, e) - margin, min(c, f) - margin),
+        (max(a, d) + margin, max(b, e) + margin, max(c, f) + margin),
+    )

@@ -32,15 +32,15 @@ def test_a_chord_along_a_cylinder(offset, expected):
 
 
 def test_a_line_has_depth_in_a_box_just_when_it_touches():
-    boxes = place([Box((1, 0.5, 2))], SOMEWHERE)
+    box = Box((1, 0.5, 2), pose=SOMEWHERE)
+    boxes = place([box], IDENTITY)
     for start, end in np.random.default_rng(1).uniform(-1.2, 1.2, (200, 2, 3)):
         line = place([segment(start, end)], IDENTITY)
-        assert (depth_in_boxes(line[0], boxes) > 0) == (gap(line, boxes) == 0)
+        assert (depth_in_boxes(start, end, [box]) > 0) == (gap(line, boxes) == 0)
 
 
 def test_the_depth_of_a_line_across_an_edge():
-    (line,) = place([segment(np.array([1.9, -1, 0]), np.array([-1, 1.9, 0]))], IDENTITY)
-    assert depth_in_boxes(line, place([Box((1, 1, 1))], IDENTITY)) == pytest.approx(0.1 / 2**0.5, abs=ROUNDING)
+    assert depth_in_boxes((1.9, -1, 0), (-1, 1.9, 0), [Box((1, 1, 1))]) == pytest.approx(0.1 / 2**0.5, abs=ROUNDING)
 
 
 @pytest.mark.parametrize("mitre", [0, 1, 30, -65])
