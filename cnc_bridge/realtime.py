@@ -9,6 +9,7 @@ from cnc_bridge.input_buffer import DELAY_CYCLES, InputBuffer
 from cnc_bridge.plant import Event, Plant, Value
 from cnc_bridge.timing import Timing
 from cnc_bridge.watchdog import Notice, Watchdog
+from cnc_bridge.wording import first_few
 
 MAX_CATCH_UP_CYCLES = 10
 
@@ -157,4 +158,4 @@ class Realtime:
 
 def _some(inputs: Collection[str], most: int = 5) -> str:
     devices = sorted({name.rpartition(".")[0] for name in inputs})
-    return ", ".join(devices[:most]) + (f" and {len(devices) - most} more" if len(devices) > most else "")
+    return first_few(devices, most)

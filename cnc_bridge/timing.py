@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from cnc_bridge.wording import counted
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -22,5 +24,5 @@ class Timing:
         if self.skipped:
             parts.append(f"{self.skipped} skipped")
         if self.watchdog_stops:
-            parts.append(f"{self.watchdog_stops} watchdog stop{'s' * (self.watchdog_stops > 1)}")
+            parts.append(counted(self.watchdog_stops, "watchdog stop"))
         return ", ".join(parts)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cnc_bridge.wording import counted
 from plantsim.analysis.outcome import Analysis, Check, Duty, Pose, Structure, figure
-from plantsim.report.markup import counted
 
 _WIDEST_MATRIX = 10
 _ENGINE = "The engine also feels contact, parts and cutting. What friction can hold at rest is no difference."

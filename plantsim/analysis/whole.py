@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from cnc_bridge.errors import InputError
+from cnc_bridge.wording import first_few
 from plantsim.analysis import motion as motions
 from plantsim.analysis.control.outcome import AxisStudy
 from plantsim.analysis.control.study import NEEDS_EXTRA, study_loops
@@ -186,8 +187,7 @@ def _left_out(machine: Machine, moves: bool, loops_differ: bool) -> Iterator[str
     yield "contact, with parts and with end stops"
     yield "parts that are gripped or carried, and stock" + (f", but for {carried}" if carried else "; give a --payload")
     if loose := [name for name, node in machine.scene.nodes.items() if node.free]:
-        more = f" and {len(loose) - _MOST_NAMED} more" if len(loose) > _MOST_NAMED else ""
-        yield f"the mass of free bodies, also where they lie on a moving node: {', '.join(loose[:_MOST_NAMED])}{more}"
+        yield f"the mass of free bodies, also where they lie on a moving node: {first_few(loose, _MOST_NAMED)}"
     pushed = ", ".join(each.node for each in machine.loads)
     yield "cutting and other process forces" + (f", but for the load on {pushed}" if pushed else "; give a --load")
     if machine.point_masses:

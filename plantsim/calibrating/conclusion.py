@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cnc_bridge.wording import first_few
 from plantsim.calibrating.channels import Edges, Values
 from plantsim.calibrating.intervals import find_intervals
 from plantsim.calibrating.lag import hidden_lag
@@ -94,5 +95,5 @@ def _signals(
                 ", ".join(f"{time:g}" for time in channel.left_out[:5]) + " s" + f" and {count - 5} more" * (count > 5)
             )
             warnings.append(f"{name} has spikes that the plant does not show, which are left out: at {times}")
-    warning = f"what is left of {', '.join(patterned[:8])} is more than noise: the scene lacks something of the machine"
+    warning = f"what is left of {first_few(patterned)} is more than noise: the scene lacks something of the machine"
     return tuple(fits), warnings + [warning] * bool(patterned)

@@ -8,6 +8,7 @@ import numpy as np
 
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import SignalInfo
+from cnc_bridge.wording import first_few
 from plantsim.simulation import Simulation
 from plantsim.traces.trace import Array, Column, Trace
 from plantsim.traces.units import factor, size_of
@@ -47,8 +48,7 @@ def wire(trace: Trace, plant: Simulation, columns: Mapping[str, str], compare: S
     inputs = [signal.name for signal in plant.inputs if signal.name in found and replay]
     warnings = []
     if titles := [repr(column.title) for column in unused if column.name not in _OF_AN_EXPORT]:
-        more = f" and {len(titles) - 8} more" * (len(titles) > 8)
-        warnings.append(f"columns that are no signal are left out: {', '.join(titles[:8])}{more}; see --map")
+        warnings.append(f"columns that are no signal are left out: {first_few(titles)}; see --map")
     if bare := [
         name
         for name in (*inputs, *outputs)

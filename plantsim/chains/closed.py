@@ -11,7 +11,6 @@ from plantsim.chains.linkage import Linkage
 from plantsim.geometry.transform import Array
 from plantsim.linkage import wording
 from plantsim.linkage.freedom import NEGLIGIBLE, motions
-from plantsim.linkage.structure import joint_of
 from plantsim.scene.closing import driven_joints
 from plantsim.scene.model import Scene
 
@@ -44,10 +43,10 @@ class ClosedLinkage:
         self._drives, self._route = [index[node] for node in self.joints], [index[node] for node in tree.joints]
         self._rows = [np.array([index[node] for node in group.joints]) for group in groups]
         self._held = [np.array([node in driven for node in group.joints]) for group in groups]
-        self._start = np.array([joint_of(node).start for node in self._all])
-        self._bounds = np.array([joint_of(node).limits or (-np.inf, np.inf) for node in self._all])
+        self._start = np.array([node.moving_joint.start for node in self._all])
+        self._bounds = np.array([node.moving_joint.limits or (-np.inf, np.inf) for node in self._all])
         self.start, self.limits = self._start[self._drives], self._bounds[self._drives]
-        turns = self._turns = np.array([joint_of(node).type == "revolute" for node in self._all])
+        turns = self._turns = np.array([node.moving_joint.type == "revolute" for node in self._all])
         self.revolute, self.periodic = turns[self._drives], np.zeros(len(self.joints), bool)
         self.size: float | None = max(group.size for group in groups) / 2
         self._units = np.where(turns, 1.0, self.size)

@@ -16,11 +16,6 @@ def cross(a: Array, b: Array) -> Array:
     return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
-def _joint(node: Node) -> Joint:
-    assert node.joint
-    return node.joint
-
-
 def _twist(joint: Joint) -> Array:
     """The 4 x 4 rate of the joint's motion at 0."""
     if joint.type == "prismatic":
@@ -30,7 +25,7 @@ def _twist(joint: Joint) -> Array:
 
 def _leader(scene: Scene, node: Node) -> tuple[Node, float, float]:
     """The joint that decides this one's position, with the ratio and the offset between them."""
-    if follows := _joint(node).follows:
+    if follows := node.moving_joint.follows:
         return scene.nodes[follows.joint], follows.ratio, follows.offset
     return node, 1.0, 0.0
 
@@ -70,7 +65,7 @@ class Linkage:
         self._twists = np.reshape(twists, (-1, 4, 4))
         self._squares = self._twists @ self._twists
         self._screws = np.stack([self._twists[:, :3, 3], self._twists[:, (2, 0, 1), (1, 2, 0)]], axis=-1)
-        self._turns = np.array([_joint(node).type == "revolute" for node in self.moving], bool)
+        self._turns = np.array([node.moving_joint.type == "revolute" for node in self.moving], bool)
 
         leaders = {node: _leader(scene, node) for node in scene.nodes.values() if node.joint}
         self.joints = list(dict.fromkeys(leaders[node][0] for node in self.moving))
@@ -85,8 +80,8 @@ class Linkage:
             self._ratios[row, self.coupled[node][0]] = self.coupled[node][1]
         self._offsets = np.array([self.coupled[node][2] for node in self.moving])
 
-        self.start = np.array([_joint(node).start for node in self.joints], float)
-        self.revolute = np.array([_joint(node).type == "revolute" for node in self.joints], bool)
+        self.start = np.array([node.moving_joint.start for node in self.joints], float)
+        self.revolute = np.array([node.moving_joint.type == "revolute" for node in self.joints], bool)
         whole = (self._ratios == 0) | ((self._ratios % 1 == 0) & self._turns[:, None])
         self.periodic = self.revolute & whole.all(axis=0)  # a full turn leaves the tip where it was
         self.limits = self._limits()
@@ -94,7 +89,7 @@ class Linkage:
     def _limits(self) -> Array:
         limits = np.tile([-inf, inf], (len(self.joints), 1))
         for node, (index, ratio, offset) in self.coupled.items():
-            if ratio and (own := _joint(node).limits):
+            if ratio and (own := node.moving_joint.limits):
                 low, high = sorted((end - offset) / ratio for end in own)
                 limits[index] = max(limits[index, 0], low), min(limits[index, 1], high)
         return limits

@@ -30,7 +30,9 @@ _RECORDING = "a recording, or the folder of --out that holds one"
 
 class _Version(Action):
     def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
-        print(f"plantsim {_version()}")
+        from cnc_bridge.release import release  # a quarter of the time of `--help`
+
+        print(f"plantsim {release()}")
         parser.exit()
 
 
@@ -265,12 +267,3 @@ def _seed(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 12):
         raise ArgumentTypeError(f"a seed is a whole number of up to 12 digits, not {text!r}")
     return int(text)
-
-
-def _version() -> str:
-    from importlib.metadata import PackageNotFoundError, version  # a quarter of the time of `--help`
-
-    try:
-        return version("plantsim")
-    except PackageNotFoundError:
-        return "(not installed)"

@@ -8,6 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from cnc_bridge import Event
+from cnc_bridge.wording import counted
 from plantsim.cli.console import line, lines, short_table, styled, table
 from plantsim.cli.display_milling import show_advice, show_milling, show_program
 from plantsim.machining.inspection import PieceReport
@@ -164,7 +165,8 @@ def _show_part(found: dict[str, Any]) -> None:
     section = found["section"]
     line(
         f"DSTV piece {found['piece']}: {found['quantity']} x {found['profile']} (code {section['code']}, "
-        f"{section['height']:g} x {section['width']:g} mm), {found['length']:.2f} mm long, {len(found['holes'])} holes"
+        f"{section['height']:g} x {section['width']:g} mm), {found['length']:.2f} mm long, "
+        f"{counted(len(found['holes']), 'hole')}"
     )
     if found["holes"]:
         rows = (
@@ -190,14 +192,15 @@ def _fit_row(named: tuple[str, dict[str, Any]]) -> tuple[str, ...]:
 def _show_scene(found: dict[str, Any]) -> None:
     nodes, joints = found["nodes"], Counter(joint["type"] for joint in found["joints"].values())
     line(
-        f"Scene {found['name']}: {len(nodes)} nodes, {sum(node['free'] for node in nodes.values())} of them free; "
+        f"Scene {found['name']}: {counted(len(nodes), 'node')}, "
+        f"{sum(node['free'] for node in nodes.values())} of them free; "
         f"{joints['prismatic']} prismatic and {joints['revolute']} revolute joints; "
         f"lengths in {found['units']}; step {found['step'] * 1000:g} ms, cycle {found['cycle'] * 1000:g} ms"
     )
     for name, loop in found["loops"].items():
         line(
             f"Loop {name}: a {loop['type']} between {' and '.join(loop['between'])}; "
-            f"its linkage has {loop['freedoms']} freedom{'s' * (loop['freedoms'] != 1)}"
+            f"its linkage has {counted(loop['freedoms'], 'freedom')}"
         )
     keys: dict[tuple[str, str], list[str]] = {}
     for name, signal in found["signals"].items():
@@ -218,7 +221,7 @@ def _show_scene(found: dict[str, Any]) -> None:
         )
     count = len(found["findings"])
     line(
-        f"The model doctor has {count} finding{'s' * (count > 1)}; see the warnings"
+        f"The model doctor has {counted(count, 'finding')}; see the warnings"
         if count
         else "The model doctor finds nothing"
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from cnc_bridge.wording import counted
 from plantsim.charts import label
 from plantsim.cli import console
 from plantsim.sweeping.folder import telling_measures
@@ -28,7 +29,7 @@ def show_sweep(sweep: Sweep) -> None:
     counts = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in sweep.counts.items() if count)
     kept = f"; {sweep.reused:,} were in the journal" if sweep.reused else ""
     console.line(
-        f"{len(sweep.runs):,} run{'s' * (len(sweep.runs) > 1)} in {sweep.wall_s:.1f} s: {counts}{kept}",
+        f"{counted(len(sweep.runs), 'run')} in {sweep.wall_s:.1f} s: {counts}{kept}",
         "bold" if sweep.ok else "bold red",
     )
     if sweep.draws and sweep.ok:

@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 from typing import Any
 
+from cnc_bridge.wording import counted
 from plantsim.cli import console
 from plantsim.importers.importing import import_scene
 
@@ -39,7 +40,7 @@ def execute(arguments: Namespace) -> int:
 def show_model(found: dict[str, Any]) -> None:
     size = f", {' x '.join(f'{extent:.5g}' for extent in found['extents'])} mm" if found["extents"] else ""
     counts = (("node", len(found["nodes"])), ("joint", len(found["joints"])), ("triangle", found["triangles"]))
-    listed = ", ".join(f"{count:,} {what}{'s' * (count != 1)}" for what, count in counts)
+    listed = ", ".join(counted(count, what) for what, count in counts)
     console.line(f"{found['format']} model {found['name']}: {listed}{size}, {found['mass']:,.6g} kg")
     if fits := {name: node["fit"] for name, node in found["nodes"].items() if node.get("fit")}:
         worst = max(fits, key=lambda name: fits[name]["error"])

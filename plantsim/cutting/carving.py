@@ -12,6 +12,7 @@ from plantsim.cutting.sweep import Sweep
 from plantsim.cutting.tool import Tool
 from plantsim.cutting.trail import Chord
 from plantsim.geometry.transform import Vector, vector
+from plantsim.geometry.vectors import dot
 
 Report = Callable[[str, str, int, Vector], None]  # an alarm's kind and cause, the program's line, and the tip
 _MOST_HELD = 2000
@@ -118,7 +119,7 @@ class Carving:
     def _check_bodies(self, chord: Chord, lowest: float) -> None:
         """Those from a height up."""
         axis = chord.axis
-        depth = top_along(self._stock.grid, axis) - min(_dot(chord.start, axis), _dot(chord.end, axis))
+        depth = top_along(self._stock.grid, axis) - min(dot(chord.start, axis), dot(chord.end, axis))
         for name, diameter, bottom, top in self._bodies:
             if not lowest <= bottom < depth:
                 continue
@@ -156,7 +157,3 @@ def top_along(grid: Grid, axis: Vector) -> float:
     """How far the stock's box reaches along a direction."""
     (x, y, z), low, high = axis, grid.low, grid.high
     return x * (high if x > 0 else low)[0] + y * (high if y > 0 else low)[1] + z * (high if z > 0 else low)[2]
-
-
-def _dot(one: Vector, other: Vector) -> float:
-    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]

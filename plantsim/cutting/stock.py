@@ -138,11 +138,6 @@ class Stock:
         offsets = np.concatenate(([0], np.cumsum(rays[:, COUNT], dtype=np.int64)))
         return offsets, np.arange(offsets[-1]) + np.repeat(rays[:, START] - offsets[:-1], rays[:, COUNT])
 
-    def dexels(self, axis: int) -> tuple[NDArray[np.int64], Array]:
-        """As `places`, but with the ends themselves."""
-        offsets, indices = self.places(axis)
-        return offsets, self.ends[indices]
-
     def unit_normals(self, indices: NDArray[np.int64]) -> Array:
         return self.normals[indices] / np.float64(UNIT)
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plantsim.doctor.reach import span
-from plantsim.doctor.space import Meeting, Space, solid_frames
+from plantsim.doctor.space import Meeting, Space
 from plantsim.engines.bodies import Body, Part
+from plantsim.engines.kinematic.space import solid_frames
 from plantsim.geometry.transform import Array, apply
 
 _FIRST_LOOK = 0.002  # m below a part; each further look goes eight times as far

@@ -9,6 +9,7 @@ import numpy as np
 from plantsim.doctor.box_tree import BoxTree
 from plantsim.doctor.reach import Swept, clearing
 from plantsim.engines.bodies import Body, Frame
+from plantsim.engines.kinematic.space import solid_frames
 from plantsim.engines.world import World
 from plantsim.geometry.distance import Placed, gap
 from plantsim.geometry.transform import Array, vector
@@ -27,11 +28,6 @@ class Meeting:
     def distance(self, direction: Array) -> float:
         """Before they meet on that way. It is exact for faces square to it, and otherwise too short."""
         return max(-clearing(self.shape, self.other_shape, -direction), 0.0)
-
-
-def solid_frames(body: Body) -> list[Frame]:
-    """Those that collide, of a body and of all that it carries."""
-    return [frame for each in body.tree() for frame in each.frames if frame.contact and frame.shapes]
 
 
 def carriers(body: Body) -> Iterator[Body]:

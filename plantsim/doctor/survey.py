@@ -12,8 +12,9 @@ from plantsim.doctor.drive import Drive, drive_of
 from plantsim.doctor.finding import number
 from plantsim.doctor.holds import find_holds
 from plantsim.doctor.loads import Loads, mass_of
-from plantsim.doctor.space import Meeting, Space, solid_frames
+from plantsim.doctor.space import Meeting, Space
 from plantsim.engines.bodies import Body, JointState, Part
+from plantsim.engines.kinematic.space import solid_frames
 from plantsim.geometry.mass import Inertial, combine
 from plantsim.geometry.transform import Array
 from plantsim.scene.document import Place

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from cnc_bridge.errors import InputError
+from cnc_bridge.wording import first_few
 from plantsim.geometry.transform import Array
 
 
@@ -65,5 +66,4 @@ def singular(cause: str, parts: Iterable[str], path: str) -> SingularPose:
 
 
 def listed(names: Iterable[str]) -> str:
-    quoted = [repr(name) for name in names]
-    return ", ".join(quoted[:12]) + (" ..." if len(quoted) > 12 else "")
+    return first_few(map(repr, names), 12)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from plantsim.fitting.faces import lengths, normals_of
+from plantsim.fitting.faces import normals_of
 from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder, Hull, hull_of
-from plantsim.geometry.transform import Array, apply, inverse, translation, vector
+from plantsim.geometry.transform import Array, apply, inverse, lengths, translation, vector
 
 MAX_CORNERS = 64  # with more, the physics engine rounds a hull's edges and finds fewer contacts on it
 _BATCH = 10_000  # points at a time, which bounds the memory

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plantsim.fitting.chunks import Chunk, Plane, Sheet
-from plantsim.fitting.faces import flats_of, lengths
+from plantsim.fitting.faces import flats_of
 from plantsim.fitting.fit import SKIN
 from plantsim.fitting.gauge import Gauge
 from plantsim.fitting.pieces import Piece, thickness_of_sheets
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Array, lengths
 
 _OWN_PLANES = 4  # that are tried for one cut
 # What counts beside the share of empty volume that a cut frees:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Array, lengths
 
 _MOST_PLANES = 48
 _CURVED = np.cos(np.radians(25))  # facets of one curved face turn by less than this
@@ -26,11 +26,6 @@ def normals_of(corners: Array) -> tuple[Array, Array]:
     crossed = u[:, [1, 2, 0]] * v[:, [2, 0, 1]] - u[:, [2, 0, 1]] * v[:, [1, 2, 0]]
     sizes = lengths(crossed)
     return crossed / np.maximum(sizes, 1e-300)[:, None], sizes / 2
-
-
-def lengths(rows: Array) -> Array:
-    found: Array = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return found
 
 
 def flats_of(corners: Array, noise: float, most: int = _MOST_PLANES) -> list[Flat]:

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from plantsim.fitting.chunks import Chunk, Lump, Sheet
 from plantsim.fitting.covers import Region
-from plantsim.fitting.faces import Flat, flats_of, frames_of, lengths, normals_of, scattered, tightest
+from plantsim.fitting.faces import Flat, flats_of, frames_of, normals_of, scattered, tightest
 from plantsim.fitting.fit import SKIN
 from plantsim.fitting.tree import TriangleTree
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Convex, Hull
-from plantsim.geometry.transform import Array, apply
+from plantsim.geometry.transform import Array, apply, lengths
 
 _SHARE, _FINEST, _COARSEST = 0.03, 0.001, 0.01  # the usual tolerance: of the middle side, and its bounds in m
 _FREE_FORM = 0.15  # of the surface, that lies neither along nor across any one axis

@@ -114,3 +114,8 @@ def vector(values: Sequence[float] | Array) -> Vector:
 def skew(vectors: Array) -> Array:
     """The matrices of their cross products."""
     return (vectors @ _SKEW).reshape(*vectors.shape, 3)
+
+
+def lengths(vectors: Array) -> Array:
+    """Along the last axis."""
+    return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors)))

@@ -12,7 +12,7 @@ from plantsim.geometry.transform import Array
 from plantsim.linkage import kernel, wording
 from plantsim.linkage.diagnosis import check_mobile
 from plantsim.linkage.freedom import close, independent, motions, ordinary
-from plantsim.linkage.structure import Linkage, joint_of
+from plantsim.linkage.structure import Linkage
 
 if TYPE_CHECKING:
     from plantsim.scene.document import Place
@@ -86,7 +86,7 @@ def _unwound(linkage: Linkage, x: Array, guess: Array) -> Array:
     """Without the whole turns that the search has added, or with those that the limits ask for."""
     x = x.copy()
     for column, node in enumerate(linkage.joints):
-        if joint_of(node).type == "revolute" and x[column] != guess[column]:
+        if node.moving_joint.type == "revolute" and x[column] != guess[column]:
             turn, (low, high) = math.tau / linkage.scale[column], linkage.bounds[column]
             nearest = x[column] - turn * round((x[column] - guess[column]) / turn)
             trial = x.copy()
@@ -107,7 +107,7 @@ def _is_ambiguous(linkage: Linkage, guess: Array, x: Array, held: Sequence[int])
 
 def _warn_of_branch(linkage: Linkage, x: Array, guess: Array, warn: Callable[[Place, str], None]) -> None:
     moved = [(node, x[i] * linkage.scale[i]) for i, node in enumerate(linkage.joints) if abs(x[i] - guess[i]) > 1e-3]
-    if moved := [(node, value) for node, value in moved if not joint_of(node).ball]:
+    if moved := [(node, value) for node, value in moved if not node.moving_joint.ball]:
         loop = linkage.loops[linkage.widest(guess * linkage.scale)]
         warn(
             loop.place,

@@ -10,7 +10,7 @@ import numpy as np
 from plantsim.geometry.transform import Array
 from plantsim.linkage import kernel, wording
 from plantsim.linkage.freedom import NEGLIGIBLE, independent, motions, ordinary
-from plantsim.linkage.structure import Linkage, joint_of
+from plantsim.linkage.structure import Linkage
 
 if TYPE_CHECKING:
     from plantsim.scene.model import Loop, Node
@@ -84,7 +84,7 @@ def _singular(linkage: Linkage, here: Array, usual: Array, driven: list[int]) ->
     gained = np.sum(here**2, axis=1) - np.sum(usual**2, axis=1)
     loose = [int(column) for column in np.flatnonzero(gained > 0.05 * gained.max())]
     loop, joints = _loop_with(linkage, loose), linkage.joints
-    held = [(joints[each], joint_of(joints[each]).start) for each in driven]
+    held = [(joints[each], joints[each].moving_joint.start) for each in driven]
     where = f"with {wording.standing(held)}, " if held else ""
     mend = f"give {wording.names(node for node, _ in held)}" if held else "give one of them"
     return loop.place.error(

@@ -14,9 +14,9 @@ from plantsim.geometry.transform import Array
 Indices = NDArray[np.int64]
 
 # A row of `links` is one joint on the way from a loop's root to one of its two ends.
-ROTATION, SHIFT, AXIS, RATIO, OFFSET, SLIDES, COLUMN, LINK_WIDTH = 0, 9, 12, 15, 16, 17, 18, 19
+ROTATION, SHIFT, AXIS, RATIO, OFFSET, SLIDES, COLUMN = 0, 9, 12, 15, 16, 17, 18
 # A row of `ends` is such an end: its links, its rows of conditions, and its point and axis after the last link.
-FIRST, LAST, ROW, ROWS, SIGN, POINT, DIRECTION, END_WIDTH = 0, 1, 2, 3, 4, 5, 8, 11
+FIRST, LAST, ROW, ROWS, SIGN, POINT, DIRECTION = 0, 1, 2, 3, 4, 5, 8
 SPARE_LINES = 4
 
 EXACT = 1e-11

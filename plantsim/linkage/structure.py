@@ -12,15 +12,10 @@ from plantsim.geometry.transform import IDENTITY, Array, Transform, apply, inver
 from plantsim.linkage import kernel
 
 if TYPE_CHECKING:
-    from plantsim.scene.model import Joint, Loop, Node
+    from plantsim.scene.model import Loop, Node
 
 MAX_JOINTS = 400  # in one linkage, which is solved as a whole
 _SLACK = 1e-9  # by which rounding may put a joint beyond a limit
-
-
-def joint_of(node: Node) -> Joint:
-    assert node.joint
-    return node.joint
 
 
 class Linkage:
@@ -48,7 +43,7 @@ class Linkage:
                 ends.append([first, len(links), row, rows, sign, *apply(to_link, point), *to_link[:3, :3] @ axis])
         self.links, self.ends = np.array(links), np.array(ends)
         self.size, self.scale = self._drop_units()  # in m; and in m or rad, for each joint
-        limits = np.array([joint_of(node).limits or (-math.inf, math.inf) for node in self.joints])
+        limits = np.array([node.moving_joint.limits or (-math.inf, math.inf) for node in self.joints])
         self.bounds: Array = limits / self.scale[:, None] + (-_SLACK, _SLACK)
 
     def _lay_out(self, path: list[Node], nodes: Mapping[str, Node], links: list[list[float]]) -> Transform:
@@ -90,7 +85,7 @@ class Linkage:
 
     @property
     def start(self) -> Array:
-        return np.array([joint_of(node).start for node in self.joints])
+        return np.array([node.moving_joint.start for node in self.joints])
 
     def room(self) -> tuple[Array, Array, Array]:
         """What the kernel evaluates into."""
@@ -150,7 +145,7 @@ def paths(loop: Loop) -> tuple[list[Node], list[Node]]:
 
 
 def _leader(node: Node, nodes: Mapping[str, Node]) -> Node:
-    follows = joint_of(node).follows
+    follows = node.moving_joint.follows
     return nodes[follows.joint] if follows else node
 
 

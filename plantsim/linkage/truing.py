@@ -14,7 +14,7 @@ import numpy as np
 
 from plantsim.geometry.transform import Array, apply, inverse, vector
 from plantsim.linkage import kernel
-from plantsim.linkage.structure import Linkage, joint_of, paths
+from plantsim.linkage.structure import Linkage, paths
 
 if TYPE_CHECKING:
     from plantsim.scene.document import Place
@@ -31,11 +31,11 @@ def true_up(
     drawn: Linkage, nodes: Mapping[str, Node], held: Collection[Node], warn: Callable[[Place, str], None]
 ) -> Linkage:
     """With its loops in the same order. The `held` joints stay at their starts."""
-    axes = {node: joint_of(node).axis for loop in drawn.loops for node in _ring(loop)}
+    axes = {node: node.moving_joint.axis for loop in drawn.loops for node in _ring(loop)}
     flat = _flatten(drawn)
     square = _square_up(Linkage(flat, nodes), held)
     for before, planar, after in zip(drawn.loops, flat, square, strict=True):
-        turned = [math.dist(axes[node], joint_of(node).axis) for node in _ring(before)]
+        turned = [math.dist(axes[node], node.moving_joint.axis) for node in _ring(before)]
         angle = max(*turned, math.dist(before.axis, planar.axis), math.dist(before.other_axis, planar.other_axis))
         along, across = _moved(before, planar), _moved(planar, after)
         changes = [
@@ -69,9 +69,9 @@ def _flatten(linkage: Linkage) -> list[Loop]:
                 own = node.node_to_parent[:3, :3].T @ (
                     node.parent.node_to_world[:3, :3].T @ normal if node.parent else normal
                 )
-                axis = np.array(joint_of(node).axis)
+                axis = np.array(node.moving_joint.axis)
                 true = _nearest(axis, own * (own @ axis) if _turns(node) else axis - own * (own @ axis))
-                node.joint = replace(joint_of(node), axis=vector(true))
+                node.joint = replace(node.moving_joint, axis=vector(true))
         settled.update(joints)
         loops |= {loop: _in_plane(loop, normal, linkage.size) for loop in group}
     return list(loops.values())
@@ -124,7 +124,7 @@ def _square_up(linkage: Linkage, held: Collection[Node]) -> list[Loop]:
     fours = [index for index, loop in enumerate(loops) if _has_even_sides(loop, linkage.size)]
     if not fours or (q := _nearly_closed(linkage, held)) is None:
         return loops
-    joints = {node: joint_of(node) for index in fours for node in _ring(loops[index])}
+    joints = {node: node.moving_joint for index in fours for node in _ring(loops[index])}
     for node, joint in joints.items():  # so that `node_to_world` gives that pose
         node.joint = replace(joint, start=float(q[linkage.column[node]]))
     for index in fours:
@@ -143,7 +143,11 @@ def _square_up(linkage: Linkage, held: Collection[Node]) -> list[Loop]:
 
 def _has_even_sides(loop: Loop, size: float) -> bool:
     ring = _ring(loop)
-    if len(ring) != 3 or not all(_turns(node) and not joint_of(node).follows for node in ring) or not _is_planar(loop):
+    if (
+        len(ring) != 3
+        or not all(_turns(node) and not node.moving_joint.follows for node in ring)
+        or not _is_planar(loop)
+    ):
         return False
     sides = np.linalg.norm(np.cross(np.diff(_corners(loop), axis=0), _axis(ring[0])), axis=1)
     return bool(np.abs(sides[:2] - sides[2:]).max() < _UNEVEN * size)
@@ -164,7 +168,7 @@ def _nearly_closed(linkage: Linkage, held: Collection[Node]) -> Array | None:
 
 def _corners(loop: Loop) -> Array:
     """In the world: from the first half of the pin, by way of the hinges, to the second."""
-    hinges = [apply(node.node_to_world, joint_of(node).at) for node in _ring(loop)]
+    hinges = [apply(node.node_to_world, node.moving_joint.at) for node in _ring(loop)]
     return np.array([apply(loop.first.node_to_world, loop.at), *hinges, apply(loop.second.node_to_world, loop.to)])
 
 
@@ -175,9 +179,9 @@ def _ring(loop: Loop) -> list[Node]:
 
 
 def _turns(node: Node) -> bool:
-    return joint_of(node).type == "revolute"
+    return node.moving_joint.type == "revolute"
 
 
 def _axis(node: Node) -> Array:
-    axis: Array = node.node_to_world[:3, :3] @ joint_of(node).axis
+    axis: Array = node.node_to_world[:3, :3] @ node.moving_joint.axis
     return axis

@@ -6,8 +6,6 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from plantsim.linkage.structure import joint_of
-
 if TYPE_CHECKING:
     from plantsim.scene.model import Loop, Node
 
@@ -28,7 +26,7 @@ def names(nodes: Iterable[Node]) -> str:
 
 
 def _owner(node: Node) -> Node:
-    is_swing = joint_of(node).ball and node.name.endswith((".swing1", ".swing2")) and node.children
+    is_swing = node.moving_joint.ball and node.name.endswith((".swing1", ".swing2")) and node.children
     return _owner(node.children[0]) if is_swing else node
 
 
@@ -37,7 +35,7 @@ def title(loop: Loop) -> str:
 
 
 def position(node: Node, value: float) -> str:
-    return f"{value * 1000:z.6g} mm" if joint_of(node).type == "prismatic" else f"{math.degrees(value):z.5g} degrees"
+    return f"{value * 1000:z.6g} mm" if node.moving_joint.type == "prismatic" else f"{math.degrees(value):z.5g} degrees"
 
 
 def standing(joints: Iterable[tuple[Node, float]]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cnc_bridge.wording import first_few
 from plantsim.cutting.deviation.target import DEFAULT_TOLERANCE, Target, check_fit, load_target
 from plantsim.geometry.transform import Array, vector
 from plantsim.mill_order import blanks, tooling
@@ -145,7 +146,7 @@ def _stock(
     if target:
         return blanks.from_target(target, extent, top, cuts, float(reach.max(initial=0.0))), []
     turns = bool(seen.moves.turns.any())
-    lines = ", ".join(map(str, extent.side_entries[:8])) + " ..." * (len(extent.side_entries) > 8)
+    lines = first_few(map(str, extent.side_entries))
     warning = (
         f"the tool goes below the top at rapid in line{'s' * (len(extent.side_entries) > 1)} {lines}, "
         "and the guessed stock ends short of there; if the real one does not, that is a crash: give --stock"

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from math import inf
 
 from cnc_bridge.plant import Value
+from cnc_bridge.wording import counted
 from plantsim.scenarios.entry import Entry
-from plantsim.scenarios.expectation import Expectation, Outcome, counted, read_time, seconds
+from plantsim.scenarios.expectation import Expectation, Outcome, read_time, seconds
 from plantsim.scenarios.memory import SOON, rises
 from plantsim.scenarios.sight import Sight
 from plantsim.scenarios.terms import condition

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from cnc_bridge.plant import Event
+from cnc_bridge.wording import counted
 from plantsim.machining.inspection import PieceReport
 from plantsim.results.result import Result
 from plantsim.scenarios.entry import Entry
-from plantsim.scenarios.expectation import Expectation, Outcome, counted, seconds
+from plantsim.scenarios.expectation import Expectation, Outcome, seconds
 from plantsim.scenarios.memory import SOON
 from plantsim.scenarios.sight import Sight
 from plantsim.scenarios.terms import known

@@ -66,7 +66,3 @@ def read_time(entry: Entry, key: str, sight: Sight, after: float = 0.0) -> float
 
 def seconds(time: float) -> str:
     return f"{time:.9g} s"
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (number != 1)}"

@@ -1,10 +1,11 @@
 """Reads a scenario's expectations, and refuses those that its work order could never meet."""
 
 from cnc_bridge.errors import unknown_name
+from cnc_bridge.wording import counted
 from plantsim.scenarios.courses import InOrder, SafeStop, Throughout, Within
 from plantsim.scenarios.endings import Alarm, AtEnd, CycleTime, PartInside, Pieces
 from plantsim.scenarios.entry import Entry
-from plantsim.scenarios.expectation import Expectation, counted
+from plantsim.scenarios.expectation import Expectation
 from plantsim.scenarios.milled import Milled
 from plantsim.scenarios.sight import Sight
 from plantsim.work_order import WorkOrder

@@ -6,10 +6,11 @@ from math import inf
 from typing import Any
 
 from cnc_bridge.errors import printable
+from cnc_bridge.wording import counted
 from plantsim.results.checks import Check, Judgement
 from plantsim.results.result import FORMAT, Result
 from plantsim.scenarios.endings import Alarm, missing, rejected, told
-from plantsim.scenarios.expectation import Outcome, counted, seconds
+from plantsim.scenarios.expectation import Outcome, seconds
 from plantsim.scenarios.judge import Judge
 from plantsim.scenarios.measures import measured
 from plantsim.scenarios.memory import SOON

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from cnc_bridge.wording import counted
 from plantsim.scenarios import Verdict
 from plantsim.suite.cases import Case
 
@@ -51,6 +52,6 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, int]:
 
 def summary(outcomes: Sequence[Outcome]) -> str:
     counts = tally(outcomes)
-    parts = [f"{counts['passed']} of {len(outcomes)} scenario{'s' * (len(outcomes) != 1)} passed"]
+    parts = [f"{counts['passed']} of {counted(len(outcomes), 'scenario')} passed"]
     parts += [f"{counts['failed']} failed"] * bool(counts["failed"])
     return ", ".join(parts + [f"{counts['errors']} had no verdict"] * bool(counts["errors"]))

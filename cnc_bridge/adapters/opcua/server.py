@@ -6,7 +6,6 @@ import gc
 import math
 import socket
 from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from asyncua import Server, ua
@@ -23,6 +22,7 @@ from cnc_bridge.adapters.opcua.writing import Writing
 from cnc_bridge.adapters.parent import Parent
 from cnc_bridge.async_peer import AsyncPeer
 from cnc_bridge.link import Welcome
+from cnc_bridge.release import release
 
 _Policy = ua.SecurityPolicyType
 _POLICIES = [
@@ -60,7 +60,7 @@ class PlantServer:
         library, identity = self._library, self._security.identity
         await library.init()
         await library.set_application_uri(identity.uri if identity else default_uri())
-        await library.set_build_info(_PRODUCT, "plantsim", "plantsim", _version(), "0", datetime.now(UTC))
+        await library.set_build_info(_PRODUCT, "plantsim", "plantsim", release(), "0", datetime.now(UTC))
         for namespace in NAMESPACES:
             await library.register_namespace(namespace)
         await library._setup_server_nodes()
@@ -131,10 +131,3 @@ class PlantServer:
             await asyncio.sleep(_LOOK)
             for connection in self._connections:
                 connection.look_after(self._parent.alarm)
-
-
-def _version() -> str:
-    try:
-        return version("plantsim")
-    except PackageNotFoundError:
-        return "unknown"

@@ -8,11 +8,11 @@ from math import radians
 
 import numpy as np
 
-from plantsim.cutting.deviation.nearest import Nearest, lengths
+from plantsim.cutting.deviation.nearest import Nearest
 from plantsim.cutting.deviation.target import Target
 from plantsim.cutting.deviation.topology import components
 from plantsim.cutting.surface.cases import Numbers
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Array, lengths
 
 MAX_BEND = radians(31)  # between two facets of a curved face
 MAX_BULGE = 0.3  # mm; flats that would stand for more are meant to be flat

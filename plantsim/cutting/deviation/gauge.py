@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plantsim.cutting.deviation.chords import chords_of
-from plantsim.cutting.deviation.nearest import Feet, Nearest, lengths
+from plantsim.cutting.deviation.nearest import Feet, Nearest
 from plantsim.cutting.deviation.target import Target
 from plantsim.cutting.deviation.topology import across
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Array, lengths
 
 _CHORDS_MATTER = 5.0  # mm of deviation, up to which they are looked for
 _ON = 0.0005  # mm; a point that is as near as this to a triangle needs no search for a nearer one

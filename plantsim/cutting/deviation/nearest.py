@@ -6,7 +6,7 @@ import numpy as np
 
 from plantsim.cutting.deviation.search import DEPTH, search
 from plantsim.cutting.surface.cases import Numbers
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Array, lengths
 
 _LEAF = 2  # triangles, at least
 
@@ -48,10 +48,6 @@ class Nearest:
         feet = corners[:, :3] + shares[:, :1] * corners[:, 3:6] + shares[:, 1:] * corners[:, 6:]
         first = 1 - shares[:, 0] - shares[:, 1]
         return Feet(feet, lengths(points - feet), self._order[found], np.column_stack([first, shares]))
-
-
-def lengths(vectors: Array) -> Array:
-    return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors)))
 
 
 def _around(boxes: Array) -> Array:

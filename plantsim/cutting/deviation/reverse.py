@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plantsim.cutting.deviation.gauge import Gauge
-from plantsim.cutting.deviation.nearest import Nearest, lengths
+from plantsim.cutting.deviation.nearest import Nearest
 from plantsim.cutting.deviation.spare import Spare
 from plantsim.cutting.deviation.spots import Cubes, Spots, look_up
 from plantsim.cutting.deviation.target import Target
 from plantsim.cutting.surface.cases import Numbers
 from plantsim.cutting.surface.part import Piece
 from plantsim.cutting.surface.rays import Rays
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Array, lengths
 
 _MAX_SAMPLES = 500_000  # on the target's faces
 _PROBE = 0.01  # mm

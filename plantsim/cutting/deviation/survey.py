@@ -7,7 +7,7 @@ import numpy as np
 
 from plantsim.cutting.deviation.doubts import Doubts
 from plantsim.cutting.deviation.gauge import Gauge
-from plantsim.cutting.deviation.nearest import Nearest, lengths
+from plantsim.cutting.deviation.nearest import Nearest
 from plantsim.cutting.deviation.reverse import Reverse
 from plantsim.cutting.deviation.spare import Spare
 from plantsim.cutting.deviation.spots import Cubes, Spots, worst_first
@@ -17,7 +17,7 @@ from plantsim.cutting.surface.contour import Contour
 from plantsim.cutting.surface.data import Surface
 from plantsim.cutting.surface.part import Piece, contours
 from plantsim.cutting.surface.rays import Rays
-from plantsim.geometry.transform import Array, Vector, vector
+from plantsim.geometry.transform import Array, Vector, lengths, vector
 
 FINENESS = 0.01  # mm that the map's triangles may stray from the part
 _BLUR = 0.1  # of a value, or of the tolerance if that is more: how far the map may be from it

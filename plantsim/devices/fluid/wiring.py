@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import TypeVar
 
 from cnc_bridge.errors import InputError, unknown_name
+from cnc_bridge.wording import first_few
 from plantsim.devices.device import Device, Rig
 from plantsim.devices.fluid.circuit import Circuit, FluidDevice
 from plantsim.devices.fluid.elements import Line
@@ -100,7 +101,7 @@ def _unconnected(device: FluidDevice, port: str) -> InputError:
 
 def _check_supply(group: list[FluidDevice]) -> float:
     """Returns the oil's bulk modulus."""
-    names = ", ".join(repr(device.name) for device in group[:_NAMED]) + " and more" * (len(group) > _NAMED)
+    names = first_few((repr(device.name) for device in group), _NAMED)
     tanks = [device for device in group if isinstance(device, Tank)]
     if not any(isinstance(device, Pump) for device in group):
         raise group[0].error("ports", f"the circuit of {names} has no pump; add a hydraulic_pump and join its port P")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from plantsim.devices.handling.sink import SinkSettings
 from plantsim.doctor.finding import Finding
 from plantsim.doctor.loads import centre_of
-from plantsim.doctor.space import solid_frames
 from plantsim.doctor.survey import Survey
 from plantsim.engines.bodies import Part
+from plantsim.engines.kinematic.space import solid_frames
 from plantsim.geometry.convex import Box, segment
 from plantsim.geometry.distance import Placed, gap
 from plantsim.geometry.transform import IDENTITY, Array, translation

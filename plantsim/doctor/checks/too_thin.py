@@ -13,9 +13,10 @@ from plantsim.doctor.drive import Drive
 from plantsim.doctor.finding import Finding, at_least, shorter_step
 from plantsim.doctor.loads import mass_of
 from plantsim.doctor.reach import span
-from plantsim.doctor.space import Meeting, carriers, solid_frames
+from plantsim.doctor.space import Meeting, carriers
 from plantsim.doctor.survey import Survey
 from plantsim.engines.bodies import Body, Frame, Part
+from plantsim.engines.kinematic.space import solid_frames
 from plantsim.geometry.convex import Hull
 from plantsim.geometry.distance import Placed
 from plantsim.geometry.transform import Array

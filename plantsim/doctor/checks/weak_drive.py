@@ -11,9 +11,10 @@ from plantsim.devices.handling.pneumatic_cylinder import CylinderSettings
 from plantsim.doctor.drive import Drive
 from plantsim.doctor.finding import Finding, at_least, at_most, number
 from plantsim.doctor.loads import Share, centre_of, mass_of
-from plantsim.doctor.space import Meeting, carriers, solid_frames
+from plantsim.doctor.space import Meeting, carriers
 from plantsim.doctor.survey import Survey
 from plantsim.engines.bodies import Body, Part
+from plantsim.engines.kinematic.space import solid_frames
 from plantsim.engines.trains import reflected_inertia, reflected_weight
 from plantsim.geometry import mass
 from plantsim.geometry.convex import Capsule, Cylinder

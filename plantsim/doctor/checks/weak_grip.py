@@ -10,9 +10,10 @@ from plantsim.doctor.checks.weak_drive import RESERVE, raise_force, static_frict
 from plantsim.doctor.finding import Finding, at_least, number
 from plantsim.doctor.holds import Hold
 from plantsim.doctor.loads import mass_of
-from plantsim.doctor.space import carriers, solid_frames
+from plantsim.doctor.space import carriers
 from plantsim.doctor.survey import Survey
 from plantsim.engines.bodies import JointState
+from plantsim.engines.kinematic.space import solid_frames
 from plantsim.geometry.convex import Box
 from plantsim.geometry.transform import Array, inverse, translation
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cnc_bridge.errors import InputError
+from cnc_bridge.wording import first_few
 from plantsim.geometry.glb import GltfNode
 from plantsim.geometry.transform import Array, translation
 from plantsim.importers.cad.surfaces import Surfaces
@@ -44,7 +45,7 @@ def assemble(nodes: Sequence[GltfNode], scale: float, up: str, path: Path) -> tu
     if not any(link.pieces for link in links):
         raise InputError("the file has no solids or surfaces", path)
     if mirrored:
-        notes.append(Note("", f"mirrored parts have a mirrored mesh in a right-handed frame: {_some(mirrored)}"))
+        notes.append(Note("", f"mirrored parts have a mirrored mesh in a right-handed frame: {first_few(mirrored, 4)}"))
     return tuple(links), notes
 
 
@@ -81,7 +82,7 @@ def _names(nodes: Sequence[GltfNode], stem: str) -> tuple[list[str], list[Note]]
             numbered.append(name)
         taken.add(name)
         names.append(name)
-    text = f"parts of one name are numbered in the file's order: {_some(numbered)}"
+    text = f"parts of one name are numbered in the file's order: {first_few(numbered, 4)}"
     return names, [Note("", text)] if numbered else []
 
 
@@ -91,7 +92,3 @@ def _own_name(node: GltfNode) -> str:
     if node.mesh and re.fullmatch(r"|NAUO\d+|=>.*", name):
         return node.mesh.name.strip() or name or "part"
     return name
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cnc_bridge.wording import first_few
 from plantsim.geometry.convex import Capsule, Convex, hull_of
 from plantsim.geometry.mass import Inertial, combine
 from plantsim.geometry.transform import Array, apply
@@ -90,7 +91,7 @@ class MassReader:
             (copied, "differ in size, but not in mass or inertia"),
         ):
             if names:
-                shown = ", ".join(names[:8]) + (" ..." if len(names) > 8 else "")
+                shown = first_few(names)
                 self._document.warn(
                     "",
                     f"the masses look like placeholders, since these links {sign}: {shown}. They are used as given, "

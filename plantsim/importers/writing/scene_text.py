@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cnc_bridge.errors import printable
+from cnc_bridge.wording import first_few
 from plantsim.geometry.transform import Array
 from plantsim.importers.model import Model, Note
 from plantsim.importers.writing.forces import size_forces
@@ -22,7 +23,6 @@ from plantsim.importers.writing.yaml_text import comment, figure, flow, row, tex
 
 _VIEWS = {"overview": (0.55, -0.72, 0.42), "front": (0, -1, 0.05), "side": (1, 0, 0.05), "top": (0, -0.02, 1)}
 _DISTANCE = 1.7  # diagonals of the machine; from 1.67 on, the ball round it fits in the viewer's 35 degrees
-_MOST_NAMED = 8  # parts that one note lists
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,7 @@ def sentences(notes: Iterable[Note]) -> list[str]:
     told = []
     for said, subjects in alike.items():
         parts = [part for part in subjects if part]
-        more = f" and {len(parts) - _MOST_NAMED} more" if len(parts) > _MOST_NAMED else ""
-        told.append(printable(f"{', '.join(parts[:_MOST_NAMED])}{more}: {said}" if parts else said))
+        told.append(printable(f"{first_few(parts)}: {said}" if parts else said))
     return told
 
 

@@ -45,6 +45,12 @@ class Node:
     exempt: frozenset[int] = frozenset()  # the sides of `no_contact` that it is on: 0 and 1 are the first pair's
 
     @property
+    def moving_joint(self) -> Joint:
+        """Of a node that is known to have one."""
+        assert self.joint
+        return self.joint
+
+    @property
     def node_to_world(self) -> Transform:
         """At the start."""
         return self._parent_to_world() @ self.node_to_parent @ self._start_motion()

@@ -130,7 +130,8 @@ def test_random_cuts_leave_the_families_in_order_and_in_agreement(seed):
     assert stock.blank_volume - stock.volume == pytest.approx(stock.blank_volume - left.volume() * MM**3, rel=0.015)
     filled = []
     for axis in range(3):
-        offsets, ends = stock.dexels(axis)
+        offsets, indices = stock.places(axis)
+        ends = stock.ends[indices]
         assert np.isin(np.flatnonzero(np.diff(ends) <= 0) + 1, offsets).all()
         rays = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         crossings = np.zeros((len(offsets) - 1, stock.grid.cells[axis] + 1), int)

@@ -1,0 +1,5 @@
+"""What `plantsim check` does."""
+
+from plantsim.checking.files import check
+
+__all__ = ["check"]
