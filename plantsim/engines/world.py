@@ -1,6 +1,6 @@
 """All the bodies of a running plant."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from math import inf
 
@@ -125,10 +125,22 @@ class World:
             if each.spec.follows and (wanted := each.spec.follows.position(position)) != each.position:
                 self.move_joint(each, wanted)
 
-    def move_along(self, paths: dict[JointState, list[float]], steps: int, dt: float) -> int:
-        """`move_joint` to each point in turn, up to a step in which a watch falls due. Says how many steps it took."""
+    def move_along(
+        self,
+        paths: dict[JointState, list[float]],
+        steps: int,
+        dt: float,
+        riders: Mapping[JointState, list[Body]] | None = None,
+    ) -> int:
+        """`move_joint` to each point in turn, up to a step in which a watch falls due. Says how many steps it took.
+
+        `riders` are further bodies that go as far as a joint's own.
+        """
         taken, due = 0, self.due
-        tracks = [(joint, path, joint.lever, joint.bodies) for joint, path in paths.items()]
+        tracks = []
+        for joint, path in paths.items():
+            bodies = joint.bodies + riders[joint] if riders and joint in riders else joint.bodies
+            tracks.append((joint, path, joint.lever, bodies))
         while taken < steps and not due:
             for joint, path, lever, bodies in tracks:
                 position = path[taken]

@@ -1,12 +1,24 @@
 """A part goes at the speed of the surface that it lies on, until something holds it up."""
 
+from collections.abc import Collection
+from math import inf
+from typing import NamedTuple
+
 import numpy as np
 
 from plantsim.engines.bodies import Body, JointState, Part
 from plantsim.engines.kinematic.carriers import Carriers
-from plantsim.engines.kinematic.space import Space
+from plantsim.engines.kinematic.rides import Carrying
+from plantsim.engines.kinematic.space import STRIDE, Space
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Array, Vector, vector
+
+
+class Runs(NamedTuple):
+    """What the conveyors do in each of so many steps."""
+
+    steps: int
+    moves: dict[Part, tuple[Vector, float]]
 
 
 class Conveying:
@@ -68,6 +80,77 @@ class Conveying:
                 else:
                     del waiting[order.pop()]
 
+    def runs(self, joints: Collection[JointState], carrying: Carrying, steps: int) -> Runs | None:
+        """Up to `steps` in which each part goes on freely or stands in its queue, while these joints move too."""
+        if self._indexed or not self._mounts.isdisjoint(joints):
+            return None
+        for joint in self.running:
+            if joint.lever:  # a roller that carries a device
+                return None
+        carriers = self._carriers
+        waiting = {part: carrier for part in self._world.parts if not part.holders and (carrier := carriers.of(part))}
+        moves: dict[Part, tuple[Vector, float]] = {}
+        for part, carrier in waiting.items():
+            direction, wanted = self._way(carrier)
+            room = self._room(part, direction, wanted * steps, waiting, joints, carrying)
+            if room is None or part.children:
+                return None
+            if room <= 1e-12 and wanted > 1e-8 and part in self._queued:
+                continue
+            if room < wanted * steps or wanted <= 1e-12 or part in self._queued:
+                return None
+            moves[part] = direction, wanted
+            travel, until = part.travel, min(part.due, carriers.known[part][1])
+            for taken in range(1, steps):
+                if (travel := travel + wanted) > until:
+                    steps = taken
+                    break
+        return Runs(steps, moves)
+
+    def _room(
+        self,
+        part: Part,
+        direction: Vector,
+        way: float,
+        waiting: dict[Part, JointState],
+        joints: Collection[JointState],
+        carrying: Carrying,
+    ) -> float | None:
+        """Before what may hold it up. None if some of that may move meanwhile."""
+        space, room, on_rollers = self._space, inf, bool(waiting[part].roller_radius)
+        if on_rollers and not self._gates:
+            return room
+        if way > STRIDE:
+            return None
+        for frame, other in space.obstacles(part, way):
+            ahead = space.owners.get(other)
+            if on_rollers and other.body not in self._gates and ahead not in self._queued:
+                continue
+            if ahead and (ahead in waiting or any(ahead is held for held, _ in carrying)):
+                return None
+            for joint in joints:
+                if other.body in joint.bodies:
+                    return None
+            room = min(room, space.room(frame, other, direction, way))
+        return room
+
+    def go(self, runs: Runs, steps: int) -> None:
+        """Step by step, so that the last digits are those of single steps."""
+        for joint in self.running:
+            position, move = joint.position, joint.velocity * self._dt
+            for _ in range(steps):
+                position += move
+            joint.position = position
+            if joint.roller_radius:
+                joint.child.known_pose = None
+        for part, (direction, distance) in runs.moves.items():
+            self._space.shift(part, direction, distance, steps)
+
+    def _way(self, carrier: JointState) -> tuple[Vector, float]:
+        """The direction in which it takes a part, and how far in a step."""
+        x, y, z = self.running[carrier]
+        return (x, y, z) if carrier.velocity > 0 else (-x, -y, -z), abs(carrier.velocity) * self._dt * carrier.surface
+
     def _index(self, belts: list[JointState]) -> None:
         if belts != self._indexed:
             for belt in self._indexed:
@@ -79,9 +162,8 @@ class Conveying:
     def _convey(self, part: Part, waiting: dict[Part, JointState], order: list[Part]) -> Part | None:
         """Move a part, or else name one in its way that must move first."""
         space, carrier = self._space, waiting[part]
-        (x, y, z), on_rollers = self.running[carrier], bool(carrier.roller_radius)
-        wanted = distance = abs(carrier.velocity) * self._dt * carrier.surface
-        direction = (x, y, z) if carrier.velocity > 0 else (-x, -y, -z)
+        (direction, wanted), on_rollers = self._way(carrier), bool(carrier.roller_radius)
+        distance = wanted
         for frame, other in space.obstacles(part, wanted) if self._gates or not on_rollers else ():
             ahead = space.owners.get(other)
             if on_rollers and other.body not in self._gates and ahead not in self._queued:

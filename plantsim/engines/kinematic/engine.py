@@ -1,8 +1,5 @@
 """One step: axes and strokes, their loops, the parts that they hold, then jaws, then conveyors."""
 
-from collections.abc import Collection
-from functools import cache
-
 import numpy as np
 
 from plantsim.engines.bodies import AT_REST, Body, JointState, Motion, Part
@@ -10,10 +7,11 @@ from plantsim.engines.engine import Engine
 from plantsim.engines.kinematic.closing import Closing
 from plantsim.engines.kinematic.conveying import Conveying
 from plantsim.engines.kinematic.jaws import Jaws
+from plantsim.engines.kinematic.rides import Carrying, Rides
 from plantsim.engines.kinematic.space import Space
 from plantsim.engines.kinematic.strokes import Strokes
 from plantsim.engines.world import World
-from plantsim.geometry.transform import Transform, inverse
+from plantsim.geometry.transform import Transform
 from plantsim.scene.model import Scene
 
 
@@ -28,9 +26,10 @@ class KinematicEngine(Engine):
         self._stopping: list[JointState] = []  # those that moved in the latest step
         self._leaders = [joint for joint in world.joints.values() if joint.followers]
         self._belts = {joint for joint in world.joints.values() if joint.spec.endless}
-        self._movers = cache(_movers_of)
         self._space = Space(world)
         self._closing, self._has_loops = Closing(scene, world), bool(scene.loops)
+        indirect = bool(scene.loops) or any(leader.surface for leader in self._leaders)  # holders may move unasked
+        self._rides = Rides(world, self._space, may_seat=not indirect)
         self._jaws = Jaws(world, self._closing, self._dt)
         self._conveying = Conveying(world, self._space, self._dt, up)
         self._strokes = Strokes(world, self._space, self._dt, up, self._conveying.forget)
@@ -81,27 +80,18 @@ class KinematicEngine(Engine):
 
     def step(self) -> None:
         targets, jaws, strokes, conveying = self._targets, self._jaws, self._strokes, self._conveying
-        rides = self._rides([*targets, *strokes.moving]) if targets or strokes.moving else {}
+        self._rides.release()
         for joint in self._stopping:
             joint.velocity, joint.awake = 0.0, joint in targets or joint in jaws.moving or joint in strokes.moving
-        self._stopping = [*targets, *jaws.moving, *strokes.moving]
-        for joint, position in targets.items():
-            joint.velocity = (position - joint.position) / self._dt
-            self._world.move_train(joint, position)
-        if strokes.moving:
-            strokes.step()
-        if self._has_loops:
-            self._closing.close([*targets, *strokes.moving])
-        for (part, holder), part_to_holder in rides.items():
-            self._space.put(part, holder.pose.dot(part_to_holder))
+        moved = self._stopping = [*targets, *jaws.moving, *strokes.moving]
+        carrying = self._step_carriers() if targets or strokes.moving else []
         if jaws.blocked:
-            jaws.unblock(rides)
+            jaws.unblock(carrying)
         if jaws.moving:
             self._step_jaws()
         if self._has_loops:
-            for loop, cause in self._closing.finish(self._stopping):
+            for loop, cause in self._closing.finish(moved):
                 self.alarm("loop", cause, (loop.first.name, loop.second.name))
-        moved = self._stopping
         for leader in self._leaders:
             self._pass_on(leader)
             moved = moved + [joint for joint in leader.followers if joint.velocity and not joint.surface]
@@ -111,52 +101,73 @@ class KinematicEngine(Engine):
             self._world.move_train(leader, leader.position)  # conveying has advanced rollers and belts by itself
         targets.clear()
 
+    def _step_carriers(self) -> Carrying:
+        """Axes and strokes, their loops, and the parts that they hold."""
+        world, targets, strokes, rides = self._world, self._targets, self._strokes, self._rides
+        driven = moving = [*targets, *strokes.moving]
+        if self._has_loops:
+            moving = [*driven, *(each for joint in driven for each in self._closing.passive(joint))]
+        carrying = rides.carried_by(moving)
+        riders: dict[JointState, list[Body]] = {}
+        unseated: list[tuple[Part, Body, Transform]] = []
+        for part, holder in carrying:
+            if not (rides.movers(holder).isdisjoint(strokes.moving) and rides.seat(part, holder, targets, riders)):
+                unseated.append((part, holder, rides.pose_in(part, holder)))
+        for joint, position in targets.items():
+            move = position - joint.position
+            joint.velocity = move / self._dt
+            world.move_train(joint, position)
+            for body in riders.get(joint, ()):
+                world.moved(body, abs(move))
+        if strokes.moving:
+            strokes.step()
+        if self._has_loops:
+            self._closing.close(driven)
+        for ride in unseated:
+            rides.put(*ride)
+        return carrying
+
     def follow(self, paths: dict[JointState, list[float]], steps: int) -> int:
-        jaws = self._jaws
-        if self._targets or jaws.moving or self._strokes.moving or self._conveying.running:
+        jaws, rides, conveying = self._jaws, self._rides, self._conveying
+        if self._targets or jaws.moving or self._strokes.moving or self._leaders or self._has_loops:
             return 0
-        if self._leaders or self._has_loops or self._stopping != [*paths]:  # a joint starts or stops
+        if self._stopping != [*paths]:  # a joint starts or stops
             return 0
         for joint, path in paths.items():
             if not joint.awake or joint in self._belts or len({joint.position, *path}) <= steps:  # or it pauses
                 return 0
-        for part in self._world.parts:
-            for holder in part.holders:
-                if not self._movers(holder).isdisjoint(paths):
-                    return 0
-        for jaw in jaws.blocked:
-            if not self._movers(jaw.child).isdisjoint(paths):
+        rides.release()
+        carrying = rides.carried_by(paths)
+        riders: dict[JointState, list[Body]] = {}
+        for part, holder in carrying:
+            if not rides.seat(part, holder, paths, riders):
                 return 0
-        if jaws.stirred():
+        runs = conveying.runs(paths, carrying, steps) if conveying.running else None
+        if conveying.running and runs is None:
             return 0
-        return self._world.move_along(paths, steps, self._dt)
+        if jaws.blocked:
+            moving = [part for part, _ in carrying]
+            for jaw, (_, part) in jaws.blocked.items():
+                if (part, jaw.parent) not in carrying and (
+                    part in moving
+                    or (runs and part in runs.moves)
+                    or not rides.movers(jaw.child).isdisjoint(paths)
+                    or jaws.is_stirred(jaw, part)
+                ):
+                    return 0
+        taken = self._world.move_along(paths, runs.steps if runs else steps, self._dt, riders)
+        if runs:
+            conveying.go(runs, taken)
+        return taken
 
     def _step_jaws(self) -> None:
         """A plug-in's drive moves as a jaw does, and may carry a gripper or a magnet."""
-        bodies = [body for joint in self._jaws.moving for body in self._jaws.bodies(joint)]
-        rides = [
-            (part, holder, inverse(holder.pose).dot(part.pose))
-            for part in self._world.parts
-            for holder in part.holders
-            if holder in bodies
-        ]
-        self._jaws.step()
-        for part, holder, part_to_holder in rides:
-            self._space.put(part, holder.pose.dot(part_to_holder))
-
-    def _rides(self, moving: Collection[JointState]) -> dict[tuple[Part, Body], Transform]:
-        """Each held part with the holder that these joints are about to move, if one is, and its pose in that."""
-        if self._has_loops:
-            moving = [*moving, *(each for joint in moving for each in self._closing.passive(joint))]
-        rides = {}
+        jaws, rides = self._jaws, self._rides
+        unseated = []
         for part in self._world.parts:
             for holder in part.holders:
-                if not self._movers(holder).isdisjoint(moving):
-                    rides[part, holder] = inverse(holder.pose).dot(part.pose)
-                    break
-        return rides
-
-
-def _movers_of(body: Body) -> set[JointState]:
-    """The leading joints that move it."""
-    return {body.joint.leader, *_movers_of(body.joint.parent)} if body.joint else set()
+                if any(holder in jaws.bodies(joint) for joint in jaws.moving):
+                    unseated.append((part, holder, rides.pose_in(part, holder)))
+        jaws.step()
+        for ride in unseated:
+            rides.put(*ride)

@@ -78,18 +78,14 @@ class Jaws:
         self._move(joint, end)
         return clear_behind
 
-    def stirred(self) -> list[tuple[JointState, Part]]:
-        """The blocked jaws, with their parts, of which either has moved since the jaw last looked."""
-        stirred = []
-        for joint, (_, part) in self.blocked.items():
-            if self._looked.get(joint) != (part, joint.child.travel + part.travel):
-                stirred.append((joint, part))
-        return stirred
+    def is_stirred(self, joint: JointState, part: Part) -> bool:
+        """Whether a blocked jaw or its part has moved since the jaw last looked."""
+        return self._looked.get(joint) != (part, joint.child.travel + part.travel)
 
     def unblock(self, carrying: Collection[tuple[Part, Body]]) -> None:
         """Let a jaw go on when the part that it stood against is no longer there. One that carries it need not look."""
-        for joint, part in self.stirred():
-            if (part, joint.parent) not in carrying:
+        for joint, (_, part) in list(self.blocked.items()):
+            if (part, joint.parent) not in carrying and self.is_stirred(joint, part):
                 self._looked[joint] = part, joint.child.travel + part.travel
                 if self._clearances[joint].gap(part) > _LEFT:
                     self._resume(joint)
@@ -119,7 +115,8 @@ class _Clearance:
     def touching(self) -> Part | None:
         own = 0.0
         for joint in self._train:
-            own += max(map(_travel, joint.bodies))
+            bodies = joint.bodies
+            own += bodies[0].travel if len(bodies) == 1 else max(map(_travel, bodies))
         measured, touching = {}, None
         for part in self._world.parts:
             if part.holders and not self._bodies.isdisjoint(part.holders):

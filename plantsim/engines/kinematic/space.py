@@ -9,8 +9,8 @@ from plantsim.engines.world import World
 from plantsim.geometry.transform import Transform, Vector
 
 _DEEP = 0.001  # m; shapes that are further into each other than this have gone through, and do not block
-# A list of neighbours holds until some body has travelled _DRIFT, and is good for moves up to _STRIDE.
-_DRIFT, _STRIDE = 0.03, 0.03  # m
+# A list of neighbours holds until some body has travelled _DRIFT, and is good for moves up to STRIDE.
+_DRIFT, STRIDE = 0.03, 0.03  # m
 _SAME = 1e-7  # m
 
 Bounds = tuple[Vector, Vector]
@@ -43,11 +43,17 @@ class Space:
         turned = hypot(a, b, c, d, e, f, g, h, i)
         self._place(part, pose, hypot(x, y, z) + (turned * part.reach(ORIGIN) if turned > 1e-14 else 0.0))
 
-    def shift(self, part: Part, direction: Vector, distance: float) -> None:
+    def shift(self, part: Part, direction: Vector, distance: float, times: int = 1) -> None:
         pose = part.pose.copy()
-        for k in range(3):
-            if direction[k]:
-                pose[k, 3] += direction[k] * distance
+        for k, share in enumerate(direction):
+            if share:
+                at, move = pose.item(k, 3), share * distance
+                for _ in range(times):
+                    at += move
+                pose[k, 3] = at
+        for body in part.tree() if times > 1 else ():
+            for _ in range(times - 1):
+                body.travel += distance
         self._place(part, pose, distance)
 
     def _place(self, part: Part, pose: Transform, distance: float) -> None:
@@ -59,16 +65,16 @@ class Space:
     def ahead(self, frames: Sequence[Frame], distance: float) -> Iterator[tuple[Frame, Frame]]:
         """The pairs that a move of this length might bring together."""
         for frame in frames:
-            for other in self.near(frame) if distance <= _STRIDE else self._search(frame, distance):
+            for other in self.near(frame) if distance <= STRIDE else self._search(frame, distance):
                 yield frame, other
 
     def obstacles(self, part: Part, distance: float) -> list[tuple[Frame, Frame]]:
         """The pairs `ahead` of a part, less rollers and belts."""
-        pairs = self._obstacles.get(part) if distance <= _STRIDE else None
+        pairs = self._obstacles.get(part) if distance <= STRIDE else None
         if pairs is None:
             ahead = self.ahead(self.frames[part], distance)
             pairs = [(frame, other) for frame, other in ahead if not (other.body.joint and other.body.joint.surface)]
-            if distance <= _STRIDE:
+            if distance <= STRIDE:
                 self._obstacles[part] = pairs
         return pairs
 
@@ -85,7 +91,7 @@ class Space:
 
     def near(self, frame: Frame) -> list[Frame]:
         if frame not in self._near:
-            self._near[frame] = self._search(frame, _STRIDE)
+            self._near[frame] = self._search(frame, STRIDE)
         return self._near[frame]
 
     def _search(self, frame: Frame, distance: float) -> list[Frame]:
