@@ -243,16 +243,11 @@ class Assembly(Member):
         for body in self.bodies:
             self._world.moved(body, moved)
 
-    def spin_on(self, angle: float, velocity: float) -> None:
+    def spun(self, angle: float, other_speed: bool) -> None:
         """A roller has turned without Bullet, which keeps it at the old angle with its contact points."""
-        joint = self.root.joint
-        assert joint
-        if angle:
-            self._lead += angle
-            self._world.move_joint(joint, joint.position + angle)
-        if velocity != joint.velocity:
-            joint.velocity = velocity
-            self.put(joint, velocity)
+        self._lead += angle
+        if other_speed and (joint := self.root.joint):
+            self.put(joint, joint.velocity)
 
     def turns_links(self, slowest: float) -> bool:
         return any(j.spec.type == "revolute" and not j.surface and abs(j.velocity) > slowest for j in self.joints)

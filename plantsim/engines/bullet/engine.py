@@ -103,6 +103,8 @@ class BulletEngine(Engine):
             velocity, max_force = 0.0, _JAM
         if assembly.commands[joint] != (velocity, max_force):
             assembly.drive(joint, velocity, max_force)
+            if assembly.gliding:
+                self._cruise.told[joint] = None
             if stir:
                 self._sleep.stir(assembly)
 

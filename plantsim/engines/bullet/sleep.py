@@ -15,8 +15,8 @@ _NEAR = 0.004  # m, on top of what an assembly may cover before the next review
 
 
 class Sleep:
-    def __init__(self, client: int, members: Mapping[int, Member]) -> None:
-        self._client, self._members = client, members
+    def __init__(self, client: int, members: Mapping[int, Member], review_steps: int) -> None:
+        self._client, self._members, self._review_steps = client, members, review_steps
         self._fixtures: dict[Assembly, list[Member]] = {}  # that are near each
         self._near: dict[Assembly, dict[Assembly, None]] = {}  # dicts as sets, to keep the order repeatable
         self._found: dict[Assembly, list[Assembly]] = {}  # the neighbours that each one found itself
@@ -25,6 +25,9 @@ class Sleep:
         self._restless: dict[Assembly, float] = {}  # the reviews that it has left
         self._pinned: dict[Assembly, tuple[BasePose, int]] = {}  # where each came to rest, and how many reviews ago
         self._changed = False
+        self._left_out = 0  # reviews, since the latest
+        self._stirred: set[Assembly] = set()  # since then
+        self._caught_up: set[Assembly] = set()  # those that have looked ahead past the next
         self.awake: dict[Assembly, None] = {}
         self.moving: list[Assembly] = []  # the awake ones that must be read in every step
         self.closely_read: set[Assembly] = set()  # rollers that count among those
@@ -47,6 +50,7 @@ class Sleep:
 
     def stir(self, assembly: Assembly) -> None:
         self._restless[assembly] = _CALM_REVIEWS
+        self._stirred.add(assembly)
         if assembly not in self.awake:
             self._wake([assembly])
 
@@ -80,21 +84,40 @@ class Sleep:
         if self._changed:
             self._settle()
 
-    def review(self, pressed: Collection[Assembly], solved: float, steps_ahead: int) -> None:
+    def review(self, pressed: Collection[Assembly], solved: float) -> None:
         """`solved` is the share of the steps in which a body could have set off by itself. Only those prove it calm.
 
-        Each looks as far ahead as it has come since it last looked, or as it goes in `steps_ahead` if that is more.
+        Each looks as far ahead as it has come since it last looked.
         """
         held = [each for each in self.moving if each.held or each in pressed]
         clamped = {*held, *(other for each in held for other in self._near[each])}
         for assembly in self.awake:
             if assembly.is_roller and not (assembly.treading or assembly in self.closely_read):
                 assembly.read()
-            self._count_calm(assembly, _STILL_IN_JAWS if assembly in clamped else _STILL, solved)
-            if (travel := assembly.travel - self._surveyed[assembly]) > _NEAR / 4:
-                self._survey(assembly, max(travel, assembly.stride * steps_ahead))
+            reviews = solved if assembly in self._stirred or not self._left_out else self._left_out + 1
+            self._count_calm(assembly, _STILL_IN_JAWS if assembly in clamped else _STILL, reviews)
+            if (travel := assembly.travel - self._surveyed[assembly]) > _NEAR / 4 and assembly not in self._caught_up:
+                self._survey(assembly, travel)
+        self._left_out, self._stirred, self._caught_up = 0, set(), set()
         if self._changed:
             self._settle()
+
+    def leave_out_review(self) -> None:
+        """While it is known that nothing sets off by itself, and what each body will meet."""
+        self._left_out += 1
+
+    def catch_up(self) -> None:
+        """After that, before a step is solved: find the neighbours for up to two reviews."""
+        for assembly in self.moving:
+            if assembly.travel - self._surveyed[assembly] > _NEAR / 4:
+                self._survey(assembly, 1.5 * self._review_steps * assembly.stride)
+                self._caught_up.add(assembly)
+        if self._changed:
+            self._settle()
+
+    def has_one_to_rest(self) -> bool:
+        """Whether one that has stopped is waiting for the reviews that let it sleep."""
+        return any(reviews < _CALM_REVIEWS for reviews in self._restless.values())
 
     def review_glide(self) -> bool:
         """Says whether one has come to rest. The glide must then end, and it falls asleep at `survey_anew`."""

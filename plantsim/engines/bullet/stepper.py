@@ -36,7 +36,7 @@ class Stepper:
         self._steps = self._solved = 0  # since the latest review
         members = self._members = dict[int, Member]()
         self.assemblies: dict[Body, Assembly] = {}  # by each of their bodies
-        self.sleep = Sleep(client, members)
+        self.sleep = Sleep(client, members, self._review_steps)
         self._gearing, self._exemptions = Gearing(client, self.assemblies), Exemptions(client)
         self._solver = Solver(client, step, members, scene.shortcuts)
         self._impacts = Impacts(client, self.sleep, step, self._review_steps)
@@ -116,7 +116,7 @@ class Stepper:
             elif self.cruise.skip_review(self._review_steps):
                 self._steps = self._solved = 0
                 return
-            self.cruise.before_solving(may_follow=not linkages.awake)
+            self.cruise.before_solving(not linkages.awake, self.may_glide)
         self._solved += 1
         if self._gearing.trains:
             self._solver.for_gears = max((train.iterations for train in self._gearing.awake()), default=0)
@@ -134,7 +134,7 @@ class Stepper:
         points = self._review() if self._steps == self._review_steps else None
         if self.may_glide and self._shortcuts and (glided or points is not None) and not self.forces.pulls:
             self.glide.attempt()
-        if self._shortcuts and self._steps < self._review_steps - 1 and not self._needs_every_step():
+        if self._shortcuts and self._steps < self._review_steps - 1 and not (self.glide.slides or self._needs_every_step()):
             self.cruise.attempt(points, self._solver.iterations, self.may_glide)
 
     def _needs_every_step(self) -> bool:
@@ -151,7 +151,7 @@ class Stepper:
     def _review(self) -> dict[Assembly, list[Point]]:
         sleep, stability = self.sleep, self._stability
         self.linkages.review()
-        sleep.review(self._pressing.parts, self._solved / self._steps, self.cruise.steps_ahead)
+        sleep.review(self._pressing.parts, self._solved / self._steps)
         self._steps = self._solved = 0
         points = {each: points_on(self._client, each.id) for each in sleep.moving if each.floating}
         sleep.pin(points)

@@ -1,13 +1,15 @@
 """Decides when a step is solved, and when it follows from the one that was."""
 
 from collections.abc import Container, Mapping
+from math import inf
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.long import CLEAR_STEPS, is_steady, lengthen
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
-from plantsim.engines.bullet.cruise.stretch import MOST_IF_STEADY, MOST_STEPS, Setting, Stretch
+from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Setting, Stretch
 from plantsim.engines.bullet.cruise.terms import UnsteadyError
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
@@ -19,15 +21,15 @@ from plantsim.scene.model import Scene
 
 _WORTH = 12  # contact points and rollers; with fewer, solving is as quick
 _GAINFUL = 2  # steps; a shorter stretch costs more to work out than it saves
-# A new grip takes about this many solved steps to reach its strength, as its anchors take up what the solver leaves.
-# Meanwhile a stretch is kept short: to one step for each so many points times iterations.
-_SETTLING, _WORK = 150, 1500
-_LIGHT = 2000  # of those; what stands and takes fewer is solved in full, so that it falls asleep on time
+_SETTLING = 150  # solved steps in which a new grip reaches its strength, as its anchors take up what the solver leaves
+_LIGHT = 2000  # points times iterations; what stands and takes fewer is solved in full, so that it falls asleep on time
 # Only solved steps prove that a body rests, and they are cheapest in a row. So many are spent on a standstill, if
 # what runs on can glide once the parts sleep.
 _TO_REST = 250
 _PATIENCE = 2  # failures, after which it begins to wait
-_PROVEN = 3  # steady stretches in a row, after which one may be long
+_LONG, _BRIEF = 700, 100  # steps; the second while something slides, or waits to fall asleep
+_TRUST = 30  # solved steps for which a steady one vouches for the next steady one
+_SAME_FORCE = 0.05  # m/s² that a drive's change of force would give what it moves
 _LONGEST_WAIT = 10  # solved steps between two attempts, once several have failed
 
 
@@ -45,18 +47,21 @@ class Cruise:
         self.mechanisms: dict[Member, Mechanism] = {}
         self._rollers: dict[Member, Roller] = {}
         moves = Moves(client, world, scene.step)
+        self.told: dict[JointState, None] = {}
         self._setting = Setting(
-            client, scene.step, scene.gravity, moves, members, sleep, felt, self.mechanisms, self._rollers
+            client, scene.step, scene.gravity, moves, members, sleep, felt, self.mechanisms, self._rollers, self.told
         )
         self._stretch: Stretch | None = None
         self._stale = False  # whether old contact points would crowd out the new ones
         self._awake: set[Assembly] = set()  # before the solved step
         self._failures, self._wait = 0.0, 0
         self._joints: dict[JointState, float] = {}  # with their velocities before the solved step
-        self._parts: dict[Assembly, tuple[Vector, float]] = {}  # likewise; it is empty unless an attempt is due
+        self._parts: dict[Assembly, tuple[Vector, float]] = {}  # likewise
         self._longest = MOST_STEPS
-        self._holders = self._settling = 0
-        self._steady = 0  # stretches in a row that were steady to their end
+        self._grips = self._settling = 0
+        self._trust = 0  # solved steps that are left of it
+        self._forces: dict[JointState, float] = {}  # of the drives that moved in the latest, less what inertia took
+        self._due = False  # whether an attempt is
         self._to_rest = _TO_REST  # that are left
         self.skipped = 0  # steps since the start
 
@@ -91,56 +96,58 @@ class Cruise:
         stretch = self._stretch
         if not stretch or self._longest <= MOST_STEPS or stretch.steps + review_steps > self._longest:
             return False
-        if not (stretch.steady and self.skip()):
+        if not (stretch.gaps.stay_open(CLEAR_STEPS * self._setting.step) and self.skip()):
             return False
+        self._sleep.leave_out_review()
         stretch.turn_rollers()  # devices read them once a cycle
+        if len(stretch.drives.live) > len(stretch.moving):
+            stretch.sort()
         return True
-
-    @property
-    def steps_ahead(self) -> int:
-        """For which the next review must find each body's neighbours, if the one after it may be left out."""
-        return MOST_IF_STEADY + 1 if self._steady >= _PROVEN else 0
 
     def end(self) -> None:
         """Before Bullet is asked or told anything but a drive's command."""
-        if self._stretch:
-            self._stale |= self._stretch.finish()
+        if stretch := self._stretch:
             self._stretch = None
+            self._stale |= stretch.finish()
+            if self._longest > MOST_STEPS and stretch.steps:
+                self._sleep.catch_up()
 
-    def before_solving(self, may_follow: bool) -> None:
+    def before_solving(self, may_follow: bool, crowded: bool) -> None:
         """`may_follow` is false if it is known already that no stretch can begin after this step."""
-        steady = self._stretch and self._stretch.steps >= MOST_STEPS and self._stretch.steady
-        self._steady = self._steady + 1 if steady else 0
+        self._trust = max(self._trust - 1, 0)
         self.end()
         if self._stale:
             self._stale = False
             bullet.performCollisionDetection(self._setting.client)
-        sleep, self._parts = self._sleep, {}
+        sleep, self._due = self._sleep, False
         if sleep.awake.keys() != self._awake:
             self._awake, self._failures, self._wait = set(sleep.awake), 0, 0
-        holders = sum(bool(part.holders) for part in self._all_parts)
-        self._settling = _SETTLING if holders > self._holders else max(self._settling - 1, 0)
-        self._holders = holders
-        if self._wait:
-            self._wait -= 1
-        elif may_follow and (parts := [each for each in sleep.moving if each.floating]):
+        grips = sum(holder.movable for part in self._all_parts for holder in part.holders)
+        self._settling = _SETTLING if grips > self._grips else max(self._settling - 1, 0)
+        self._grips = grips
+        if self._wait or self._settling:
+            self._wait = max(self._wait - 1, 0)
+        elif may_follow and ((parts := [each for each in sleep.moving if each.floating]) or crowded):
+            self._due = True
             self._parts = {part: self._setting.moves.speeds(part) for part in parts}
             self._joints = {joint: joint.velocity for each in sleep.moving for joint in each.joints}
 
     def attempt(self, reviewed: Mapping[Assembly, list[Point]] | None, iterations: int, may_glide: bool) -> None:
         """After a solved step. If a review has followed it, that has read the rollers, and the parts' points."""
         setting, sleep = self._setting, self._sleep
-        if not self._parts:
+        if not self._due:
             return
         if sleep.awake.keys() != self._awake:
             woken, self._awake = sleep.awake.keys() - self._awake, set(sleep.awake)
             self._parts = {part: before for part, before in self._parts.items() if part in sleep.awake}
-            if not self._parts or not all(each.is_roller for each in woken):  # those had no share in the solved step
+            if not (sleep.awake and all(each.is_roller for each in woken)):  # those had no share in the solved step
                 return
         try:
             stretch = Stretch(setting, self._joints, self._parts)
         except UnsteadyError:  # that is quickly found, and often soon over
             self._fail(0.25)
+            return
+        if self._trust and any(rider.fades for rider in stretch.riders.values()):  # solving on is the quickest cure
             return
         if not (may_glide and stretch.comes_to_rest()):
             self._to_rest = _TO_REST
@@ -150,24 +157,46 @@ class Cruise:
             return
         points = reviewed or {part: points_on(setting.client, part.id) for part in self._parts}
         rollers = [each for each in sleep.awake if each.is_roller]
-        if (count := sum(map(len, points.values()))) + len(rollers) < _WORTH:
+        if (count := sum(map(len, points.values()))) + len(rollers) < _WORTH and not may_glide:
             self._fail()
             return
-        self._longest = min(max(count * iterations // _WORK, _GAINFUL), MOST_STEPS) if self._settling else MOST_STEPS
+        self._longest = MOST_STEPS
         for roller in () if reviewed else rollers:
             if not roller.treading:
                 roller.read()
-        if count * iterations < _LIGHT and stretch.stands():
+        if count * iterations < _LIGHT and stretch.stands() and not (may_glide and all(p.held for p in points)):
             self._wait = _LONGEST_WAIT
             return
         try:
-            stretch.settle(points, long=bool(reviewed and self.steps_ahead and not self._settling))
+            stretch.settle(points)
+            if not self._lengthen(stretch):
+                stretch.survey()
         except UnsteadyError:
             self._fail()
         else:
+            stretch.begin()
             self._stretch = stretch
-            if not self._settling:
-                self._longest = stretch.longest
+
+    def _lengthen(self, stretch: Stretch) -> bool:
+        """Let it last beyond the next review, if a solved step just before was steady too, with the same forces."""
+        if not is_steady(stretch):
+            return False
+        moving = [drive for drive in stretch.drives.all.values() if drive.moving and not drive.unloaded]
+        before, self._forces = self._forces, {drive.joint: drive.bias for drive in moving}
+        trusted, self._trust = self._trust, _TRUST
+        for drive in moving:
+            change = abs(drive.bias - before.get(drive.joint, inf))
+            trusted = trusted and change * drive.lever < _SAME_FORCE * drive.inertia[drive.joint]
+        if not trusted:
+            return False
+        brief = self._sleep.has_one_to_rest() or any(rider.slides for rider in stretch.riders.values())
+        try:
+            lengthen(stretch, _BRIEF if brief else _LONG)
+        except UnsteadyError:
+            self._trust = 0
+            return False
+        self._longest = _BRIEF if brief else _LONG
+        return True
 
     def _fail(self, weight: float = 1.0) -> None:
         self._failures += weight

@@ -5,7 +5,7 @@ Bullet measures that gap with edges that are rounded by its margin, but lets two
 """
 
 from collections.abc import Callable, Container, Mapping
-from math import hypot, sqrt
+from math import hypot, inf, sqrt
 
 from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly
@@ -17,11 +17,23 @@ from plantsim.geometry.margin import MARGIN
 from plantsim.geometry.transform import Vector
 
 _OVERLAP = 3e-6  # m by which a gap may close past touching
-_GRAZING = 3e-5  # m below a roller's top, or a face's edge, at which a part passes over it, and does not strike it
+GRAZING = 3e-5  # m below a roller's top, or a face's edge, at which a part passes over it, and does not strike it
 _SHALLOW = 0.25  # the sine of the angle at which it may then approach
-_ON_TOP = 0.005  # and that under which it has arrived
 _PARALLEL = 1e-5
 _ROUNDING = 2 * (sqrt(2) - 1) * MARGIN  # m that Bullet finds between two sharp edges that touch
+
+Shapes = Callable[[Member, int], Terms]  # how those of a link move
+
+
+class _Room:
+    """What is left to one joint, backwards and forwards from where it started."""
+
+    __slots__ = ("clear_high", "clear_low", "gone", "high", "low")
+
+    def __init__(self) -> None:
+        self.gone = 0.0
+        self.low = self.clear_low = -inf  # the second is where it may strike something
+        self.high = self.clear_high = inf
 
 
 class Gaps:
@@ -33,18 +45,18 @@ class Gaps:
         speeds: Speeds,
     ) -> None:
         self._client, self._rollers, self._moving, self._speeds = client, rollers, moving, speeds
-        self._widths: list[float] = []
+        self._rooms: dict[JointState, _Room] = {}
+        self._widths: list[float] = []  # of those that several joints change
         self._rates: list[list[tuple[JointState, float]]] = []  # at which each opens, for each joint's speed
-        self._grazes = False  # whether a part is about to run on to a further roller
 
-    def add(self, first: Assembly, second: Member, within: float, shapes: Callable[[Member, int], Terms]) -> None:
-        """`shapes` says how the shapes of a link move."""
+    def add(self, first: Assembly, second: Member, within: float, shapes: Shapes, graze: bool = True) -> None:
+        """`graze` lets a point pass over a roller. That holds for a short way, in which no other point comes nearer."""
         roller = self._rollers.get(second)
         pairs = {
             (link, other): relative(shapes(first, link), shapes(second, other), self._moving)
             for link in first.materials
             for other in second.materials
-            if not (first is second and _in_line(first.body_of(link), first.body_of(other)))
+            if not (first is second and in_line(first.body_of(link), first.body_of(other)))
         }
         if not any(pairs.values()):
             return
@@ -55,34 +67,58 @@ class Gaps:
             if not roller:
                 self._keep(point.distance, terms, point.normal)
                 self._keep_edges_apart(point, terms)
-            elif not self._passes_over(roller, point, terms):
+            elif not (graze and self._passes_over(roller, point, terms)):
                 self._keep(point.distance, terms, point.normal)
 
     def _keep(self, width: float, terms: Terms, normal: Vector) -> None:
-        self._widths.append(max(width, 0.0) + _OVERLAP)
-        self._rates.append([(joint, rate) for joint, way in terms.items() if abs(rate := dot(way, normal)) > _PARALLEL])
+        width = max(width, 0.0) + _OVERLAP
+        rates = [(joint, rate) for joint, way in terms.items() if abs(rate := dot(way, normal)) > _PARALLEL]
+        if len(rates) == 1:
+            self.limit(rates[0][0], -width / rates[0][1], strikes=True)
+        elif rates:
+            self._widths.append(width)
+            self._rates.append(rates)
+
+    def limit(self, joint: JointState, way: float, strikes: bool) -> None:
+        """Let a joint go no further than that signed way. Unless it `strikes` there, it may run right up to it."""
+        room = self._rooms.get(joint) or self._rooms.setdefault(joint, _Room())
+        if way > 0:
+            room.high = min(room.high, way)
+            room.clear_high = min(room.clear_high, way) if strikes else room.clear_high
+        else:
+            room.low = max(room.low, way)
+            room.clear_low = max(room.clear_low, way) if strikes else room.clear_low
 
     def _keep_edges_apart(self, point: Point, terms: Terms) -> None:
         """Rounded edges would ride over a low lip, which stops a sharp one."""
         way = velocity(terms, self._speeds)
         if (closing := -dot(way, point.normal)) > 0:
             cosine, cores = closing / hypot(*way), point.distance + 2 * MARGIN
-            if cores * sqrt(max(1 - cosine**2, 0.0)) < 2 * MARGIN - _GRAZING:
+            if cores * sqrt(max(1 - cosine**2, 0.0)) < 2 * MARGIN - GRAZING:
                 self._keep(cores * cosine - 2 * MARGIN, terms, times(way, -1 / hypot(*way)))
 
     def _passes_over(self, roller: Roller, point: Point, terms: Terms) -> bool:
         way = velocity(terms, self._speeds)
         speed = hypot(*way)
         shallow = len(terms) == 1 and abs(dot(way, point.normal)) < _SHALLOW * speed
-        self._grazes |= shallow and dot(way, point.normal) < -_ON_TOP * speed
-        return shallow and roller.clears(point.at, times(way, 1 / speed), _GRAZING)
+        return shallow and roller.clears(point.at, times(way, 1 / speed), GRAZING)
 
     def stay_open(self, seconds: float) -> bool:
-        """Whether nothing new is touched for so long, at the present speeds."""
-        rates = (sum(rate * self._speeds[joint] for joint, rate in each) for each in self._rates)
-        return not self._grazes and all(w + rate * seconds > 0 for w, rate in zip(self._widths, rates, strict=True))
+        """Whether nothing is struck for so long, at the present speeds."""
+        speeds = self._speeds
+        for joint, room in self._rooms.items():
+            if not room.clear_low < room.gone + speeds[joint] * seconds < room.clear_high:
+                return False
+        for width, rates in zip(self._widths, self._rates, strict=True):
+            if width + seconds * sum(rate * speeds[joint] for joint, rate in rates) <= 0:
+                return False
+        return True
 
     def close(self, speeds: Speeds, seconds: float) -> None:
+        for joint, room in self._rooms.items():
+            room.gone += speeds[joint] * seconds
+            if not room.low <= room.gone <= room.high:
+                raise UnsteadyError("two bodies meet or part")
         widths = self._widths
         for index, rates in enumerate(self._rates):
             for joint, rate in rates:
@@ -91,6 +127,6 @@ class Gaps:
                 raise UnsteadyError("two bodies meet")
 
 
-def _in_line(first: Body, second: Body) -> bool:
+def in_line(first: Body, second: Body) -> bool:
     """Whether one carries the other, so that they do not collide."""
     return first in second.tree() or second in first.tree()

@@ -11,7 +11,7 @@ from plantsim.geometry.transform import Vector
 
 class Moves:
     def __init__(self, client: int, world: World, step: float) -> None:
-        self._client, self._world, self.step = client, world, step
+        self._client, self.world, self.step = client, world, step
 
     def speeds(self, part: Assembly) -> tuple[Vector, float]:
         """Its velocity in Bullet, and about the most that its spin adds to that at any point."""
@@ -26,7 +26,7 @@ class Moves:
             joint.position += velocity * self.step
         elif velocity:
             assembly.travel += abs(velocity) * self.step * joint.lever
-            self._world.move_joint(joint, joint.position + velocity * self.step)
+            self.world.move_joint(joint, joint.position + velocity * self.step)
         joint.velocity, joint.force = velocity, force
         joint.force_sum += force
         joint.force_steps += 1
@@ -36,7 +36,7 @@ class Moves:
             (x, y, z), turn = part.base
             part.base = ((x + way[0], y + way[1], z + way[2]), turn)
             part.travel += moved
-            self._world.moved(part.root, moved)
+            self.world.moved(part.root, moved)
 
     def resume(self, part: Assembly, gained: Vector) -> None:
         """Tell Bullet where a part has been shifted to, and the velocity that it has gained meanwhile."""

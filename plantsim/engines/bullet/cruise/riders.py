@@ -25,12 +25,11 @@ from plantsim.geometry.transform import Vector
 _STUCK = 5e-5  # m/s by which a loose part may differ from what it sticks to; it is also what counts as rest
 _OF_SPEED = 2e-4  # and this share of its speed, for the error in a roller's normal
 _RESERVE = 0.9  # of a contact's friction, up to which it is trusted to stick
-_JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved step
+JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved step
 # An overlap is taken out by a velocity that fades by at most this share in a step. It may wait if so many m are left.
 _FADING, _LEFT = 0.15, 1e-4
 _TREMBLING = 1e-6  # m that a standing part is moved at a time, since each new pose costs the watches on it
-_STEADY = 1e-3  # m/s by which a constant speed may vary
-_EVEN, _GENTLE = 0.15, 10.0  # m/s² likewise for an acceleration, and the most 1/s that it may be of the speed
+_G = 9.81  # m/s²
 _SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
 
 
@@ -50,10 +49,10 @@ class Rider:
         self.first: Vector = (0.0, 0.0, 0.0)  # the velocity of its carrier in the solved step
         self.velocity = self._next = self._told = self.first
         self._owed = self.first  # the way that it has yet to be moved
-        self._gained: Vector | None = None  # velocity, in the latest step
-        self.moving = False
+        self.moving = self.slides = False
         self._carrier: Rider | None = None
         self._spare = 0.0  # N of friction
+        self._spread = 0.0  # m at which that acts from the middle of its contact
         self._ties: list[tuple[Terms, Vector, Vector | None]] = []  # with the normal, and the direction of any slip
 
     def _negligible(self, speed: float, before: float) -> bool:
@@ -79,6 +78,7 @@ class Rider:
             return False
         _, touch, self.terms = max(spares.values(), key=lambda each: each[0])
         self._spare = sum(max(each[0], 0.0) for each in spares.values())
+        self._spread = touch.spread() if self.part.held else 0.0
         self.first = self.velocity = velocity(self.terms, speeds)
         carrier = self._carrier = riders.get(touch.other)
         while carrier:
@@ -94,14 +94,16 @@ class Rider:
         self._told = velocity(self.terms, speeds)
         seen: list[Terms] = []
         for touch in self.touches:
-            if (terms := surface(touch)) is None:
+            if turns := (terms := surface(touch)) is None:
                 self._turn(rollers[touch.other], touch)
-                terms = {}  # the part must keep its way against the ground
-            if (apart := relative(self.terms, terms, moving)) and apart not in seen:
-                seen.append(apart)
+            # Over a free roller the part must keep its way against the ground.
+            if apart := relative(self.terms, terms or {}, moving):
                 slip = velocity(apart, speeds)
                 way = times(slip, 1 / speed) if (speed := hypot(*slip)) > 2 * STANDING else None
-                self._ties.append((apart, touch.normal, way))
+                self.slides |= bool(way) and not turns
+                if apart not in seen:
+                    seen.append(apart)
+                    self._ties.append((apart, touch.normal, way))
         self._check_ties(speeds)
 
     def _turn(self, roller: Roller, touch: Touch) -> None:
@@ -125,20 +127,28 @@ class Rider:
 
     @property
     def steady(self) -> bool:
-        """Whether it rests firmly on its carrier, and keeps the speed or the gentle acceleration of the solved step."""
-        if not self._spare or dist(self.first, self.measured) + self._turning >= self._slack:
-            return False
-        if dist(self.velocity, self.first) < _STEADY or self._gained is None:
-            return True
-        now = times(self._gained, 1 / self._step)
-        return dist(now, self.acceleration) < _EVEN and hypot(*now) < _GENTLE * hypot(*self.first)
+        """Whether it sticks to its carrier with friction to spare, and nothing is left to fade."""
+        return self._spare > 0 and dist(self.first, self.measured) + self._turning < self._slack
+
+    @property
+    def fades(self) -> bool:
+        """Whether it still turns a little, as it comes out of an overlap."""
+        return self._turning >= self._slack
+
+    @property
+    def leverage(self) -> float:
+        """The m by which its weight could shift before jaws that hold it would let it turn."""
+        return self._spare * self._spread / (self._burden * _G) if self.part.held else 0.0
+
+    def depends_on(self, joints: set[JointState]) -> bool:
+        return not joints.isdisjoint(self.terms) or bool(self._ties)
 
     def check(self, speeds: Speeds) -> None:
         """That it can follow the speeds of the next step."""
         new = self._next = velocity(self.terms, speeds)
         if self.moving and dist(new, self._told) > self._slack:
             change = dist(times(minus(new, self.velocity), 1 / self._step), self.acceleration)
-            if change > _JOLT or change * self._burden > self._spare:
+            if change > JOLT or change * self._burden > self._spare:
                 raise UnsteadyError("a part's acceleration changes")
         self._check_ties(speeds)
 
@@ -153,7 +163,7 @@ class Rider:
                 raise UnsteadyError("a sliding contact opens, closes or turns")
 
     def advance(self) -> None:
-        self._gained, self.velocity = minus(self._next, self.velocity), self._next
+        self.velocity = self._next
         (x, y, z), (u, v, w), seconds = self._owed, self._next, self._step
         self._owed = (x + u * seconds, y + v * seconds, z + w * seconds)
         if self.moving or hypot(*self._owed) > _TREMBLING:
@@ -165,6 +175,7 @@ class Rider:
         if self.terms:
             self._moves.shift(self.part, self._owed)
             self._moves.resume(self.part, minus(self.velocity, self.first))
+            self.part.stride = max(self.part.stride, hypot(*self.velocity) * self._step)
 
 
 Surface = Callable[[Touch], Terms | None]  # how the other body moves there; None if that follows from the part

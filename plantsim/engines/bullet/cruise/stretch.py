@@ -6,20 +6,20 @@ from math import hypot
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.drives import Drive, Drives
 from plantsim.engines.bullet.cruise.gaps import Gaps
-from plantsim.engines.bullet.cruise.mechanisms import Drive, Mechanism
+from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.riders import Rider
-from plantsim.engines.bullet.cruise.rollers import Roller
-from plantsim.engines.bullet.cruise.support import is_well_borne, keeps_touching
-from plantsim.engines.bullet.cruise.terms import STANDING, Terms, UnsteadyError, relative, times
+from plantsim.engines.bullet.cruise.rollers import Bank, Roller, straighten
+from plantsim.engines.bullet.cruise.terms import STANDING, Terms, UnsteadyError, times
 from plantsim.engines.bullet.cruise.touches import Touch, touches_of
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, points_on
 from plantsim.engines.bullet.sleep import Sleep
 from plantsim.geometry.transform import Vector
 
-MOST_STEPS, MOST_IF_STEADY = 9, 29
+MOST_STEPS = 9  # of a short one
 _FASTER, _FURTHER = 1.2, 2e-4  # the factor and the m by which a body may exceed the way that its speed gives
 _AT_REST = (0.0, 0.0, 0.0)
 
@@ -37,6 +37,7 @@ class Setting:
     felt: Container[Member]  # those whose contacts a sensor reads
     mechanisms: Mapping[Member, Mechanism]
     rollers: Mapping[Member, Roller]
+    told: dict[JointState, None]  # those that have a new command, of which Bullet has not heard
 
 
 class Stretch:
@@ -46,8 +47,8 @@ class Stretch:
         self, setting: Setting, joints: Mapping[JointState, float], parts: Mapping[Assembly, tuple[Vector, float]]
     ) -> None:
         """With the velocities that they had before the solved step."""
-        self._setting, self._before, self.steps = setting, joints, 0
-        self._drives: dict[JointState, Drive] = {}
+        self.setting, self._before, self.steps = setting, joints, 0
+        self.drives = Drives()
         for assembly in setting.sleep.moving:
             if assembly in setting.felt or assembly in setting.sleep.closely_read:
                 raise UnsteadyError("a sensor feels a body, or an axis turns a roller")
@@ -55,19 +56,24 @@ class Stretch:
                 raise UnsteadyError("a part has joints")
             if assembly in setting.mechanisms:
                 self._add_drives(assembly, joints)
-        self._riders: dict[Member, Rider] = {part: Rider(part, each, setting.moves) for part, each in parts.items()}
-        self._rollers = {each: setting.rollers[each] for each in setting.sleep.awake if each.is_roller}
-        self.longest = MOST_STEPS
-        self._caught_up = 0  # the steps by which the rollers have been turned
+        self.riders: dict[Member, Rider] = {part: Rider(part, each, setting.moves) for part, each in parts.items()}
+        self.rollers = {each: setting.rollers[each] for each in setting.sleep.awake if each.is_roller}
+        self.banks: dict[JointState, Bank] = {}  # by each of their rollers
+        self.speeds: dict[JointState, float] = {}
+        self.moving: set[JointState] = set()
+        self.gaps = Gaps(setting.client, setting.rollers, self.moving, self.speeds)
+        self._unlike: list[Bank] = []  # each of them once
+        self._free: list[Roller] = []  # the rollers that are in none
+        self._caught_up = 0  # the steps by which those have been turned
         self._part_speeds: dict[Rider, Vector] = {}  # at that time
-        self._speeds: dict[JointState, float] = {}
         self._boarded: dict[Member, Rider] = {}
-        self._moving: set[JointState] = set()
+        self._carried: list[Rider] = []  # those that something may move
         self._ends: list[tuple[Assembly, float]] = []  # the travel up to which each one's neighbours are known
-        self._gaps = Gaps(setting.client, setting.rollers, self._moving, self._speeds)
+        self._unheard: dict[JointState, None] = {}  # by Bullet
+        self._assemblies: list[Assembly] = []
 
     def _add_drives(self, assembly: Assembly, before: Mapping[JointState, float]) -> None:
-        setting = self._setting
+        setting = self.setting
         mechanism, near = setting.mechanisms[assembly], setting.sleep.around(assembly)
         if not mechanism.linear or (mechanism.turns and (near or mechanism.branches)) or assembly.jammed:
             raise UnsteadyError("a mechanism's forces are not known")
@@ -75,7 +81,7 @@ class Stretch:
             if not other.floating and any(p.pressure > 0 for p in points_on(setting.client, assembly.id, other.id)):
                 raise UnsteadyError("two nodes of the machine press on each other")
         for joint in assembly.joints:
-            drive = self._drives[joint] = Drive(assembly, joint, before[joint], setting.step)
+            drive = self.drives.all[joint] = Drive(assembly, joint, before[joint], setting.step)
             drive.must_stand = not drive.moving and bool(near or mechanism.branches)
             if not (drive.obeys or drive.stalled):
                 limits = joint.spec.limits
@@ -90,82 +96,73 @@ class Stretch:
 
     def stands(self) -> bool:
         """Whether no drive moves."""
-        turning = (each.assembly.commands[each.joint][0] for each in self._rollers.values())
-        return not (any(drive.moving for drive in self._drives.values()) or any(turning))
+        turning = (each.assembly.commands[each.joint][0] for each in self.rollers.values())
+        return not (any(drive.moving for drive in self.drives.all.values()) or any(turning))
 
     def comes_to_rest(self) -> bool:
-        """Whether all parts stand, but one of them, or what holds them, is not yet known to rest."""
-        sleep = self._setting.sleep
-        if any(hypot(*rider.measured) > STANDING for rider in self._riders.values()):
+        """Whether all parts stand, but one that no jaw holds, or what it lies on, is not yet known to rest."""
+        sleep, riders = self.setting.sleep, self.riders.values()
+        if any(hypot(*rider.measured) > STANDING for rider in riders) or all(rider.part.held for rider in riders):
             return False
-        running = {drive.assembly for drive in self._drives.values() if drive.moving}
+        running = {drive.assembly for drive in self.drives.all.values() if drive.moving}
         return any(
             sleep.is_restless(each) and each not in running and not each.is_roller and sleep.around(each)
             for each in sleep.moving
         )
 
-    def settle(self, points: Mapping[Assembly, list[Point]], long: bool) -> None:
-        """Work out from the solved step what moves with what, and if asked, whether the stretch may be a long one."""
-        setting, speeds = self._setting, self._speeds
-        for joint, drive in self._drives.items():
+    def settle(self, points: Mapping[Assembly, list[Point]]) -> None:
+        """Work out from the solved step what moves with what."""
+        setting, speeds = self.setting, self.speeds
+        for joint, drive in self.drives.all.items():
             speeds[joint] = 0.0 if drive.stalled else joint.velocity
             if drive.moving:
-                self._moving.add(joint)
-        for roller in self._rollers.values():
-            roller.start()
-            speeds[roller.joint] = roller.command[0]
-            if roller.obeys and abs(roller.command[0]) * roller.radius > STANDING:
-                self._moving.add(roller.joint)
+                self.moving.add(joint)
+        self._sort_rollers()
         for part, own in points.items():
-            touches = self._riders[part].touches = touches_of(part, own, setting.members)
-            for other in (touch.other for touch in touches):
+            touches = self.riders[part].touches = touches_of(part, own, setting.members)
+            on_banks: dict[Bank, list[tuple[Touch, Roller]]] = {}
+            for touch in touches:
+                other = touch.other
                 if other in setting.felt or (isinstance(other, Assembly) and other not in setting.sleep.awake):
                     raise UnsteadyError("a part touches what a sensor feels, or what has not yet been woken")
+                if bank := self.bank_of(other):
+                    touch.grip = min(touch.grip, bank.command[1] / bank.radius)
+                    on_banks.setdefault(bank, []).append((touch, setting.rollers[other]))
+            for each in on_banks.values():
+                straighten(each)
         self._board()
-        speeds.update({joint: drive.told for joint, drive in self._drives.items() if drive.obeys})
-        for rider in self._riders.values():
-            rider.tie(self._surface, setting.rollers, self._moving, speeds)
+        speeds.update({joint: drive.told for joint, drive in self.drives.all.items() if drive.obeys})
+        for rider in self.riders.values():
+            rider.tie(self._surface, setting.rollers, self.moving, speeds)
         self._weigh()
-        long = long and self.steady
-        known = self._survey(MOST_IF_STEADY if long else MOST_STEPS)
-        seconds = _FASTER * MOST_IF_STEADY * setting.step
-        clear = long and known and self._gaps.stay_open(seconds)
-        if clear and all(self._stays_borne(rider, seconds) for rider in self._riders.values()):
-            self.longest = MOST_IF_STEADY
 
-    @property
-    def steady(self) -> bool:
-        """Whether something moves, and parts and rollers go on steadily. A part that stands must be at rest."""
-        riders, rollers = self._riders.values(), self._rollers.values()
-        if any(not each.moving and self._setting.sleep.is_restless(each.part) for each in riders):
-            return False
-        if any(drive.speeds_up for drive in self._drives.values()):
-            return False
-        return bool(self._moving) and all(each.steady for each in riders) and all(each.steady for each in rollers)
+    def bank_of(self, member: Member) -> Bank | None:
+        roller = self.setting.rollers.get(member)
+        return self.banks.get(roller.joint) if roller else None
 
-    def _stays_borne(self, rider: Rider, seconds: float) -> bool:
-        passed = []
-        for touch in rider.touches:
-            terms = self._shapes(touch.other, touch.other_link)
-            if relative(rider.terms, terms, self._moving):
-                if not self._moving.isdisjoint(terms):
-                    return False
-                passed.append(touch)
-        part, way, setting = rider.part, times(rider.first, seconds), self._setting
-        return not passed or (
-            is_well_borne(part, rider.touches, way, setting.gravity, rider.acceleration)
-            and keeps_touching(setting.client, part, passed, way)
-        )
+    def _sort_rollers(self) -> None:
+        banks: dict[object, Bank] = {}
+        for roller in self.rollers.values():
+            roller.start()
+            if not roller.obeys:
+                self._free.append(roller)
+                continue
+            if (bank := banks.get(kind := (roller.command, roller.radius, roller.axis))) is None:
+                bank = banks[kind] = Bank(roller, self.setting.step)
+                self.speeds[bank.joint] = roller.command[0]
+                if abs(roller.command[0]) * roller.radius > STANDING:
+                    self.moving.add(bank.joint)
+            bank.add(roller)
+            self.banks[roller.joint] = bank
+        self._unlike = list(banks.values())
 
     def _board(self) -> None:
         """A part that lies on another must wait until that has found its carrier."""
-        waiting = list(self._riders.values())
-        before = self._speeds | {
-            joint: self._before[joint] for joint, drive in self._drives.items() if not drive.stalled
-        }
+        waiting = list(self.riders.values())
+        before = self.speeds | {j: self._before[j] for j, drive in self.drives.all.items() if not drive.stalled}
         while waiting:
             for rider in waiting:
-                if rider.board(self._surface, self._boarded, self._speeds, before):
+                if rider.board(self._surface, self._boarded, self.speeds, before):
                     self._boarded[rider.part] = rider
             if len(left := [rider for rider in waiting if rider.part not in self._boarded]) == len(waiting):
                 raise UnsteadyError("a part sticks to nothing")
@@ -173,32 +170,29 @@ class Stretch:
 
     def _surface(self, touch: Touch) -> Terms | None:
         other = touch.other
-        if roller := self._setting.rollers.get(other):
-            if not roller.obeys:
-                return None
-            touch.grip = min(touch.grip, roller.command[1] / roller.radius)
-            return {roller.joint: times(roller.tangent_at(touch.at, touch.normal), roller.radius)}
+        if roller := self.setting.rollers.get(other):
+            return {self.banks[roller.joint].joint: times(touch.tangent, roller.radius)} if roller.obeys else None
         if other.floating:
             return self._boarded[other].terms if other in self._boarded else None
-        mechanism = self._setting.mechanisms.get(other)
+        mechanism = self.setting.mechanisms.get(other)
         return mechanism.terms[touch.body] if mechanism else {}
 
-    def _shapes(self, member: Member, link: int) -> Terms:
+    def shapes(self, member: Member, link: int) -> Terms:
         if member.floating:
-            return self._riders[member].terms
-        mechanism = self._setting.mechanisms.get(member)
+            return self.riders[member].terms if member in self.riders else {}
+        mechanism = self.setting.mechanisms.get(member)
         terms = mechanism.terms[member.body_of(link)] if mechanism else {}
         return {joint: way for joint, way in terms.items() if not joint.spec.endless}
 
     def _weigh(self) -> None:
         """Split each drive's force into what its acceleration took, and the rest."""
-        drives = self._drives
+        drives = self.drives.all
         for joint, drive in drives.items():
             if not drive.stalled:
-                own = self._setting.mechanisms[drive.assembly].inertia[joint]
+                own = self.setting.mechanisms[drive.assembly].inertia[joint]
                 drive.bias -= sum(inertia * drives[other].acceleration for other, inertia in own.items())
                 drive.inertia = {other: inertia for other, inertia in own.items() if not drives[other].stalled}
-        for rider in self._riders.values():
+        for rider in self.riders.values():
             ways = {joint: way for joint, way in rider.terms.items() if joint in drives and not drives[joint].stalled}
             for joint, way in ways.items():
                 drive = drives[joint]
@@ -206,16 +200,17 @@ class Stretch:
                 for other, along in ways.items():
                     drive.inertia[other] = drive.inertia.get(other, 0.0) + rider.momentum(way, along)
 
-    def _survey(self, steps: int) -> bool:
-        """Says whether each body's neighbours are known for that many steps."""
-        setting, speeds, known = self._setting, dict[Member, float](), True
-        for joint, drive in self._drives.items():
+    def survey(self) -> None:
+        """For a short one: the gaps to each body's neighbours."""
+        setting, speeds = self.setting, dict[Member, float]()
+        self.gaps = Gaps(setting.client, setting.rollers, self.moving, self.speeds)
+        for joint, drive in self.drives.all.items():
             if drive.moving and not joint.spec.endless:
                 speeds[drive.assembly] = speeds.get(drive.assembly, 0.0) + drive.top_speed
-        for part, rider in self._riders.items():
+        for part, rider in self.riders.items():
             if rider.moving:
                 speeds[part] = sum(map(abs, rider.first))
-        ways = {each: _FASTER * speed * steps * setting.step + _FURTHER for each, speed in speeds.items()}
+        ways = {each: _FASTER * speed * MOST_STEPS * setting.step + _FURTHER for each, speed in speeds.items()}
         done: set[Member] = set()
         for assembly in setting.sleep.moving:
             if assembly.is_roller or not assembly.materials:
@@ -225,48 +220,79 @@ class Stretch:
                 near, mechanism = setting.sleep.around(assembly), setting.mechanisms.get(assembly)
                 for other in (*near, assembly) if mechanism and mechanism.branches else near:
                     if other not in done and other not in assembly.mounts:
-                        self._gaps.add(assembly, other, way + ways.get(other, 0.0), self._shapes)
+                        self.gaps.add(assembly, other, way + ways.get(other, 0.0), self.shapes)
                 done.add(assembly)
-                known = known and assembly.travel + way <= end
                 end = min(end, assembly.travel + way)
             self._ends.append((assembly, end))
-        return known
+
+    def begin(self) -> None:
+        self.setting.told.clear()
+        self._assemblies = list(self.setting.sleep.awake)
+        for assembly in self._assemblies:
+            assembly.gliding = True
+
+    def sort(self, told: list[Drive] | None = None) -> None:
+        """Find out what needs looking after in each step."""
+        self.drives.sort(told or ())
+        self.speeds.update(dict.fromkeys(self.drives.dormant, 0.0))
+        live = self.moving.union(drive.joint for drive in self.drives.live)
+        self._carried = [rider for rider in self.riders.values() if rider.depends_on(live)]
 
     def step(self) -> None:
         """Raises UnsteadyError before it has moved anything."""
-        speeds, seconds, drives = self._speeds, self._setting.step, self._drives.values()
+        speeds, moves = self.speeds, self.setting.moves
+        banks = self._heed() if self.setting.told or not self.steps else ()
+        drives = self.drives.live
         for drive in drives:
             speeds[drive.joint] = drive.next_speed()
-        told = [each for each in self._rollers.values() if each.assembly.commands[each.joint] is not each.command]
-        for roller in told:
-            if roller.joint not in self._moving and self._setting.sleep.around(roller.assembly):
-                raise UnsteadyError("a drive sets off")
-            speeds[roller.joint] = roller.next_speed()
         for drive in drives:
             if not drive.stalled:
                 drive.weigh(speeds)
-        for rider in self._riders.values():
+        for rider in self._carried:
             rider.check(speeds)
-        self._gaps.close(speeds, seconds)
+        self.gaps.close(speeds, moves.step)
         for assembly, end in self._ends:
             if assembly.travel + assembly.stride > end:
                 raise UnsteadyError("a body goes further than was foreseen")
 
         for drive in drives:
-            self._setting.moves.run(drive.assembly, drive.joint, speeds[drive.joint], drive.force)
-        for roller in told:
-            roller.obey(self.steps - self._caught_up)
-        for rider in self._riders.values():
+            moves.run(drive.assembly, drive.joint, speeds[drive.joint], drive.force)
+        self.drives.hold(1)
+        for bank in banks:
+            bank.obey(speeds[bank.joint], self.steps)
+        for rider in self._carried:
             rider.advance()
         self.steps += 1
 
+    def _heed(self) -> set[Bank]:
+        """The new commands. Returns the banks that have one."""
+        told, drives, banks = self.setting.told, self.drives, set[Bank]()
+        self._unheard |= told
+        if not self.steps or not told.keys().isdisjoint(drives.dormant):
+            self.sort([drives.all[joint] for joint in told if joint in drives.all])
+        for joint in told:
+            if joint in self.banks:
+                banks.add(self.banks[joint])
+            elif joint not in drives.all:
+                raise UnsteadyError("a roller may not follow its command")
+        told.clear()
+        for bank in banks:
+            if bank.joint not in self.moving:
+                raise UnsteadyError("a drive sets off")
+            self.speeds[bank.joint] = bank.next_speed()
+        return banks
+
     def turn_rollers(self) -> None:
-        turned: dict[Roller, tuple[Vector, Vector]] = {}
-        for rider in self._riders.values():
-            turned |= dict.fromkeys(rider.rollers, (self._part_speeds.get(rider, rider.first), rider.velocity))
-            self._part_speeds[rider] = rider.velocity
-        for roller in self._rollers.values():
-            roller.catch_up(self.steps - self._caught_up, *turned.get(roller, (_AT_REST, _AT_REST)))
+        world, steps = self.setting.moves.world, self.steps - self._caught_up
+        for bank in self._unlike:
+            bank.catch_up(world, self.steps)
+        if self._free:
+            turned: dict[Roller, tuple[Vector, Vector]] = {}
+            for rider in self.riders.values():
+                turned |= dict.fromkeys(rider.rollers, (self._part_speeds.get(rider, rider.first), rider.velocity))
+                self._part_speeds[rider] = rider.velocity
+            for roller in self._free:
+                roller.catch_up(world, steps, *turned.get(roller, (_AT_REST, _AT_REST)))
         self._caught_up = self.steps
 
     def finish(self) -> bool:
@@ -274,12 +300,23 @@ class Stretch:
 
         Between two single shapes it drops the points that are out of date only after they have displaced new ones.
         """
+        told = self._unheard | self.setting.told
+        for assembly in self._assemblies:
+            assembly.gliding = False
+            for joint in assembly.joints:
+                if joint in told:
+                    assembly.drive(joint, *assembly.commands[joint])
         if not self.steps:
             return False
-        for joint, drive in self._drives.items():
+        for joint, drive in self.drives.all.items():
             drive.assembly.put(joint, joint.velocity)
-        for rider in self._riders.values():
+        for assembly in {drive.assembly for drive in self.drives.live}:
+            stride = sum(abs(joint.velocity) * joint.lever for joint in assembly.joints) * self.setting.step
+            assembly.stride = max(assembly.stride, stride)
+        for rider in self.riders.values():
             rider.finish()
         self.turn_rollers()
-        moved = (rider.part.root for rider in self._riders.values() if rider.moving)
+        for roller in self.rollers.values():
+            roller.finish()
+        moved = (rider.part.root for rider in self.riders.values() if rider.moving)
         return any(sum(len(frame.shapes) for frame in part.frames) == 1 for part in moved)

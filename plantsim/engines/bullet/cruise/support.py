@@ -1,39 +1,89 @@
-"""Whether a part will still lie on the same supports further on, and well within them."""
+"""How far a part can go while it lies on the same supports, and well within them."""
 
 from collections.abc import Sequence
-from math import hypot
+from math import hypot, inf
+from typing import Self
 
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.cruise.terms import dot, minus
+from plantsim.engines.bullet.cruise.terms import cross, dot, times
 from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.bullet.library import bullet
 from plantsim.geometry.transform import Vector
 
 _TOUCHING = 3e-5  # m
+_SAME_DEPTH = 5e-6  # m by which it may come to lie deeper in a support, or higher
 _UPWARDS = 0.9  # the cosine of the slope up to which a face counts as a support
+_WITHIN = 1e-3  # m by which its weight must stay inside its supports
+_RESOLUTION = 0.002  # m
 
 
-def is_well_borne(part: Assembly, touches: Sequence[Touch], way: Vector, gravity: Vector, acceleration: Vector) -> bool:
-    """Whether it has supports at over twice that way before the line of its weight and inertia, and as far behind."""
-    (x, y, z), steepest = part.base[0], -_UPWARDS * hypot(*gravity)
-    bearing = (point for touch in touches if dot(touch.normal, gravity) < steepest for point in touch.points)
-    down = minus(gravity, acceleration)
-    if (fall := dot(down, gravity)) <= 0:
-        return False
-    lean = dot(down, way) / fall
-    ahead = [dot(arm, way) - lean * dot(arm, gravity) for arm in (minus(point.at, (x, y, z)) for point in bearing)]
-    return bool(ahead) and min(max(ahead), -min(ahead)) > 2 * dot(way, way)
+def borne_for(part: Assembly, touches: Sequence[Touch], way: Vector, gravity: Vector, acceleration: float) -> float:
+    """The m that it can go along a unit vector without tipping, at up to that acceleration either way; or 0.
+
+    It needs supports on its left and on its right, both before and behind the line of its weight and inertia.
+    """
+    if not (weight := hypot(*gravity)):
+        return 0.0
+    up = times(gravity, -1 / weight)
+    left = cross(up, way)
+    if (level := hypot(*left)) < _UPWARDS:  # it is lifted or lowered
+        left = cross(up, (1.0, 0.0, 0.0) if abs(up[0]) < _UPWARDS else (0.0, 1.0, 0.0))
+        level = hypot(*left)
+    left = times(left, 1 / level)
+    forwards, centre = cross(left, up), part.base[0]
+    ahead, behind = [-inf, -inf], [-inf, -inf]
+    for touch in touches:
+        if dot(touch.normal, up) > _UPWARDS:
+            for point in touch.corners:
+                x, y, z = point.at
+                arm = (x - centre[0], y - centre[1], z - centre[2])
+                if point.distance < _TOUCHING and abs(aside := dot(arm, left)) > _WITHIN:
+                    side, along, lean = aside > 0, dot(arm, forwards), abs(dot(arm, up)) * acceleration / weight
+                    ahead[side], behind[side] = max(ahead[side], along - lean), max(behind[side], -along - lean)
+    return max(min(ahead) - _WITHIN, 0.0) if min(behind) > _WITHIN else 0.0
 
 
-def keeps_touching(client: int, part: Assembly, touches: Sequence[Touch], way: Vector) -> bool:
-    """With bodies that stand. Convex shapes that touch at both ends of a straight way do so all along it."""
-    ((x, y, z), turn), motion = part.base, bullet.getBaseVelocity(part.id, client)
-    bullet.resetBasePositionAndOrientation(part.id, (x + way[0], y + way[1], z + way[2]), turn, client)
-    links = {(touch.other.id, touch.other_link) for touch in touches}
-    kept = all(
-        bullet.getClosestPoints(part.id, other, _TOUCHING, linkIndexB=link, physicsClientId=client)
-        for other, link in links
-    )
-    bullet.resetBasePositionAndOrientation(part.id, *part.base, client)
-    bullet.resetBaseVelocity(part.id, *motion, client)
-    return kept
+class Probe:
+    """Puts a part further along a unit vector, to see whether it touches bodies that stand as it does now.
+
+    Convex shapes that touch at both ends of a straight way do so all along it. It is put back before any step.
+    """
+
+    def __init__(self, client: int, part: Assembly, way: Vector) -> None:
+        self._client, self._part, self._way = client, part, way
+
+    def __enter__(self) -> Self:
+        self._motion = bullet.getBaseVelocity(self._part.id, self._client)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._put(0.0)
+        bullet.resetBaseVelocity(self._part.id, *self._motion, self._client)
+
+    def kept(self, touches: Sequence[Touch], far: float) -> list[Touch]:
+        self._put(far)
+        return [touch for touch in touches if self._keeps(touch)]
+
+    def keeps_all(self, touches: Sequence[Touch], most: float) -> float:
+        """For so many m, up to `most`."""
+        self._put(most)
+        for touch in sorted(touches, key=lambda touch: dot(touch.at, self._way)):  # the last is left first
+            if most and not self._keeps(touch):
+                kept, lost = 0.0, most
+                while lost - kept > _RESOLUTION:
+                    self._put(middle := (kept + lost) / 2)
+                    kept, lost = (middle, lost) if self._keeps(touch) else (kept, middle)
+                self._put(most := kept)
+        return most
+
+    def _put(self, far: float) -> None:
+        ((x, y, z), turn), (u, v, w) = self._part.base, times(self._way, far)
+        bullet.resetBasePositionAndOrientation(self._part.id, (x + u, y + v, z + w), turn, self._client)
+
+    def _keeps(self, touch: Touch) -> bool:
+        link = touch.points[0].link
+        found = bullet.getClosestPoints(
+            self._part.id, touch.other.id, _TOUCHING, link, touch.other_link, physicsClientId=self._client
+        )
+        depth = min(point.distance for point in touch.points)
+        return bool(found) and abs(min(point[8] for point in found) - depth) < _SAME_DEPTH

@@ -1,0 +1,94 @@
+"""Whether a stretch may last beyond the next review, and how far each joint may go in it."""
+
+from math import copysign, hypot, inf
+
+from plantsim.engines.bodies import JointState
+from plantsim.engines.bullet.cruise.outlook import BACK, Outlook
+from plantsim.engines.bullet.cruise.riders import JOLT, Rider
+from plantsim.engines.bullet.cruise.rollers import Bank
+from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Stretch
+from plantsim.engines.bullet.cruise.support import Probe, borne_for
+from plantsim.engines.bullet.cruise.terms import UnsteadyError, relative, times
+from plantsim.engines.bullet.member import Member
+
+CLEAR_STEPS = 30  # for which nothing may be about to strike, so that the reviews see it coming
+_FASTER, _GAINING = 1.2, 0.5  # the factor of its speed and the m/s² with which a joint's way is reckoned
+_FURTHEST = 0.8  # m
+_SLIDING = 0.05  # m; what drags on a part changes as its weight shifts
+_FIRM = 0.02  # m of `leverage`, from which jaws keep a part at rest
+
+
+def is_steady(stretch: Stretch) -> bool:
+    """Whether all parts stick firmly, those that stand are at rest, and no roller is being brought up to speed."""
+    sleep = stretch.setting.sleep
+    for rider in stretch.riders.values():
+        if not rider.steady or (not rider.moving and sleep.is_restless(rider.part) and rider.leverage < _FIRM):
+            return False
+    return all(roller.steady for roller in stretch.rollers.values())
+
+
+def lengthen(stretch: Stretch, steps: int) -> None:
+    """Find what would end it within so many steps. Raises UnsteadyError if it must be a short one."""
+    setting, gaps = stretch.setting, stretch.gaps
+    seconds = (steps + CLEAR_STEPS) * setting.step
+    ways, swings = dict[JointState, float](), dict[Member, float]()
+    for joint in (each for each in stretch.speeds if each in stretch.moving):
+        speed, lever = stretch.speeds[joint], joint.surface or joint.lever or 1.0
+        drive = stretch.drives.all.get(joint)
+        gaining = max(abs(drive.acceleration) * lever if drive else 0.0, _GAINING)
+        way = min((_FASTER * abs(speed) * lever + gaining * seconds / 2) * seconds, _FURTHEST)
+        ways[joint] = copysign(way / lever, speed)
+        if drive and joint.spec.type == "revolute" and joint in setting.mechanisms[drive.assembly].solid:
+            swings[drive.assembly] = way
+    conveyors: dict[Member, Bank] = {}
+    for rider in stretch.riders.values():
+        if rider.moving:
+            _keep_borne(stretch, rider, ways, conveyors)
+    Outlook(setting.client, setting.members, setting.rollers, stretch.shapes, ways, gaps).survey(
+        (each for each in setting.sleep.moving if not each.is_roller), swings, conveyors
+    )
+    carrying = {joint for rider in stretch.riders.values() for joint in rider.terms}
+    for joint in stretch.speeds:
+        drive = stretch.drives.all.get(joint)
+        if joint in carrying or (drive and joint in setting.mechanisms[drive.assembly].solid):
+            back = BACK / (joint.surface or joint.lever or 1.0)
+            way = ways.get(joint, back)
+            gaps.limit(joint, way, strikes=False)
+            gaps.limit(joint, -copysign(back, way), strikes=False)
+    if not gaps.stay_open(CLEAR_STEPS * setting.step):
+        raise UnsteadyError("two bodies are about to meet")
+
+
+def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float], conveyors: dict[Member, Bank]) -> None:
+    """Limit the way of a part that moves to that on which it stays borne as it is.
+
+    One that lies on a bank of rollers alone may change from one of those to the next. It is noted in `conveyors`.
+    """
+    setting, part, passed = stretch.setting, rider.part, []
+    own = relative(rider.terms, {}, ways)
+    for touch in rider.touches:
+        terms = stretch.shapes(touch.other, touch.other_link)
+        if relative(own, terms, ways):
+            if not ways.keys().isdisjoint(terms) or len(own) > 1 or not (touch.straight or part.held):
+                raise UnsteadyError("a part passes over something, and not straight")
+            passed.append(touch)
+    most = hypot(*rider.acceleration) + JOLT
+    for joint, way in own.items():
+        rate = copysign(hypot(*way), ways[joint])
+        forwards = times(way, 1 / rate)
+        far = max(borne_for(part, rider.touches, forwards, setting.gravity, most), rider.leverage / 2)
+        if far < _FIRM / 2:
+            raise UnsteadyError("a part may tip")
+        if not (passed or rider.slides):
+            continue
+        far = min(far, ways[joint] * rate, _SLIDING if rider.slides else inf)
+        with Probe(setting.client, part, forwards) as probe:
+            bank = stretch.banks.get(joint)
+            conveyed = bank and all(stretch.bank_of(touch.other) is bank for touch in rider.touches)
+            if not (conveyed and borne_for(part, probe.kept(passed, far), forwards, setting.gravity, most) >= far):
+                far = probe.keeps_all(passed, far)
+            elif bank:
+                conveyors[part] = bank
+        if far < 2 * BACK + abs(stretch.speeds[joint] * rate) * MOST_STEPS * setting.step:
+            raise UnsteadyError("a part is about to leave a support")
+        stretch.gaps.limit(joint, far / rate, strikes=False)
