@@ -134,7 +134,11 @@ class Stepper:
         points = self._review() if self._steps == self._review_steps else None
         if self.may_glide and self._shortcuts and (glided or points is not None) and not self.forces.pulls:
             self.glide.attempt()
-        if self._shortcuts and self._steps < self._review_steps - 1 and not (self.glide.slides or self._needs_every_step()):
+        if (
+            self._shortcuts
+            and self._steps < self._review_steps - 1
+            and not (self.glide.slides or self._needs_every_step())
+        ):
             self.cruise.attempt(points, self._solver.iterations, self.may_glide)
 
     def _needs_every_step(self) -> bool:

@@ -149,12 +149,6 @@ class Cruise:
             return
         if self._trust and any(rider.fades for rider in stretch.riders.values()):  # solving on is the quickest cure
             return
-        if not (may_glide and stretch.comes_to_rest()):
-            self._to_rest = _TO_REST
-        elif self._to_rest > 0:
-            self._wait = _LONGEST_WAIT
-            self._to_rest -= _LONGEST_WAIT
-            return
         points = reviewed or {part: points_on(setting.client, part.id) for part in self._parts}
         rollers = [each for each in sleep.awake if each.is_roller]
         if (count := sum(map(len, points.values()))) + len(rollers) < _WORTH and not may_glide:
@@ -164,18 +158,33 @@ class Cruise:
         for roller in () if reviewed else rollers:
             if not roller.treading:
                 roller.read()
-        if count * iterations < _LIGHT and stretch.stands() and not (may_glide and all(p.held for p in points)):
+        if count * iterations < _LIGHT and stretch.stands() and not may_glide:
             self._wait = _LONGEST_WAIT
             return
         try:
             stretch.settle(points)
             if not self._lengthen(stretch):
+                if self._is_better_solved(stretch, may_glide):
+                    return
                 stretch.survey()
         except UnsteadyError:
             self._fail()
         else:
             stretch.begin()
             self._stretch = stretch
+
+    def _is_better_solved(self, stretch: Stretch, may_glide: bool) -> bool:
+        """What keeps a stretch short fades only in solved steps, and those are cheapest in a row."""
+        if not (may_glide and stretch.comes_to_rest()):
+            self._to_rest = _TO_REST
+        elif self._to_rest > 0 and self._trust < _TRUST:
+            self._wait = _LONGEST_WAIT
+            self._to_rest -= _LONGEST_WAIT
+            return True
+        if 0 < self._trust < _TRUST:
+            self._wait = _GAINFUL
+            return True
+        return False
 
     def _lengthen(self, stretch: Stretch) -> bool:
         """Let it last beyond the next review, if a solved step just before was steady too, with the same forces."""
@@ -189,7 +198,7 @@ class Cruise:
             trusted = trusted and change * drive.lever < _SAME_FORCE * drive.inertia[drive.joint]
         if not trusted:
             return False
-        brief = self._sleep.has_one_to_rest() or any(rider.slides for rider in stretch.riders.values())
+        brief = self._sleep.has_one_to_rest() or any(rider.slides and rider.moving for rider in stretch.riders.values())
         try:
             lengthen(stretch, _BRIEF if brief else _LONG)
         except UnsteadyError:

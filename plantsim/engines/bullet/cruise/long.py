@@ -19,12 +19,12 @@ _FIRM = 0.02  # m of `leverage`, from which jaws keep a part at rest
 
 
 def is_steady(stretch: Stretch) -> bool:
-    """Whether all parts stick firmly, those that stand are at rest, and no roller is being brought up to speed."""
-    sleep = stretch.setting.sleep
-    for rider in stretch.riders.values():
-        if not rider.steady or (not rider.moving and sleep.is_restless(rider.part) and rider.leverage < _FIRM):
-            return False
-    return all(roller.steady for roller in stretch.rollers.values())
+    """Whether all parts stick firmly, those that stand cannot tip, and no roller is being brought up to speed."""
+    if not all(each.steady for each in (*stretch.riders.values(), *stretch.rollers.values())):
+        return False
+    sleep, gravity = stretch.setting.sleep, stretch.setting.gravity
+    standing = (rider for rider in stretch.riders.values() if not rider.moving and sleep.is_restless(rider.part))
+    return all(each.leverage > _FIRM or borne_for(each.part, each.touches, gravity, gravity, 0.0) for each in standing)
 
 
 def lengthen(stretch: Stretch, steps: int) -> None:

@@ -38,10 +38,14 @@ class Outlook:
         self._boxes: dict[LinkOf, Box] = {}
         self._reaches: dict[tuple[LinkOf, Vector], float] = {}
 
-    def survey(self, awake: Iterable[Assembly], swings: Mapping[Member, float], conveyors: Mapping[Member, Bank]) -> None:
+    def survey(
+        self, awake: Iterable[Assembly], swings: Mapping[Member, float], conveyors: Mapping[Member, Bank]
+    ) -> None:
         """`swings` are the m that a turntable's points may go. A part may run on to a roller of its conveyor."""
         terms = {(each, link): self._shapes(each, link) for each in awake for link in each.materials}
-        moving = {link: own for link, own in terms.items() if link[0] in swings or not self._ways.keys().isdisjoint(own)}
+        moving = {
+            link: own for link, own in terms.items() if link[0] in swings or not self._ways.keys().isdisjoint(own)
+        }
         close: dict[tuple[Assembly, Member], float] = {}
         for link, own in moving.items():
             first = link[0]

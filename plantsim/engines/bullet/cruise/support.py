@@ -26,7 +26,7 @@ def borne_for(part: Assembly, touches: Sequence[Touch], way: Vector, gravity: Ve
         return 0.0
     up = times(gravity, -1 / weight)
     left = cross(up, way)
-    if (level := hypot(*left)) < _UPWARDS:  # it is lifted or lowered
+    if (level := hypot(*left)) < _UPWARDS:  # it goes up or down, and any level way will do
         left = cross(up, (1.0, 0.0, 0.0) if abs(up[0]) < _UPWARDS else (0.0, 1.0, 0.0))
         level = hypot(*left)
     left = times(left, 1 / level)
