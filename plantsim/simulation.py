@@ -50,7 +50,6 @@ class Simulation(Interventions):
         self.before_reset: list[Callable[[], None]] = []
         self.after_reset: list[Callable[[], None]] = []
         self._earlier_steps = 0
-        self._strides = mode == "kinematics" and scene.shortcuts
         self._build()
 
     def _build(self) -> None:
@@ -142,14 +141,16 @@ class Simulation(Interventions):
             rig.steps += rig.steps_per_cycle
             return
         after = rig.after_step + self.step_observers if rig.after_step else self.step_observers
-        left = rig.steps_per_cycle
-        if self._strides and not after:
-            while left and (steps := stride(rig, left)):
+        left, strides = rig.steps_per_cycle, self.scene.shortcuts and not after
+        while left:
+            if strides and left > 1 and engine.may_stride and (steps := stride(rig, left)):
                 rig.steps += steps
                 left -= steps
                 if world.due:
                     world.run_watches()
-        for _ in range(left):
+                if not (left and engine.has_forces):  # that stops short of a step which it must take by itself
+                    continue
+            left -= 1
             for device in active:
                 if device.stepping:
                     device.before_step()

@@ -1,6 +1,6 @@
 """Every command to a joint passes here on its way to the engine, so that any drive can be jammed, weak or slow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import copysign, inf
 
@@ -38,6 +38,14 @@ class Commands:
                 impairment.on_use()
             velocity *= 0.0 if impairment.jammed and not self._engine.has_forces else impairment.speed
         self._engine.drive(joint, velocity, max_force)
+
+    def drive_all(self, orders: Mapping[JointState, tuple[float, float]]) -> None:
+        if self.impaired:
+            for joint, order in orders.items():
+                self.drive(joint, *order)
+        else:
+            self._driven.update(orders)
+            self._engine.drive_all(orders)
 
     def _servo(self, joint: JointState, position: float, velocity: float) -> None:
         lag, most = position - joint.position, inf

@@ -1,6 +1,6 @@
 """What every device has in common, and what it can reach."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from math import pi
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -98,6 +98,13 @@ class Device:
 
     def before_step(self) -> None:
         """Command the engine."""
+
+    def holds_still(self, moving: Container[JointState]) -> bool:
+        """Whether `before_step` would do nothing for the rest of the cycle, if all joints obey their drives.
+
+        Only those that are `moving` get new commands meanwhile.
+        """
+        return False
 
     def end_cycle(self) -> bool:
         """Write the outputs, and say whether there is more to do."""

@@ -1,7 +1,7 @@
 """What the devices ask of an engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Protocol
 
@@ -13,6 +13,7 @@ from plantsim.scene.model import Scene
 
 Mode = Literal["physics", "kinematics"]
 NO_FORCE: Vector = (0.0, 0.0, 0.0)
+Track = tuple[list[float], list[float]]  # what `servo` would be given in each step: the points, and the velocities
 
 
 class UnstableError(Exception):
@@ -61,6 +62,7 @@ class Engine(ABC):
     """
 
     has_forces: ClassVar[bool]  # if not, a joint is always exactly where `servo` puts it
+    may_stride = False  # whether `follow` or `stride` is worth trying now
     alarm: Callable[[str, str, tuple[str, ...]], None]  # takes a kind, a message and nodes; the plant sets it
 
     @property
@@ -76,6 +78,11 @@ class Engine(ABC):
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
         """Run a joint at a velocity, as far as the force allows. A part in the way stops it; a roller conveys."""
 
+    def drive_all(self, orders: Mapping[JointState, tuple[float, float]]) -> None:
+        """`drive` for the rollers or belts of a conveyor, each with a new velocity and its force."""
+        for joint, order in orders.items():
+            self.drive(joint, *order)
+
     @abstractmethod
     def servo(self, joint: JointState, position: float, velocity: float) -> None:
         """Follow a path with the joint's full force.
@@ -87,6 +94,13 @@ class Engine(ABC):
         """Do what `servo` to each point and `step` would, up to a step in which a watch falls due.
 
         Says how many of the `steps` it has taken. That is 0 unless those joints are all that moves.
+        """
+        return 0
+
+    def stride(self, tracks: Mapping[JointState, Track], steps: int) -> int:
+        """`follow` for an engine with forces. It ends before a step in which a watch falls due.
+
+        Each of the joints is exactly on its path. All others keep their velocity, and obey or are stalled.
         """
         return 0
 

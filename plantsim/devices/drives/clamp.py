@@ -1,12 +1,13 @@
 """A jaw that is pressed against a part with a set force. Whatever it holds, it holds by friction."""
 
+from collections.abc import Container
 from math import radians
 from typing import Annotated, ClassVar, Literal
 
 from plantsim.devices.device import MAX_WIRE_NUMBER, Device, Rig, mean_force
 from plantsim.devices.drives.servo import acceleration_of, closing_speed
 from plantsim.devices.restart import Restart
-from plantsim.engines.bodies import Part
+from plantsim.engines.bodies import JointState, Part
 from plantsim.geometry.distance import gap
 from plantsim.scene.fields import JointName, Lower, Positive, Settings, setting
 from plantsim.scene.model import DeviceSpec
@@ -110,16 +111,24 @@ devices:
         self._target = self._closed_at - share * stroke
 
     def before_step(self) -> None:
-        left, closing = self._target - self._joint.position, self._closing
+        if (command := self._command_at(self._joint.position)) != self._command:
+            self._command = command
+            self.rig.commands.drive(self._joint, *command)
+
+    def holds_still(self, moving: Container[JointState]) -> bool:
+        now = self._joint.position
+        then = now + self._command[0] * self.rig.cycle
+        return self._command_at(now) == self._command and (then == now or self._command_at(then) == self._command)
+
+    def _command_at(self, position: float) -> tuple[float, float]:
+        left, closing = self._target - position, self._closing
         share = self._pressure.value if closing else 1.0
         velocity = 0.0
         if self._held and closing:
             velocity = self._command[0]  # it presses on as it is, so that it can fall asleep
         elif abs(left) > self._window / 100 and not self._stopped:
             velocity = min(max(closing_speed(left, self._braking * share, self.rig.dt), -self._speed), self._speed)
-        if (command := (velocity, self._max_force * share)) != self._command:
-            self._command = command
-            self.rig.commands.drive(self._joint, *command)
+        return velocity, self._max_force * share
 
     def end_cycle(self) -> bool:
         joint, cycle, closing = self._joint, self.rig.cycle, self._closing

@@ -1,13 +1,16 @@
 """Makes a joint follow a drive's commands. Positions here are the joint's own, whatever the encoder counts."""
 
+from itertools import pairwise
 from math import inf
 from typing import Protocol
 
 from plantsim.devices.device import Rig, mean_force
 from plantsim.devices.drives.servo import Interpolator, Profile, acceleration_of, closing_speed
 from plantsim.engines.bodies import JointState
+from plantsim.engines.engine import Track
 
 SETTLED = 2e-7  # m or rad; with a smaller error, a standing axis makes no correction
+_ROUNDING = 1e-12  # m or rad in a step
 _BEHIND = 1e-3  # rad; a joint that lags by more has to brake as it catches up
 _BRAKING_SHARE = 0.5  # of the drive's acceleration; the rest is for loads that it does not know of
 
@@ -128,6 +131,18 @@ class Follower:
     def standing(self) -> bool:
         """Whether a step would do nothing."""
         return not (self._path or self._correcting) and -SETTLED < self.command - self._joint.position < SETTLED
+
+    def track(self) -> Track | None:
+        """What `step` would command in the rest of the cycle, if the joint stays exactly on its path."""
+        if self.command != self._joint.position:
+            return None
+        points, dt, most = self._path[::-1], self._rig.dt, self.max_velocity
+        velocities = [(after - before) / dt for before, after in pairwise([self.command, *points])]
+        if (fastest := max(max(velocities), -min(velocities))) > most:
+            if (fastest - most) * dt > _ROUNDING:
+                return None
+            velocities = [min(max(each, -most), most) for each in velocities]
+        return points, velocities
 
     def skip(self, steps: int) -> None:
         """The engine has followed the path by itself for some steps."""

@@ -1,26 +1,33 @@
-"""Takes several steps at once while axes alone move, and meet nothing. The result is the same to the last digit."""
+"""Takes several steps at once while no device has anything to decide. The result is the same to the last digit."""
 
-from plantsim.devices.device import Rig
+from plantsim.devices.device import Device, Rig
 from plantsim.devices.drives.axis import Axis
+from plantsim.devices.drives.follower import Follower
 from plantsim.engines.bodies import JointState
 
 
 def stride(rig: Rig, left: int) -> int:
-    """Take up to the `left` steps of a cycle, and say how many. It stops after one in which a watch falls due."""
+    """Take up to the `left` steps of a cycle, and say how many. It stops where a watch falls due."""
     if not rig.commands.direct:
         return 0
-    paths: dict[JointState, list[float]] = {}
-    moving = []
+    moving: dict[JointState, Follower] = {}
+    others: list[Device] = []
     for device in rig.active:
         if device.stepping:
             if not isinstance(device, Axis) or (follower := device.plain_follower) is None:
-                return 0
-            if len(follower.path) == left:
-                paths[device.joint] = follower.path[::-1]
-                moving.append(follower)
+                others.append(device)
+            elif len(follower.path) == left:
+                moving[device.joint] = follower
             elif not follower.standing:
                 return 0
-    if steps := rig.engine.follow(paths, left):
-        for follower in moving:
-            follower.skip(steps)
+    for device in others:
+        if not device.holds_still(moving):
+            return 0
+    if rig.engine.has_forces:
+        tracks = {joint: track for joint, follower in moving.items() if (track := follower.track())}
+        steps = rig.engine.stride(tracks, left) if len(tracks) == len(moving) else 0
+    else:
+        steps = rig.engine.follow({joint: follower.path[::-1] for joint, follower in moving.items()}, left)
+    for follower in moving.values() if steps else ():
+        follower.skip(steps)
     return steps

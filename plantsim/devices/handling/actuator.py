@@ -77,6 +77,9 @@ class DrivenActuator(Actuator):
         self._stroke.step()
         self.stepping = self._stroke.under_way
 
+    def holds_still(self, moving: object) -> bool:
+        return self._stroke.steady
+
     def end_cycle(self) -> bool:
         self._extended.set(self._stroke.at_upper)
         self._retracted.set(self._stroke.at_lower)

@@ -22,6 +22,7 @@ class Conveyor(Device):
         super().__init__(spec, rig)
         self._acceleration, self._driven = settings.acceleration, driven
         self._surfaces: list[JointState] = []
+        self._ratios: list[tuple[JointState, float]] = []  # each with the m that it runs for each m or rad
         unit = rig.board.length.per_second()
         if driven:
             about = "Cleared when the controller goes. After a safety stop it takes a new rising edge"
@@ -37,6 +38,7 @@ class Conveyor(Device):
         if not nodes:
             raise self.error(key, "the list is empty")
         self._surfaces = [self.claim(node, key) for node in nodes]
+        self._ratios = [(joint, joint.surface) for joint in self._surfaces]
         for joint in self._surfaces:
             if fault := self._fault_of(joint):
                 raise self.error(key, f"{joint.child.name!r} {fault}")
@@ -69,14 +71,14 @@ class Conveyor(Device):
         self.stepping = self._command != self._wanted
 
     def _drive(self) -> None:
-        for joint in self._surfaces:
-            self.rig.commands.drive(joint, self._command / joint.surface, self._force_of(joint))
+        speed, force_of = self._command, self._force_of
+        self.rig.commands.drive_all({joint: (speed / surface, force_of(joint)) for joint, surface in self._ratios})
 
     def _at_work(self) -> bool:
         return self._command != 0
 
     def end_cycle(self) -> bool:
-        awake = [joint.velocity * joint.surface for joint in self._surfaces if joint.awake]
+        awake = [joint.velocity * surface for joint, surface in self._ratios if joint.awake]
         self._velocity.set(max(awake, key=abs, default=0.0))
         if self._driven:
             self._running.set(self._command != 0)

@@ -71,6 +71,9 @@ devices:
             self.stepping = True
             self.set_busy(True)
 
+    def holds_still(self, moving: object) -> bool:
+        return self._command == self._wanted and self._stroke.steady and (self._busy or not self._stroke.velocity)
+
     def _at_work(self) -> bool:
         return super()._at_work() or self._stroke.velocity != 0
 

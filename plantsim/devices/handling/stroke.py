@@ -43,6 +43,18 @@ class Stroke:
     def under_way(self) -> bool:
         return self.velocity != 0 or abs(self._left()) > _PUSHED_OFF * self.window
 
+    @property
+    def steady(self) -> bool:
+        """Whether it keeps its command for a cycle: it rests, or runs at full speed far from the end."""
+        if self._command != (self.velocity, self.force):
+            return False
+        if not self.velocity:
+            return not self.under_way
+        left, way = self._left(), self.velocity * self._rig.cycle
+        if abs(self.velocity) != self.speed or left / way < 2 or abs(left) < 2 * self.window:
+            return False
+        return abs(closing_speed(left - way, self._brakes_with(), self._rig.dt)) > self.speed
+
     def aim(self, outwards: bool | None) -> None:
         if outwards != self.outwards:
             self.outwards = outwards

@@ -92,6 +92,9 @@ class BinarySignal(_Signal):
         if self._wire:
             self._carry(0.0)
 
+    def holds_still(self, moving: object) -> bool:
+        return not (self._coming or self._wire)
+
     def end_cycle(self) -> bool:
         self.before_step()
         return bool(self._coming or self._wire)

@@ -1,5 +1,6 @@
 """A switch that is pressed by a cam on a joint, or by a part that meets its lever."""
 
+from collections.abc import Container
 from math import inf
 from typing import Self
 
@@ -9,6 +10,7 @@ from plantsim.devices.device import Rig
 from plantsim.devices.sensors.binary import BinarySensor, BinarySensorSettings
 from plantsim.devices.sensors.feeler import Feeler
 from plantsim.devices.sensors.presence import Presence, frames_below
+from plantsim.engines.bodies import JointState
 from plantsim.scene.fields import JointName, NodeName, NodeNames, Number, Point, setting
 from plantsim.scene.model import DeviceSpec
 
@@ -70,7 +72,12 @@ class LimitSwitch(BinarySensor):
         self.wake()
 
     def before_step(self) -> None:
-        self.signal.set(self._low <= self._joint.position <= self._high)
+        self._seen_at = self._joint.position
+        self.signal.set(self._low <= self._seen_at <= self._high)
+
+    def holds_still(self, moving: Container[JointState]) -> bool:
+        joint = self._joint
+        return not (joint.velocity or joint in moving) and self._seen_at == joint.position
 
     def end_cycle(self) -> bool:
         self.before_step()

@@ -1,7 +1,7 @@
 """Motion, contact and friction by PyBullet."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import copysign
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from plantsim.engines.bullet.member import Fixture
 from plantsim.engines.bullet.stepper import Stepper
 from plantsim.engines.bullet.urdf import passing_folder
 from plantsim.engines.bullet.weighing import reweigh_link, reweigh_part
-from plantsim.engines.engine import NO_FORCE, Contact, Engine, ForceDrive, Pull
+from plantsim.engines.engine import NO_FORCE, Contact, Engine, ForceDrive, Pull, Track
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Vector
 from plantsim.scene.model import Scene
@@ -29,7 +29,6 @@ class BulletEngine(Engine):
         client = self._client = bullet.connect(bullet.DIRECT)
         self._disconnect = weakref.finalize(self, bullet.disconnect, client)
         bullet.setGravity(*scene.gravity, physicsClientId=client)
-        self._targets: dict[JointState, float] = {}
         self._jaws: dict[JointState, None] = {}  # those that are told to move or to press
         self._jaw_forces: dict[JointState, float] = {}  # for which each was last fitted
         self._orders: dict[JointState, tuple[float, float]] = {}  # the velocity and force that each was last told
@@ -37,7 +36,7 @@ class BulletEngine(Engine):
         self._frictions: dict[Frame, float] = {}  # the factors, for a body that is made again
         self._stepper = Stepper(client, world, scene)
         self._sleep, self._forces = self._stepper.sleep, self._stepper.forces
-        self._assemblies = self._stepper.assemblies
+        self._assemblies, self._targets = self._stepper.assemblies, self._stepper.cruise.targets
         self._cruise, self._glide, self._outside = self._stepper.cruise, self._stepper.glide, self._stepper.outside
 
         with passing_folder() as folder:
@@ -66,7 +65,25 @@ class BulletEngine(Engine):
 
     def step(self) -> None:
         if self._sleep.awake and not (self._glide.slides and self._stepper.glide_on()):
-            self._stepper.step(sum(jaw.awake for jaw in self._jaws))
+            self._stepper.step(self._jaws)
+            self.may_stride = self._cruise.may_stride
+
+    def stride(self, tracks: Mapping[JointState, Track], steps: int) -> int:
+        if steps := self._stepper.stride(tracks, steps):
+            for joint, (_, speeds) in tracks.items():
+                self._orders[joint] = (speeds[steps - 1], joint.spec.max_force)
+        return steps
+
+    def drive_all(self, orders: Mapping[JointState, tuple[float, float]]) -> None:
+        assemblies = [self._assemblies[joint.child] for joint in orders]
+        if self._shares or not all(each.gliding and not each.jammed for each in assemblies):
+            super().drive_all(orders)
+            return
+        self._orders.update(orders)
+        for assembly, (joint, order) in zip(assemblies, orders.items(), strict=True):
+            assembly.commands[joint] = order
+        self._cruise.told.update(dict.fromkeys(orders))
+        self._sleep.stir_awake(assemblies)
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
         if joint.role == "jaw":

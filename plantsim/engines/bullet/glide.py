@@ -11,13 +11,13 @@ from math import hypot, inf
 from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly, Bounds
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
-from plantsim.engines.bullet.cruise.terms import dot
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.outside import Outside
 from plantsim.engines.bullet.sleep import Sleep
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import dot
 from plantsim.scene.model import Scene
 
 _REACH = 0.05  # m within which it looks for other bodies

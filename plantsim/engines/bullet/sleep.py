@@ -54,6 +54,10 @@ class Sleep:
         if assembly not in self.awake:
             self._wake([assembly])
 
+    def stir_awake(self, assemblies: Collection[Assembly]) -> None:
+        self._restless.update(dict.fromkeys(assemblies, _CALM_REVIEWS))
+        self._stirred.update(assemblies)
+
     def stir_around(self, member: Member) -> None:
         """It, and whatever may touch it."""
         for assembly in self._near:

@@ -1,6 +1,8 @@
 """One step of PyBullet, with its corrections. Each finds out at a review, every 10 ms, whether it has work."""
 
-from plantsim.engines.bodies import Body
+from collections.abc import Iterable, Mapping
+
+from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise import Cruise
 from plantsim.engines.bullet.exemptions import Exemptions
@@ -22,6 +24,7 @@ from plantsim.engines.bullet.stability import Stability
 from plantsim.engines.bullet.stiction import Stiction
 from plantsim.engines.bullet.tumbling import Tumbling
 from plantsim.engines.bullet.turning import Turning
+from plantsim.engines.engine import Track
 from plantsim.engines.world import World
 from plantsim.scene.model import Scene
 
@@ -50,7 +53,7 @@ class Stepper:
         self.forces = Forces(client, self.sleep, self._skew, members, self.assemblies)
         self.outside = Outside(self.sleep, self.assemblies)
         self.linkages = Linkages(client, scene, world, members, self.assemblies, self.sleep, self.outside)
-        self.cruise = Cruise(client, scene, world, members, self.sleep, self.forces.felt)
+        self.cruise = Cruise(client, scene, world, members, self.sleep, self.forces.felt, self._review_steps)
         self.glide = Glide(client, scene, world, members, self.cruise.mechanisms, self.sleep, self.outside)
         # Its last digits are not Bullet's. So it waits for a use of outside forces or a crowded plant, and others
         # repeat exactly what earlier releases recorded.
@@ -103,8 +106,15 @@ class Stepper:
             self._solved += 1
         return True
 
-    def step(self, jaws: int) -> None:
-        """`jaws` is the number of those at work."""
+    def stride(self, tracks: Mapping[JointState, Track], steps: int) -> int:
+        steps = self.cruise.stride(tracks, steps, self._review_steps - self._steps)
+        self._steps += steps
+        if self._steps == self._review_steps:
+            self._steps = self._solved = 0
+        return steps
+
+    def step(self, all_jaws: Iterable[JointState]) -> None:
+        """With those that are told to move or to press."""
         sleep, linkages = self.sleep, self.linkages
         self._steps += 1
         if linkages.needed:
@@ -113,11 +123,12 @@ class Stepper:
             if self._steps < self._review_steps:
                 if self.cruise.skip():
                     return
-            elif self.cruise.skip_review(self._review_steps):
+            elif self.cruise.skip_review():
                 self._steps = self._solved = 0
                 return
             self.cruise.before_solving(not linkages.awake, self.may_glide)
         self._solved += 1
+        jaws = sum(jaw.awake for jaw in all_jaws)
         if self._gearing.trains:
             self._solver.for_gears = max((train.iterations for train in self._gearing.awake()), default=0)
         self._solver.suit(jaws, 1.0)

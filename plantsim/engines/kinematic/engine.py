@@ -17,6 +17,7 @@ from plantsim.scene.model import Scene
 
 class KinematicEngine(Engine):
     has_forces = False
+    may_stride = True
 
     def __init__(self, scene: Scene, world: World) -> None:
         self._world = world

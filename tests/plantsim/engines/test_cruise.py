@@ -106,7 +106,14 @@ def jam(bench):
 
 @pytest.mark.parametrize("mishap", [oil, lower_the_pressure, jam])
 def test_a_mishap_on_the_way_makes_the_bar_slip_as_far(gripped, mishap):
-    solved, quick = gripped(250, 0.8, midway=mishap)
+    skipped = []
+
+    def midway(bench):
+        skipped.append(bench.rig.engine.may_stride)
+        mishap(bench)
+
+    solved, quick = gripped(250, 0.8, midway=midway, skipped=0.1)
+    assert skipped == [False, True]  # it comes in a long stretch
     assert solved[-1, 0] > 2
     assert quick[:, 0] == approx(solved[:, 0], abs=2 * SCATTER * solved[-1, 0])  # it slips by what friction lacks
 

@@ -10,11 +10,13 @@ from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Setting, Stretch
+from plantsim.engines.bullet.cruise.strides import Stride
 from plantsim.engines.bullet.cruise.terms import UnsteadyError
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, points_on
 from plantsim.engines.bullet.sleep import Sleep
+from plantsim.engines.engine import Track
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Vector
 from plantsim.scene.model import Scene
@@ -26,6 +28,7 @@ _LIGHT = 2000  # points times iterations; what stands and takes fewer is solved 
 # Only solved steps prove that a body rests, and they are cheapest in a row. So many are spent on a standstill, if
 # what runs on can glide once the parts sleep.
 _TO_REST = 250
+_NO_STRIDE = 4  # steps between two attempts at a stride
 _PATIENCE = 2  # failures, after which it begins to wait
 _LONG, _BRIEF = 700, 100  # steps; the second while something slides, or waits to fall asleep
 _TRUST = 30  # solved steps for which a steady one vouches for the next steady one
@@ -42,11 +45,13 @@ class Cruise:
         members: Mapping[int, Member],
         sleep: Sleep,
         felt: Container[Member],
+        review_steps: int,
     ) -> None:
         self._gravity, self._sleep, self._all_parts = scene.gravity, sleep, world.parts
         self.mechanisms: dict[Member, Mechanism] = {}
         self._rollers: dict[Member, Roller] = {}
         moves = Moves(client, world, scene.step)
+        self.targets, self._review_steps = moves.targets, review_steps
         self.told: dict[JointState, None] = {}
         self._setting = Setting(
             client, scene.step, scene.gravity, moves, members, sleep, felt, self.mechanisms, self._rollers, self.told
@@ -61,6 +66,9 @@ class Cruise:
         self._grips = self._settling = 0
         self._trust = 0  # solved steps that are left of it
         self._forces: dict[JointState, float] = {}  # of the drives that moved in the latest, less what inertia took
+        self._goes_on = False  # whether the stretch leaves out the next review
+        self.may_stride = False  # whether it is a long one
+        self._no_stride_until = 0
         self._due = False  # whether an attempt is
         self._to_rest = _TO_REST  # that are left
         self.skipped = 0  # steps since the start
@@ -91,23 +99,55 @@ class Cruise:
         self.skipped += 1
         return True
 
-    def skip_review(self, review_steps: int) -> bool:
-        """The same for a step that a review would follow. A long stretch goes on, if it reaches to the next review."""
+    def skip_review(self) -> bool:
+        """The same for a step that a review would follow."""
+        if not (self._goes_on and self.skip()):
+            return False
+        self._pass_review()
+        return True
+
+    def stride(self, tracks: Mapping[JointState, Track], steps: int, to_review: int) -> int:
+        """Take up to so many steps at once, and say how many. The step `to_review` from here has a review."""
+        stretch, steps = self._stretch, min(steps, to_review - (not self._goes_on))
+        if not stretch or not stretch.steps or self.told or steps < _GAINFUL or stretch.steps + steps > self._longest:
+            return 0
+        if len(self._sleep.awake) != len(self._awake) or stretch.steps < self._no_stride_until:
+            return 0
+        try:
+            stride = Stride(stretch, tracks, steps)
+        except UnsteadyError:
+            self._no_stride_until = stretch.steps + _NO_STRIDE
+            return 0
+        if steps := stride.steps:
+            stride.take()
+            for joint, (points, speeds) in tracks.items():
+                assembly = stretch.drives.all[joint].assembly
+                wanted, most = assembly.commands[joint]
+                if speeds[:steps].count(wanted) < steps:
+                    assembly.commands[joint], stretch.unheard[joint] = (speeds[steps - 1], most), None
+                    self._sleep.stir(assembly)
+                self.targets[joint] = points[steps - 1]
+            self.skipped += steps
+            if stretch.steps >= _GAINFUL > stretch.steps - steps:
+                self._failures = 0
+            if steps == to_review:
+                self._pass_review()
+        return steps
+
+    def _pass_review(self) -> None:
         stretch = self._stretch
-        if not stretch or self._longest <= MOST_STEPS or stretch.steps + review_steps > self._longest:
-            return False
-        if not (stretch.gaps.stay_open(CLEAR_STEPS * self._setting.step) and self.skip()):
-            return False
+        assert stretch
         self._sleep.leave_out_review()
         stretch.turn_rollers()  # devices read them once a cycle
         if len(stretch.drives.live) > len(stretch.moving):
             stretch.sort()
-        return True
+        reaches = stretch.steps + 2 * self._review_steps <= self._longest
+        self._goes_on = reaches and stretch.gaps.stay_open(CLEAR_STEPS * self._setting.step)
 
     def end(self) -> None:
         """Before Bullet is asked or told anything but a drive's command."""
         if stretch := self._stretch:
-            self._stretch = None
+            self._stretch, self._goes_on, self.may_stride = None, False, False
             self._stale |= stretch.finish()
             if self._longest > MOST_STEPS and stretch.steps:
                 self._sleep.catch_up()
@@ -171,7 +211,8 @@ class Cruise:
             self._fail()
         else:
             stretch.begin()
-            self._stretch = stretch
+            self._stretch, self._no_stride_until = stretch, 0
+            self._goes_on = self.may_stride = self._longest > MOST_STEPS
 
     def _is_better_solved(self, stretch: Stretch, may_glide: bool) -> bool:
         """What keeps a stretch short fades only in solved steps, and those are cheapest in a row."""

@@ -5,6 +5,7 @@ from math import copysign, inf
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.moves import ON_PATH
 from plantsim.engines.bullet.cruise.terms import STANDING, Speeds, UnsteadyError
 
 _RESERVE = 0.9  # of its force, up to which a drive that bears on something is trusted to obey
@@ -36,6 +37,18 @@ class Drive:
     @property
     def quiet(self) -> bool:
         return self.stalled or not (self.moving or self.unloaded or self._commands[self.joint][0])
+
+    @property
+    def has_full_force(self) -> bool:
+        """As an axis that nothing has weakened."""
+        return self._command[1] == self.joint.spec.max_force
+
+    def has_force_for(self, force: float) -> bool:
+        return force <= _RESERVE * self._command[1]
+
+    def is_within_limits(self, first: float, last: float) -> bool:
+        low, high = self._limits
+        return low < first < high and low + ON_PATH < last < high - ON_PATH
 
     def next_speed(self) -> float:
         joint, (wanted, most) = self.joint, self._commands[self.joint]
@@ -87,6 +100,11 @@ class Drives:
 
     def hold(self, steps: int) -> None:
         """Count that many steps into the mean force of those that stand."""
+        each = range(steps)
         for joint in self.dormant:
-            joint.force_sum += joint.force * steps
             joint.force_steps += steps
+            if force := joint.force:
+                total = joint.force_sum
+                for _ in each:
+                    total += force
+                joint.force_sum = total

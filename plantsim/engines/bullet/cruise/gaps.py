@@ -5,16 +5,18 @@ Bullet measures that gap with edges that are rounded by its margin, but lets two
 """
 
 from collections.abc import Callable, Container, Mapping
+from itertools import accumulate, chain
 from math import hypot, inf, sqrt
 
 from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.rollers import Roller
-from plantsim.engines.bullet.cruise.terms import Speeds, Terms, UnsteadyError, dot, relative, times, velocity
+from plantsim.engines.bullet.cruise.terms import Speeds, Terms, UnsteadyError, relative, times, velocity
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, closest_points
 from plantsim.geometry.margin import MARGIN
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import dot
 
 _OVERLAP = 3e-6  # m by which a gap may close past touching
 GRAZING = 3e-5  # m below a roller's top, or a face's edge, at which a part passes over it, and does not strike it
@@ -36,6 +38,9 @@ class _Room:
         self.high = self.clear_high = inf
 
 
+Foreseen = tuple[dict[_Room, list[float]], dict[int, list[float]]]  # ways and widths, before and after each step
+
+
 class Gaps:
     def __init__(
         self,
@@ -46,6 +51,7 @@ class Gaps:
     ) -> None:
         self._client, self._rollers, self._moving, self._speeds = client, rollers, moving, speeds
         self._rooms: dict[JointState, _Room] = {}
+        self._changing: list[tuple[JointState, _Room]] = []  # those of the joints that may move
         self._widths: list[float] = []  # of those that several joints change
         self._rates: list[list[tuple[JointState, float]]] = []  # at which each opens, for each joint's speed
 
@@ -106,7 +112,7 @@ class Gaps:
     def stay_open(self, seconds: float) -> bool:
         """Whether nothing is struck for so long, at the present speeds."""
         speeds = self._speeds
-        for joint, room in self._rooms.items():
+        for joint, room in self._changing or self._rooms.items():
             if not room.clear_low < room.gone + speeds[joint] * seconds < room.clear_high:
                 return False
         for width, rates in zip(self._widths, self._rates, strict=True):
@@ -114,8 +120,34 @@ class Gaps:
                 return False
         return True
 
+    def focus(self, joints: Container[JointState]) -> None:
+        """All others stand."""
+        self._changing = [(joint, room) for joint, room in self._rooms.items() if joint in joints]
+
+    def foresee(self, speeds: Mapping[JointState, list[float]], seconds: float) -> Foreseen:
+        """What `close` would make of these speeds, step by step. No joint turns round."""
+        gone, widths = dict[_Room, list[float]](), dict[int, list[float]]()
+        for joint, room in self._changing:
+            if joint in speeds:
+                gone[room] = list(accumulate([speed * seconds for speed in speeds[joint]], initial=room.gone))
+                if not room.low <= gone[room][-1] <= room.high:
+                    raise UnsteadyError("two bodies meet or part")
+        for index, rates in enumerate(self._rates):
+            if changes := [[rate * speed * seconds for speed in speeds[j]] for j, rate in rates if j in speeds]:
+                in_turn = chain.from_iterable(zip(*changes, strict=True))
+                widths[index] = list(accumulate(in_turn, initial=self._widths[index]))[:: len(changes)]
+                if min(widths[index]) < 0:
+                    raise UnsteadyError("two bodies meet")
+        return gone, widths
+
+    def take(self, foreseen: Foreseen, steps: int) -> None:
+        for room, gone in foreseen[0].items():
+            room.gone = gone[steps]
+        for index, widths in foreseen[1].items():
+            self._widths[index] = widths[steps]
+
     def close(self, speeds: Speeds, seconds: float) -> None:
-        for joint, room in self._rooms.items():
+        for joint, room in self._changing:
             room.gone += speeds[joint] * seconds
             if not room.low <= room.gone <= room.high:
                 raise UnsteadyError("two bodies meet or part")

@@ -11,7 +11,7 @@ from plantsim.engines.bullet.cruise.support import Probe, borne_for
 from plantsim.engines.bullet.cruise.terms import UnsteadyError, relative, times
 from plantsim.engines.bullet.member import Member
 
-CLEAR_STEPS = 30  # for which nothing may be about to strike, so that the reviews see it coming
+CLEAR_STEPS = 35  # for which nothing may be about to strike, so that the reviews see it coming
 _FASTER, _GAINING = 1.2, 0.5  # the factor of its speed and the m/s² with which a joint's way is reckoned
 _FURTHEST = 0.8  # m
 _SLIDING = 0.05  # m; what drags on a part changes as its weight shifts
@@ -81,6 +81,8 @@ def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float], c
             raise UnsteadyError("a part may tip")
         if not (passed or rider.slides):
             continue
+        if passed:
+            stretch.gaps.limit(joint, far / rate, strikes=not part.held)
         far = min(far, ways[joint] * rate, _SLIDING if rider.slides else inf)
         with Probe(setting.client, part, forwards) as probe:
             bank = stretch.banks.get(joint)

@@ -4,9 +4,10 @@ from math import hypot
 
 from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.cruise.terms import Terms, cross, dot
+from plantsim.engines.bullet.cruise.terms import Terms
 from plantsim.engines.bullet.urdf import weighty
 from plantsim.geometry.transform import Vector, vector
+from plantsim.geometry.vectors import cross, dot
 
 _PARALLEL = 1e-9
 

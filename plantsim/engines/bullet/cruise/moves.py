@@ -1,6 +1,6 @@
 """Moves bodies in the world alone, and tells Bullet afterwards."""
 
-from math import hypot
+from math import hypot, inf
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
@@ -8,10 +8,13 @@ from plantsim.engines.bullet.library import bullet
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Vector
 
+ON_PATH = 2e-8  # m or rad; an axis that a step takes this near to its path's point is at that point
+
 
 class Moves:
     def __init__(self, client: int, world: World, step: float) -> None:
         self._client, self.world, self.step = client, world, step
+        self.targets: dict[JointState, float] = {}  # the latest point of each axis's path
 
     def speeds(self, part: Assembly) -> tuple[Vector, float]:
         """Its velocity in Bullet, and about the most that its spin adds to that at any point."""
@@ -26,7 +29,9 @@ class Moves:
             joint.position += velocity * self.step
         elif velocity:
             assembly.travel += abs(velocity) * self.step * joint.lever
-            self.world.move_joint(joint, joint.position + velocity * self.step)
+            position = joint.position + velocity * self.step
+            target = self.targets.get(joint, inf)
+            self.world.move_joint(joint, target if -ON_PATH < position - target < ON_PATH else position)
         joint.velocity, joint.force = velocity, force
         joint.force_sum += force
         joint.force_steps += 1

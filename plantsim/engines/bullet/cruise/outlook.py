@@ -7,12 +7,13 @@ from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.gaps import GRAZING, Gaps, Shapes, in_line
 from plantsim.engines.bullet.cruise.rollers import Bank, Roller
-from plantsim.engines.bullet.cruise.terms import Terms, UnsteadyError, cross, dot, relative, times
+from plantsim.engines.bullet.cruise.terms import Terms, UnsteadyError, relative, times
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Fixture, Member
 from plantsim.geometry.distance import Placed, extent
 from plantsim.geometry.margin import MARGIN
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import cross, dot
 
 BACK = 2e-5  # m by which a joint may go the other way, or one that stands may stray
 _APART = 4e-5  # m between the boxes round two links, from which they do not touch

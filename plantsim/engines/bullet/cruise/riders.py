@@ -1,26 +1,18 @@
 """Parts that go along with what they stick to, and the conditions under which their contacts stay as they are."""
 
 from collections.abc import Callable, Container, Mapping
+from itertools import pairwise
 from math import dist, hypot
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
-from plantsim.engines.bullet.cruise.terms import (
-    STANDING,
-    Speeds,
-    Terms,
-    UnsteadyError,
-    dot,
-    minus,
-    relative,
-    times,
-    velocity,
-)
+from plantsim.engines.bullet.cruise.terms import STANDING, Speeds, Terms, UnsteadyError, relative, times, velocity
 from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.bullet.member import Member
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import dot, minus
 
 _STUCK = 5e-5  # m/s by which a loose part may differ from what it sticks to; it is also what counts as rest
 _OF_SPEED = 2e-4  # and this share of its speed, for the error in a roller's normal
@@ -53,6 +45,7 @@ class Rider:
         self._carrier: Rider | None = None
         self._spare = 0.0  # N of friction
         self._spread = 0.0  # m at which that acts from the middle of its contact
+        self._joints: set[JointState] = set()  # that move it, or what it touches
         self._ties: list[tuple[Terms, Vector, Vector | None]] = []  # with the normal, and the direction of any slip
 
     def _negligible(self, speed: float, before: float) -> bool:
@@ -104,6 +97,7 @@ class Rider:
                 if apart not in seen:
                     seen.append(apart)
                     self._ties.append((apart, touch.normal, way))
+        self._joints = set(self.terms).union(*seen)
         self._check_ties(speeds)
 
     def _turn(self, roller: Roller, touch: Touch) -> None:
@@ -141,7 +135,7 @@ class Rider:
         return self._spare * self._spread / (self._burden * _G) if self.part.held else 0.0
 
     def depends_on(self, joints: set[JointState]) -> bool:
-        return not joints.isdisjoint(self.terms) or bool(self._ties)
+        return not joints.isdisjoint(self._joints)
 
     def check(self, speeds: Speeds) -> None:
         """That it can follow the speeds of the next step."""
@@ -151,6 +145,32 @@ class Rider:
             if change > JOLT or change * self._burden > self._spare:
                 raise UnsteadyError("a part's acceleration changes")
         self._check_ties(speeds)
+
+    def check_ahead(self, series: Mapping[JointState, list[float]], speeds: Speeds) -> JointState | None:
+        """`check` for several steps, in which no joint turns round. Returns the joint that moves it, if one does."""
+        own = [joint for joint in self.terms if joint in series]
+        varying = [j for j in self._joints if j in series and series[j].count(speeds[j]) < len(series[j])]
+        if len(own) != self.moving or len(varying) > 1 or (not own and any(self.velocity)):
+            raise UnsteadyError("a part trembles, or goes with several joints")
+        for joint in varying if self._ties else ():
+            self._check_ties({**speeds, joint: min(series[joint])})
+            self._check_ties({**speeds, joint: max(series[joint])})
+        if not own:
+            return None
+        (joint,), seconds = own, self._step
+        if self.velocity != times(self.terms[joint], speeds[joint]):
+            raise UnsteadyError("a part has only just stopped trembling")
+        changes = [after - before for before, after in pairwise([speeds[joint], *series[joint]])]
+        slack, told, way = 0.999 * self._slack, self._told, self.terms[joint]
+        for each in {min(changes), max(changes)}:
+            change = 1.001 * dist(times(way, each / seconds), self.acceleration)
+            too_much = change > JOLT or change * self._burden > self._spare
+            if too_much and any(dist(times(way, speed), told) > slack for speed in series[joint]):
+                raise UnsteadyError("a part's acceleration changes")
+        return joint
+
+    def keep_up(self, speeds: Speeds) -> None:
+        self.velocity = velocity(self.terms, speeds)
 
     def _check_ties(self, speeds: Speeds) -> None:
         for terms, normal, way in self._ties:

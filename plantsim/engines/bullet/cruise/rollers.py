@@ -4,11 +4,12 @@ from math import dist, hypot
 
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.mechanisms import moment_about
-from plantsim.engines.bullet.cruise.terms import STANDING, UnsteadyError, cross, dot, minus, times
+from plantsim.engines.bullet.cruise.terms import STANDING, UnsteadyError, times
 from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.world import World
 from plantsim.geometry.distance import extent
 from plantsim.geometry.transform import Vector, vector
+from plantsim.geometry.vectors import cross, dot, minus
 
 _RESERVE = 0.9  # of its torque, up to which a roller is trusted to obey
 _ON_THE_RIM = 2e-4  # m

@@ -62,14 +62,14 @@ class Stretch:
         self.speeds: dict[JointState, float] = {}
         self.moving: set[JointState] = set()
         self.gaps = Gaps(setting.client, setting.rollers, self.moving, self.speeds)
-        self._unlike: list[Bank] = []  # each of them once
+        self.unlike: list[Bank] = []  # each of them once
         self._free: list[Roller] = []  # the rollers that are in none
         self._caught_up = 0  # the steps by which those have been turned
         self._part_speeds: dict[Rider, Vector] = {}  # at that time
         self._boarded: dict[Member, Rider] = {}
-        self._carried: list[Rider] = []  # those that something may move
+        self.carried: list[Rider] = []  # those that something may move
         self._ends: list[tuple[Assembly, float]] = []  # the travel up to which each one's neighbours are known
-        self._unheard: dict[JointState, None] = {}  # by Bullet
+        self.unheard: dict[JointState, None] = {}  # by Bullet
         self._assemblies: list[Assembly] = []
 
     def _add_drives(self, assembly: Assembly, before: Mapping[JointState, float]) -> None:
@@ -154,7 +154,7 @@ class Stretch:
                     self.moving.add(bank.joint)
             bank.add(roller)
             self.banks[roller.joint] = bank
-        self._unlike = list(banks.values())
+        self.unlike = list(banks.values())
 
     def _board(self) -> None:
         """A part that lies on another must wait until that has found its carrier."""
@@ -230,13 +230,19 @@ class Stretch:
         self._assemblies = list(self.setting.sleep.awake)
         for assembly in self._assemblies:
             assembly.gliding = True
+        for joint in self.drives.all:  # pieces of a step add up to a whole one only roughly
+            joint.force_steps = round(joint.force_steps)
 
     def sort(self, told: list[Drive] | None = None) -> None:
         """Find out what needs looking after in each step."""
         self.drives.sort(told or ())
         self.speeds.update(dict.fromkeys(self.drives.dormant, 0.0))
         live = self.moving.union(drive.joint for drive in self.drives.live)
-        self._carried = [rider for rider in self.riders.values() if rider.depends_on(live)]
+        self.gaps.focus(live)
+        for rider in self.riders.values():
+            if not rider.depends_on(live):
+                rider.keep_up(self.speeds)
+        self.carried = [rider for rider in self.riders.values() if rider.depends_on(live)]
 
     def step(self) -> None:
         """Raises UnsteadyError before it has moved anything."""
@@ -248,7 +254,7 @@ class Stretch:
         for drive in drives:
             if not drive.stalled:
                 drive.weigh(speeds)
-        for rider in self._carried:
+        for rider in self.carried:
             rider.check(speeds)
         self.gaps.close(speeds, moves.step)
         for assembly, end in self._ends:
@@ -260,14 +266,14 @@ class Stretch:
         self.drives.hold(1)
         for bank in banks:
             bank.obey(speeds[bank.joint], self.steps)
-        for rider in self._carried:
+        for rider in self.carried:
             rider.advance()
         self.steps += 1
 
     def _heed(self) -> set[Bank]:
         """The new commands. Returns the banks that have one."""
         told, drives, banks = self.setting.told, self.drives, set[Bank]()
-        self._unheard |= told
+        self.unheard |= told
         if not self.steps or not told.keys().isdisjoint(drives.dormant):
             self.sort([drives.all[joint] for joint in told if joint in drives.all])
         for joint in told:
@@ -284,7 +290,7 @@ class Stretch:
 
     def turn_rollers(self) -> None:
         world, steps = self.setting.moves.world, self.steps - self._caught_up
-        for bank in self._unlike:
+        for bank in self.unlike:
             bank.catch_up(world, self.steps)
         if self._free:
             turned: dict[Roller, tuple[Vector, Vector]] = {}
@@ -300,7 +306,7 @@ class Stretch:
 
         Between two single shapes it drops the points that are out of date only after they have displaced new ones.
         """
-        told = self._unheard | self.setting.told
+        told = self.unheard | self.setting.told
         for assembly in self._assemblies:
             assembly.gliding = False
             for joint in assembly.joints:

@@ -5,10 +5,11 @@ from math import hypot, inf
 from typing import Self
 
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.cruise.terms import cross, dot, times
+from plantsim.engines.bullet.cruise.terms import times
 from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.bullet.library import bullet
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import cross, dot
 
 _TOUCHING = 3e-5  # m
 _SAME_DEPTH = 5e-6  # m by which it may come to lie deeper in a support, or higher

@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 
 from plantsim.engines.bodies import JointState
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import minus
 
 STANDING = 4e-4  # m/s; a drive that holds its place, and a part in jaws, tremble by up to this
 
@@ -30,18 +31,6 @@ def relative(first: Terms, second: Terms, among: Container[JointState]) -> Terms
         if joint in among and way != first.get(joint):
             terms[joint] = minus(terms.get(joint, (0.0, 0.0, 0.0)), way)
     return terms
-
-
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-def minus(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
 def times(a: Vector, factor: float) -> Vector:

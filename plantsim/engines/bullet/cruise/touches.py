@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from math import dist, hypot, sqrt
 
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.cruise.terms import dot
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import dot
 
 
 class Touch:
