@@ -80,7 +80,7 @@ def test_a_gripped_bar_loads_its_drive_and_turns_the_rollers(gripped):
 @pytest.mark.parametrize("overload", [1.1, 2])
 def test_a_hard_start_slips_as_far(gripped, overload):
     seconds = 0.4
-    solved, quick = gripped(overload * GRIP / 225 * 2000 * (seconds / pi) ** 2, seconds)
+    solved, quick = gripped(overload * GRIP / 225 * 2000 * (seconds / pi) ** 2, seconds, skipped=0.05)
     assert solved[:, 0].min() < -10
     assert quick[:, 0] == approx(solved[:, 0], abs=1000 * SCATTER * GRIP / 225 * (seconds / 2) ** 2 / 2)
 
