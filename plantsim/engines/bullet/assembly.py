@@ -1,7 +1,6 @@
 """One of Bullet's multibodies: a free part or a mechanism, with everything jointed to it."""
 
 from math import dist
-from pathlib import Path
 
 import numpy as np
 
@@ -18,12 +17,11 @@ _STOP_FORCE = 1e9  # N or N m that an end stop can bear
 _FINITE = 1e9  # m or rad in one step; a comparison with this fails for NaN too
 _ROLLER_STIFFNESS = 1e8  # N/m at each point, about that of a steel tube in its bearings
 
-Bounds = tuple[tuple[float, ...], tuple[float, ...]]  # the lowest corner and the highest
 BasePose = tuple[tuple[float, ...], tuple[float, ...]]  # position and quaternion
 
 
 class Assembly(Member):
-    def __init__(self, client: int, folder: Path, world: World, root: Body) -> None:
+    def __init__(self, client: int, world: World, root: Body) -> None:
         self._world = world
         self.root = root
         self.bodies = list(root.tree())
@@ -40,18 +38,20 @@ class Assembly(Member):
         self.partners: dict[Assembly, None] = {}  # those that it is geared or pinned to
         # For a geared joint: the body and link that its drive acts on, and their ratio. A follower has none.
         self.motors: dict[JointState, tuple[int, int, float] | None] = {}
-        description = Description(folder)
+        description = Description()
         if not self.floating:
             description.add_static([], world.ground)
         description.add_tree(root, None if self.floating else 0)
         base = root.pose if self.floating else world.ground.pose
-        index = description.load(
+        super().__init__(
             client,
+            description,
+            root.name,
+            (frame for body in self.bodies for frame in body.frames),
             basePosition=base[:3, 3].tolist(),
             baseOrientation=bullet.getQuaternionFromEuler(roll_pitch_yaw(base)),
             useFixedBase=not self.floating,
         )
-        super().__init__(client, index, root.name, description.links, (f for body in self.bodies for f in body.frames))
         self.change(-1, linearDamping=0, angularDamping=0, maxJointVelocity=FASTEST)
         links = self.links.items()
         self.joints = {link.joint: index for index, link in links if link.joint}
@@ -61,14 +61,14 @@ class Assembly(Member):
         self._indices = list(self.joints.values())
         for index, link in links:
             if not link.material:  # Bullet gives it a box all the same, which would keep its neighbours awake
-                bullet.setCollisionFilterGroupMask(self.id, index, 0, 0, client)
+                self.make_ghost(index)
         for index, link in links:
             if (
                 index >= 0 and link.material and not link.joint
             ):  # a body's further material, which Bullet sees as nobody's parent
                 carried = set(link.body.tree())
                 for other in (other for other, each in links if each.body in carried and other != index):
-                    bullet.setCollisionFilterPair(self.id, self.id, index, other, False, client)
+                    self.let_collide(index, self, other, False)
         for joint in self.joints:
             if joint.spec.limits and not joint.leader.followers:
                 self.limit(joint, *joint.spec.limits)
@@ -96,7 +96,7 @@ class Assembly(Member):
     def stand_on(self, fixture: Member) -> None:
         self.mounts.append(fixture)
         for link in self.materials:
-            bullet.setCollisionFilterPair(self.id, fixture.id, link, -1, False, self._client)
+            self.let_collide(link, fixture, -1, False)
 
     def take_over(self, old: "Assembly") -> None:
         """From the one that stood for the same bodies until now."""
@@ -149,7 +149,7 @@ class Assembly(Member):
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
         self.commands[joint] = (velocity, max_force)
-        if self.gliding or self.linked:
+        if self.gliding or self.linked or self.parked:
             return
         body, link = self.id, self.joints[joint]
         if self.motors and joint in self.motors:
@@ -280,10 +280,18 @@ class Assembly(Member):
         self._rest = self.base, [joint.position for joint in self.joints]
         return True
 
-    def boxes(self) -> list[Bounds]:
-        return [bullet.getAABB(self.id, link, self._client) for link in self.materials]
+    def command_again(self) -> None:
+        for joint, command in self.commands.items():
+            self.drive(joint, *command)
 
     def wake(self) -> None:
+        self.unused = 0
+        if self.parked:
+            self.unpark()
+        if self._exerted or self.reloaded:  # Bullet takes one more step before it sleeps, in which a joint may sink
+            self.reloaded = False
+            for joint in self.joints:
+                self.put(joint, joint.velocity)
         self.change(-1, activationState=bullet.ACTIVATION_STATE_DISABLE_SLEEPING | bullet.ACTIVATION_STATE_WAKE_UP)
         for joint in self.joints:
             joint.wake()

@@ -3,14 +3,12 @@
 import weakref
 from collections.abc import Mapping, Sequence
 from math import copysign
-from pathlib import Path
 
 from plantsim.engines.bodies import Body, Frame, JointState, Motion, Part
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Fixture
 from plantsim.engines.bullet.stepper import Stepper
-from plantsim.engines.bullet.urdf import passing_folder
 from plantsim.engines.bullet.weighing import reweigh_link, reweigh_part
 from plantsim.engines.engine import NO_FORCE, Contact, Engine, ForceDrive, Pull, Track
 from plantsim.engines.world import World
@@ -29,6 +27,7 @@ class BulletEngine(Engine):
         client = self._client = bullet.connect(bullet.DIRECT)
         self._disconnect = weakref.finalize(self, bullet.disconnect, client)
         bullet.setGravity(*scene.gravity, physicsClientId=client)
+        bullet.configureDebugVisualizer(bullet.COV_ENABLE_TINY_RENDERER, 0, physicsClientId=client)  # meshes each shape
         self._jaws: dict[JointState, None] = {}  # those that are told to move or to press
         self._jaw_forces: dict[JointState, float] = {}  # for which each was last fitted
         self._orders: dict[JointState, tuple[float, float]] = {}  # the velocity and force that each was last told
@@ -38,17 +37,16 @@ class BulletEngine(Engine):
         self._sleep, self._forces = self._stepper.sleep, self._stepper.forces
         self._assemblies, self._targets = self._stepper.assemblies, self._stepper.cruise.targets
         self._cruise, self._glide, self._outside = self._stepper.cruise, self._stepper.glide, self._stepper.outside
+        self._renewal = self._stepper.renewal
 
-        with passing_folder() as folder:
-            solid = [frame for frame in world.ground.frames if frame.shapes and frame.contact]
-            fixtures = {frame: Fixture(client, Path(folder), frame) for frame in solid}
-            for fixture in fixtures.values():
-                self._stepper.add(fixture)
-            for root in (*world.ground.children, *world.parts):
-                assembly, node = self._load(root, Path(folder)), root.frames[0].node
-                for mount in node.mounts() if node else ():
-                    if mounted_on := fixtures.get(world.frames[mount.name]):
-                        assembly.stand_on(mounted_on)
+        fixtures = {frame: Fixture(client, frame) for frame in world.ground.frames if frame.shapes and frame.contact}
+        for fixture in fixtures.values():
+            self._stepper.add(fixture)
+        for root in (*world.ground.children, *world.parts):
+            assembly, node = self._load(root), root.frames[0].node
+            for mount in node.mounts() if node else ():
+                if mounted_on := fixtures.get(world.frames[mount.name]):
+                    assembly.stand_on(mounted_on)
         self._stepper.linkages.start()
         world.on_part_added.append(self._add)
         world.on_part_removed.append(self._remove)
@@ -64,6 +62,8 @@ class BulletEngine(Engine):
         return self._cruise.skipped + self._glide.skipped + round(self._stepper.linkages.skipped)
 
     def step(self) -> None:
+        if self._renewal.due:
+            self._stepper.renew()
         if self._sleep.awake and not (self._glide.slides and self._stepper.glide_on()):
             self._stepper.step(self._jaws)
             self.may_stride = self._cruise.may_stride
@@ -192,9 +192,8 @@ class BulletEngine(Engine):
         if isinstance(old.root, Part):
             old.root.start_motion = old.motion()
         closely = old in self._sleep.closely_read
-        self._unload(old)
-        with passing_folder() as folder:
-            new = self._load(old.root, Path(folder))
+        self._stepper.remove(old)
+        new = self._load(old.root)
         new.take_over(old)
         if closely:
             self._sleep.read_closely(new)
@@ -224,8 +223,8 @@ class BulletEngine(Engine):
     def close(self) -> None:
         self._disconnect()
 
-    def _load(self, root: Body, folder: Path) -> Assembly:
-        assembly = Assembly(self._client, folder, self._world, root)
+    def _load(self, root: Body) -> Assembly:
+        assembly = Assembly(self._client, self._world, root)
         assembly.fit_rollers(self._step)
         self._stepper.add(assembly)
         return assembly
@@ -237,16 +236,13 @@ class BulletEngine(Engine):
 
     def _add(self, part: Part) -> None:
         self._stepper.end_shortcuts()
-        with passing_folder() as folder:
-            self._load(part, Path(folder))
+        self._load(part)
 
     def _remove(self, part: Part) -> None:
         self._stepper.end_shortcuts()
         assembly = self._assemblies[part]
         self._frictions = {frame: each for frame, each in self._frictions.items() if frame.body not in assembly.bodies}
         self._outside.drop(assembly)
-        self._unload(assembly)
-
-    def _unload(self, assembly: Assembly) -> None:
+        pose = part.pose
+        part.locate = lambda: pose  # the result keeps the part, which must not keep its assembly
         self._stepper.remove(assembly)
-        bullet.removeBody(assembly.id, self._client)

@@ -1,13 +1,11 @@
 """Keeps Bullet from colliding the pairs of `no_contact`."""
 
-from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
 from plantsim.scene.model import other_side
 
 
 class Exemptions:
-    def __init__(self, client: int) -> None:
-        self._client = client
+    def __init__(self) -> None:
         self._sides: dict[int, list[tuple[Member, int]]] = {}  # the links on each side of each pair
 
     def add(self, member: Member) -> None:
@@ -15,7 +13,7 @@ class Exemptions:
             for side in link.exempt:
                 for other, other_index in self._sides.get(other_side(side), ()):
                     if other.body_of(other_index) is not link.body:
-                        bullet.setCollisionFilterPair(member.id, other.id, index, other_index, False, self._client)
+                        member.let_collide(index, other, other_index, False)
                 self._sides.setdefault(side, []).append((member, index))
 
     def forget(self, member: Member) -> None:
@@ -25,4 +23,4 @@ class Exemptions:
                 self._sides[side].remove((member, index))
                 for other, other_index in self._sides.get(other_side(side), ()):
                     if other is not member:
-                        bullet.setCollisionFilterPair(member.id, other.id, index, other_index, True, self._client)
+                        member.let_collide(index, other, other_index, True)

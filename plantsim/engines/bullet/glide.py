@@ -9,10 +9,12 @@ from collections.abc import Mapping
 from math import hypot, inf
 
 from plantsim.engines.bodies import Body, JointState
-from plantsim.engines.bullet.assembly import Assembly, Bounds
+from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.library import bullet
+from plantsim.engines.bullet.loaded import Bounds
 from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.near import links_near
 from plantsim.engines.bullet.outside import Outside
 from plantsim.engines.bullet.sleep import Sleep
 from plantsim.engines.world import World
@@ -101,11 +103,9 @@ class Glide:
     def _room_around(self, assembly: Assembly) -> float:
         room = _REACH
         for box in assembly.boxes():
-            low, high = [each - _REACH for each in box[0]], [each + _REACH for each in box[1]]
-            for index, link in bullet.getOverlappingObjects(low, high, self._client) or ():
-                other = self._members[index]
-                if other is not assembly and link in other.materials and other not in assembly.mounts:
-                    room = min(room, _gap(box, bullet.getAABB(index, link, self._client)))
+            for other, link in links_near(self._client, self._members, box, _REACH):
+                if other is not assembly and other not in assembly.mounts:
+                    room = min(room, _gap(box, bullet.getAABB(other.id, link, self._client)))
         return room
 
     def step(self) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from math import inf, sqrt
-from pathlib import Path
 
 from plantsim.engines.bodies import Body, Frame, Part
 from plantsim.engines.bullet.library import bullet
-from plantsim.engines.bullet.urdf import Description, Link
+from plantsim.engines.bullet.loaded import Loaded
+from plantsim.engines.bullet.urdf import Description
 
 TOUCHING = 2e-6  # m
 SLOW_RECOVERY = 0.01  # the share of an overlap that is taken out in each step, where nothing presses hard
@@ -15,13 +15,14 @@ _GIVE = 1.5e-5  # m by which a flat face yields under the force that it presses 
 _HARD = 1e12  # N/m
 
 
-class Member:
-    floating = False  # whether it is a free part
+class Member(Loaded):
     _filter = (1, -1)  # the group that Bullet puts it in, and those that it collides with
 
-    def __init__(self, client: int, index: int, name: str, links: Iterable[Link], frames: Iterable[Frame]) -> None:
-        self._client, self.id, self.name = client, index, name
-        self.links = dict(enumerate(links, -1))
+    def __init__(
+        self, client: int, description: Description, name: str, frames: Iterable[Frame], **options: object
+    ) -> None:
+        super().__init__(client, description, options)
+        self.name = name
         self.materials = {link: each.material for link, each in self.links.items() if each.material}
         self.thinnest = min((2 * min(s.half) for frame in frames if frame.contact for s in frame.shapes), default=inf)
         self.stride = 0.0  # m that any of its points covers in a step, at its latest speed
@@ -38,9 +39,6 @@ class Member:
     def held(self) -> bool:
         body = self.body_of(-1)
         return isinstance(body, Part) and bool(body.holders)
-
-    def change(self, link: int, **values: object) -> None:
-        bullet.changeDynamics(self.id, link, physicsClientId=self._client, **values)
 
     def scale_friction(self, link: int, factor: float) -> None:
         """A contact has the geometric mean of two materials, so this one's changes by the square."""
@@ -81,12 +79,12 @@ class Fixture(Member):
 
     _filter = (2, ~2)
 
-    def __init__(self, client: int, folder: Path, frame: Frame) -> None:
-        description = Description(folder)
+    def __init__(self, client: int, frame: Frame) -> None:
+        description = Description()
         # A fitted face may be many hulls, and rounded edges would make a groove of each seam.
         description.add_static([frame], frame.body, sharp=bool(frame.node and frame.node.fit))
         # Only a multibody's hulls can lose their margin.
-        index = description.load(client, useMaximalCoordinates=not description.sharp, useFixedBase=description.sharp)
-        super().__init__(client, index, frame.name, description.links, [frame])
+        sharp = description.sharp
+        super().__init__(client, description, frame.name, [frame], useMaximalCoordinates=not sharp, useFixedBase=sharp)
         self.change(-1, activationState=bullet.ACTIVATION_STATE_SLEEP)
         self.frame = frame

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 
 from plantsim.engines.bullet.assembly import Assembly, BasePose
-from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.near import links_near
 from plantsim.engines.bullet.points import Point
 
 REVIEW_PERIOD = 0.01  # s
@@ -170,11 +170,9 @@ class Sleep:
         self._surveyed[assembly] = assembly.travel
         margin = self._margins[assembly] = _NEAR + 2 * recent_travel
         members: dict[Member, None] = {}
-        for (x0, y0, z0), (x1, y1, z1) in assembly.boxes():
-            low, high = (x0 - margin, y0 - margin, z0 - margin), (x1 + margin, y1 + margin, z1 + margin)
-            for index, link in bullet.getOverlappingObjects(low, high, self._client) or ():
-                other = self._members[index]
-                if other is not assembly and link in other.materials:
+        for box in assembly.boxes():
+            for other, _ in links_near(self._client, self._members, box, margin):
+                if other is not assembly:
                     members[other] = None
         found = {other: None for other in members if isinstance(other, Assembly)}
         self._fixtures[assembly] = [other for other in members if other not in found]

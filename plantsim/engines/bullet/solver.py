@@ -45,8 +45,13 @@ class Solver:
         self._state: tuple[int, int, bool, float, int, int] | None = None
         self.for_gears = 0  # the iterations that the awake trains of joints need
         self._iterations, self._pressed = _ITERATIONS, False
-        bullet.setPhysicsEngineParameter(physicsClientId=client, **_FIXED)
-        self.suit(0, 1.0)
+        self.set_up()
+
+    def set_up(self) -> None:
+        """In a new or renewed world."""
+        jaws, self._state = self._state[0] if self._state else 0, None
+        bullet.setPhysicsEngineParameter(physicsClientId=self._client, **_FIXED)
+        self.suit(jaws, 1.0)
 
     @property
     def iterations(self) -> int:

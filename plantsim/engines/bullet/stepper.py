@@ -14,8 +14,10 @@ from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.linkages import Linkages
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.outside import Outside
+from plantsim.engines.bullet.parking import Parking
 from plantsim.engines.bullet.points import Point, points_on
 from plantsim.engines.bullet.pressing import Pressing
+from plantsim.engines.bullet.renewal import Renewal
 from plantsim.engines.bullet.skew import Skew
 from plantsim.engines.bullet.sleep import REVIEW_PERIOD, Sleep
 from plantsim.engines.bullet.solver import Solver
@@ -40,7 +42,7 @@ class Stepper:
         members = self._members = dict[int, Member]()
         self.assemblies: dict[Body, Assembly] = {}  # by each of their bodies
         self.sleep = Sleep(client, members, self._review_steps)
-        self._gearing, self._exemptions = Gearing(client, self.assemblies), Exemptions(client)
+        self._gearing, self._exemptions = Gearing(client, self.assemblies), Exemptions()
         self._solver = Solver(client, step, members, scene.shortcuts)
         self._impacts = Impacts(client, self.sleep, step, self._review_steps)
         self._springs = Springs(client, self.sleep, step)
@@ -55,6 +57,8 @@ class Stepper:
         self.linkages = Linkages(client, scene, world, members, self.assemblies, self.sleep, self.outside)
         self.cruise = Cruise(client, scene, world, members, self.sleep, self.forces.felt, self._review_steps)
         self.glide = Glide(client, scene, world, members, self.cruise.mechanisms, self.sleep, self.outside)
+        self.renewal = Renewal(client, scene, members, self.sleep, self._solver, self._gearing, self.linkages)
+        self.parking = Parking(client, members, self.sleep, self.renewal)
         # Its last digits are not Bullet's. So it waits for a use of outside forces or a crowded plant, and others
         # repeat exactly what earlier releases recorded.
         self.may_glide = False
@@ -71,13 +75,21 @@ class Stepper:
             self.sleep.add(member)
 
     def remove(self, assembly: Assembly) -> None:
-        del self._members[assembly.id]
         for body in assembly.bodies:
             del self.assemblies[body]
         corrections = (self._impacts, self._springs, self._stiction, self._turning, self._skew, self._tumbling)
         for keeper in (*corrections, self.linkages, self._gearing, self._exemptions, self.forces, self.cruise):
             keeper.forget(assembly)
+        del self._members[assembly.id]
         self.sleep.remove(assembly)
+        self.renewal.discard(assembly)
+        assembly.remove()
+
+    def renew(self) -> None:
+        """If that is due, just before a step. A grip would lose its anchors, so it waits until none is needed."""
+        if not (self._pressing.parts or any(part.holders for part in self._world.parts)):
+            self.end_shortcuts()
+            self.renewal.renew()
 
     def scale_friction(self, member: Member, link: int, factor: float) -> None:
         self.sleep.stir_around(member)
@@ -167,6 +179,8 @@ class Stepper:
         sleep, stability = self.sleep, self._stability
         self.linkages.review()
         sleep.review(self._pressing.parts, self._solved / self._steps)
+        if self._shortcuts:
+            self.parking.review(self._solved)
         self._steps = self._solved = 0
         points = {each: points_on(self._client, each.id) for each in sleep.moving if each.floating}
         sleep.pin(points)
@@ -244,5 +258,4 @@ class Stepper:
         """Bullet keeps a drive's force as an impulse for each step, so every drive is told again."""
         self._solver.suit(jaws, share)
         for assembly in self.sleep.awake:
-            for joint, command in assembly.commands.items():
-                assembly.drive(joint, *command)
+            assembly.command_again()

@@ -28,7 +28,7 @@ _FLAGS = (
     | bullet.URDF_USE_SELF_COLLISION
     | bullet.URDF_USE_SELF_COLLISION_EXCLUDE_ALL_PARENTS
 )
-_IN_MEMORY = "/dev/shm"
+_IN_MEMORY, _URDF = "/dev/shm", "body.urdf"
 # A link of no mass would be fixed in space, so one that weighs nothing gets a gram.
 _LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)
 _IN_A_BALL = mass.centred(1e-6, 1e-4, 1e-4, 1e-4)  # between its hinges, where a gram shows in a light arm's forces
@@ -50,10 +50,10 @@ class Description:
     its margin, which can be changed only on the base of a body. Such a body is called sharp here.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self) -> None:
         self._xml: list[str] = []
-        self._hulls = 0
+        self._hulls: dict[str, bytes] = {}  # by the names of their files
+        self.shapes = 0
         self.sharp = False
         self.links: list[Link] = []
 
@@ -88,11 +88,13 @@ class Description:
             self.add_tree(child, index)
 
     def load(self, client: int, **options: object) -> int:
-        path = self._folder / "body.urdf"
         # Bullet breaks a line after 8,191 characters, even inside a number.
-        path.write_text(f'<robot name="body">{"".join(self._xml)}</robot>'.replace("><", ">\n<"))
-        faces = bullet.URDF_INITIALIZE_SAT_FEATURES if self.sharp or not self._hulls else 0
-        index: int = bullet.loadURDF(str(path), flags=_FLAGS | faces, physicsClientId=client, **options)
+        text = f'<robot name="body">{"".join(self._xml)}</robot>'.replace("><", ">\n<")
+        flags = _FLAGS | (bullet.URDF_INITIALIZE_SAT_FEATURES if self.sharp or not self._hulls else 0)
+        with _passing_folder() as folder:
+            for name, content in (self._hulls | {_URDF: text.encode()}).items():
+                Path(folder, name).write_bytes(content)
+            index: int = bullet.loadURDF(str(Path(folder, _URDF)), flags=flags, physicsClientId=client, **options)
         if self.sharp:
             bullet.changeDynamics(index, -1, collisionMargin=_SHARP_MARGIN, physicsClientId=client)
         return index
@@ -103,6 +105,7 @@ class Description:
         if isinstance(link.body, Part):
             convexes = [piece for shape in convexes for piece in _steadied(shape)]
         shapes = "".join(map(self._collision, convexes))
+        self.shapes += len(convexes)
         self._xml.append(
             f'<link name="{len(self.links)}"><inertial>{_origin(frame)}<mass value="{inertial.mass:.17g}"/>'
             f'<inertia ixx="{xx:.17g}" iyy="{yy:.17g}" izz="{zz:.17g}" ixy="0" ixz="0" iyz="0"/></inertial>'
@@ -126,21 +129,20 @@ class Description:
         else:
             assert isinstance(shape, Hull)
             shape = shape if self.sharp else shrunk(shape)
-            geometry = f'<mesh filename="{self._write_hull(shape)}"/>'
+            geometry = f'<mesh filename="{self._add_hull(shape)}"/>'
         return f"<collision>{_origin(shape.pose)}<geometry>{geometry}</geometry></collision>"
 
-    def _write_hull(self, hull: Hull) -> str:
-        self._hulls += 1
+    def _add_hull(self, hull: Hull) -> str:
+        name = f"{len(self._hulls)}.{'stl' if self.sharp else 'obj'}"
         if self.sharp:  # a hull from an OBJ file lies one compound deeper, where no margin can be set
             triangles = np.zeros(len(hull.triangles), _STL_TRIANGLE)
             triangles["corners"] = hull.vertices[hull.triangles]
-            head = bytes(80) + len(triangles).to_bytes(4, "little")
-            (self._folder / f"{self._hulls}.stl").write_bytes(head + triangles.tobytes())
-            return f"{self._hulls}.stl"
+            self._hulls[name] = bytes(80) + len(triangles).to_bytes(4, "little") + triangles.tobytes()
+            return name
         layout = b"v %.17g %.17g %.17g\n" * len(hull.vertices) + b"f %d %d %d\n" * len(hull.triangles)
         numbers = (*hull.vertices.ravel().tolist(), *(hull.triangles + 1).ravel().tolist())
-        (self._folder / f"{self._hulls}.obj").write_bytes(layout % numbers)
-        return f"{self._hulls}.obj"
+        self._hulls[name] = layout % numbers
+        return name
 
 
 def _can_be_sharp(frames: Sequence[Frame]) -> bool:
@@ -148,7 +150,7 @@ def _can_be_sharp(frames: Sequence[Frame]) -> bool:
     return bool(hulls) and all(len(hull.vertices) <= _MOST_CORNERS for hull in hulls)
 
 
-def passing_folder() -> TemporaryDirectory[str]:
+def _passing_folder() -> TemporaryDirectory[str]:
     """For the files of descriptions. It is in memory if it can be, since a busy disk would hold up the cycle."""
     in_memory = "TMPDIR" not in os.environ and os.access(_IN_MEMORY, os.W_OK | os.X_OK)
     return TemporaryDirectory(dir=_IN_MEMORY if in_memory else None)

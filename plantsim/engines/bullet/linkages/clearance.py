@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.near import links_near
 from plantsim.engines.closures import carriers
 from plantsim.scene.model import other_side
 
@@ -42,17 +43,16 @@ class Clearance:
 
     def _pairs(self, assemblies: Sequence[Assembly]) -> Iterator[Pair]:
         for assembly in assemblies:
-            for link, (low, high) in zip(assembly.materials, assembly.boxes(), strict=True):
-                box = [each - _REACH for each in low], [each + _REACH for each in high]
-                for other, other_link in bullet.getOverlappingObjects(*box, self._client) or ():
-                    pair = assembly.id, other, link, other_link
+            for link, box in zip(assembly.materials, assembly.boxes(), strict=True):
+                for other, other_link in links_near(self._client, self._members, box, _REACH):
+                    pair = assembly.id, other.id, link, other_link
                     if pair not in self._collide:
-                        self._collide[pair] = self._can_collide(assembly, link, self._members[other], other_link)
+                        self._collide[pair] = self._can_collide(assembly, link, other, other_link)
                     if self._collide[pair]:
                         yield pair
 
     def _can_collide(self, assembly: Assembly, link: int, other: Member, other_link: int) -> bool:
-        if other_link not in other.materials or other in assembly.mounts:
+        if other in assembly.mounts:
             return False
         own, its = assembly.links[link], other.links[other_link]
         if other is assembly:  # each pair counts once, and a body's carriers come before it

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from plantsim.engines.bodies import Body, Frame
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.linkages import columns as c
 from plantsim.engines.bullet.linkages.clearance import Clearance, Pair
 from plantsim.engines.bullet.member import Fixture, Member
@@ -71,6 +70,11 @@ class Linkages:
         if linkage := self._of.get(assembly):
             linkage.tables.weigh()
 
+    def pin_again(self) -> None:
+        """In a renewed world."""
+        for linkage in self._filters:
+            linkage.twin.pin()
+
     def start(self) -> None:
         """Once the scene's bodies are all in Bullet."""
         self._build()
@@ -122,7 +126,7 @@ class Linkages:
 
     def _filter(self, pairs: list[Pair], collide: bool) -> None:
         for one, other, link, other_link in pairs:
-            bullet.setCollisionFilterPair(one, other, link, other_link, collide, self._client)
+            self._members[one].let_collide(link, self._members[other], other_link, collide)
             both = {(one, other, link, other_link), (other, one, other_link, link)}
             self._clearance.joined = self._clearance.joined - both if collide else self._clearance.joined | both
 

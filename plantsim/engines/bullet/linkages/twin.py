@@ -40,7 +40,7 @@ class Twin:
         tables.pins[:, c.RATE] = CORRECTION / step
         self._pins = tables.pins[self._needed(step)]
         self._levers = np.zeros((3 * len(self._pins), len(tables.links)))
-        self._constraints = [self._pin(pin.tolist()) for pin in self._pins]
+        self.pin()
         seconds = [self._ends[int(link)][2] for link in self._pins[:, c.SECOND]]
         self._to_seconds = np.array(seconds).reshape(-1, 4, 4)
         self._aims, self._pulls = np.zeros((len(self._pins), 3)), np.zeros(len(self._levers))
@@ -62,6 +62,9 @@ class Twin:
             if not pin or owner is not t.owners[pin - 1] or np.abs(both[:3] - both[3:]).max() > 1e-6:
                 needed.append(pin)
         return needed
+
+    def pin(self) -> None:
+        self._constraints = [self._pin(pin.tolist()) for pin in self._pins]
 
     def _pin(self, pin: list[float]) -> int:
         (a, a_link, to_a), (b, b_link, to_b) = self._ends[int(pin[c.FIRST])], self._ends[int(pin[c.SECOND])]
