@@ -70,7 +70,7 @@ def test_a_renewed_world_goes_on_as_before(plant, monkeypatch):
 def test_parts_that_have_gone_leave_nothing_behind(plant, monkeypatch):
     resets = count_resets(monkeypatch)
     monkeypatch.setattr(renewal, "LEAST_WASTE", 40)
-    source = "{name: in, type: source, at: [0, 0, 1], stock: [%s]}" % ", ".join([STOCK] * 30)
+    source = f"{{name: in, type: source, at: [0, 0, 1], stock: [{', '.join([STOCK] * 30)}]}}"
     bench = plant([FLOOR], [source, "{name: out, type: sink, size: [900, 900, 900]}"])
     for cycle in range(120):
         bench.advance({"in.request": cycle % 4 == 0, "out.take": cycle % 4 == 2})
