@@ -1,11 +1,11 @@
 """A body in Bullet, with a note of all that it has been told. So it can be taken out, and loaded again as it was."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.urdf import Description
 
-Bounds = tuple[tuple[float, ...], tuple[float, ...]]  # the lowest corner and the highest
+Bounds = tuple[Sequence[float], Sequence[float]]  # the lowest corner and the highest
 
 
 class Loaded:

@@ -1,6 +1,6 @@
 """What lies in the way of a long stretch, be it awake, asleep or fixed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from math import hypot
 
 from plantsim.engines.bodies import JointState
@@ -8,8 +8,9 @@ from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.gaps import GRAZING, Gaps, Shapes, in_line
 from plantsim.engines.bullet.cruise.rollers import Bank, Roller
 from plantsim.engines.bullet.cruise.terms import Terms, UnsteadyError, relative, times
-from plantsim.engines.bullet.library import bullet
+from plantsim.engines.bullet.loaded import Bounds
 from plantsim.engines.bullet.member import Fixture, Member
+from plantsim.engines.bullet.near import links_near
 from plantsim.geometry.distance import Placed, extent
 from plantsim.geometry.margin import MARGIN
 from plantsim.geometry.transform import Vector
@@ -19,7 +20,6 @@ BACK = 2e-5  # m by which a joint may go the other way, or one that stands may s
 _APART = 4e-5  # m between the boxes round two links, from which they do not touch
 _SAG = 1e-3  # m before a roller's top, at which a part that lies a little low meets it
 
-Box = tuple[Sequence[float], Sequence[float]]  # the lowest corner and the highest
 LinkOf = tuple[Member, int]
 
 
@@ -36,7 +36,7 @@ class Outlook:
         """`ways` says how far each joint that moves may go, with its sign. What is found goes into `gaps`."""
         self._client, self._members, self._rollers, self._shapes = client, members, rollers, shapes
         self._ways, self._gaps = ways, gaps
-        self._boxes: dict[LinkOf, Box] = {}
+        self._boxes: dict[LinkOf, Bounds] = {}
         self._reaches: dict[tuple[LinkOf, Vector], float] = {}
 
     def survey(
@@ -50,11 +50,10 @@ class Outlook:
         close: dict[tuple[Assembly, Member], float] = {}
         for link, own in moving.items():
             first = link[0]
-            low, high = self._swept(link, relative(own, {}, self._ways), swings.get(first, 0.0) + 2 * MARGIN)
-            found = bullet.getOverlappingObjects(low, high, self._client) or ()
-            for other in dict.fromkeys([*((self._members[index], each) for index, each in found), *moving]):
+            swept = self._swept(link, relative(own, {}, self._ways), swings.get(first, 0.0) + 2 * MARGIN)
+            for other in dict.fromkeys([*links_near(self._client, self._members, swept, 0.0), *moving]):
                 second = other[0]
-                if other[1] not in second.materials or second in first.mounts:
+                if second in first.mounts:
                     continue
                 if first is second and in_line(first.body_of(link[1]), first.body_of(other[1])):
                     continue
@@ -101,14 +100,14 @@ class Outlook:
             self._reaches[link, way] = max(dot(shape.support(*way), way) for shape in _placed(*link))
         return self._reaches[link, way]
 
-    def _box(self, link: LinkOf) -> Box:
+    def _box(self, link: LinkOf) -> Bounds:
         if link not in self._boxes:
             if roller := self._rollers.get(link[0]):
                 return roller.box
             self._boxes[link] = extent(_placed(*link))
         return self._boxes[link]
 
-    def _swept(self, link: LinkOf, terms: Terms, margin: float) -> Box:
+    def _swept(self, link: LinkOf, terms: Terms, margin: float) -> Bounds:
         box = self._box(link)
         low, high = [each - margin for each in box[0]], [each + margin for each in box[1]]
         for joint, way in terms.items():
