@@ -1,14 +1,13 @@
 """What a controller checks beside its sequences: that the signals agree with each other and its orders."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress, repeat
 from operator import ne
 
 from cnc_bridge.arrays import picker
 from cnc_bridge.emulator.plc import Io, SequenceError
-from cnc_bridge.plant import Value
 
 _SCAN = 0.05  # s between two looks at the rules, at most
 _CHANGES, _WITHIN = 6, 0.5  # so many changes of a sensor within so many s are chatter
@@ -68,33 +67,30 @@ class _Agenda:
     """Knows which rules may have a new answer."""
 
     def __init__(self, io: Io, rules: list[Rule]) -> None:
-        self._io, self._places = io, {rule: place for place, rule in enumerate(rules)}
-        self._always = {rule for rule in rules if not rule.reads}
-        self._readers: dict[str, set[Rule]] = {}
-        for rule in rules:
+        self._io, self._rules = io, rules
+        self._always = [place for place, rule in enumerate(rules) if not rule.reads]
+        self._readers: dict[str, list[int]] = {}  # places among the rules
+        for place, rule in enumerate(rules):
             for name in rule.reads:
-                self._readers.setdefault(name, set()).add(rule)
+                self._readers.setdefault(name, []).append(place)
         self._signals = [name for name in self._readers if name in io.values]
         self._read = picker(self._signals)
-        self._values = self._read(io.values)
-        self._sent: dict[str, Value] = {}
-        self._stirred: set[Rule] = set()  # in the scan before
-        self._first = True
+        self._values: Sequence[object] = [None] * len(self._signals)
+        self._sent: Sequence[object] = []
+        self._stirred = list(range(len(rules)))  # in the scan before
 
     def due(self, broken: Iterable[Rule]) -> list[Rule]:
         """In their order."""
-        io, readers = self._io, self._readers
-        stirred = set(self._places if self._first else self._always)
-        if (values := self._read(io.values)) != self._values:
-            for name in compress(self._signals, map(ne, values, self._values)):
-                stirred |= readers[name]
-        if io.sent != self._sent:
-            for name, _ in io.sent.items() ^ self._sent.items():
-                stirred.update(readers.get(name, ()))
-            self._sent = io.sent.copy()
-        due = stirred.union(self._stirred, broken)
-        self._values, self._stirred, self._first = values, stirred, False
-        return sorted(due, key=self._places.__getitem__)
+        io, readers, rules, stirred = self._io, self._readers, self._rules, self._always.copy()
+        values, sent = self._read(io.values), [*io.sent.values()]
+        for name in compress(self._signals, map(ne, values, self._values)):
+            stirred += readers[name]
+        if sent != self._sent:  # it only grows, and keeps its order
+            for name in compress(io.sent, map(ne, sent, chain(self._sent, repeat(None)))):
+                stirred += readers.get(name, ())
+        due = sorted({*stirred, *self._stirred, *map(rules.index, broken)})
+        self._values, self._sent, self._stirred = values, sent, stirred
+        return [rules[place] for place in due]
 
 
 def travel(io: Io, position: str) -> Callable[[], float]:

@@ -74,7 +74,7 @@ class Stroke:
     def plan(self) -> None:
         """Work out the `velocity` for the next step."""
         left, wanted, dt = self._left(), 0.0, self._rig.dt
-        if self.under_way and abs(left) > _ARRIVED * self.window:
+        if abs(left) > (_ARRIVED if self.velocity else _PUSHED_OFF) * self.window:
             wanted = min(max(closing_speed(left, self._brakes_with(), dt), -self.speed), self.speed)
         change = self.acceleration * dt
         arriving = self.outwards is not None and wanted * self.velocity >= 0 and abs(wanted) < abs(self.velocity)

@@ -28,9 +28,15 @@ class Conveying:
         self._indexed: list[JointState] = []  # those of them that are belts under an axis
         joints = world.joints.values()
         self._has_belts = any(joint.spec.endless for joint in joints)
-        self._carriers = Carriers(space, self.running, up, self._has_belts)
+        self._carriers = Carriers(space, self.running, up, self._has_belts, world.shortcuts)
         self._mounts = {  # the joints that carry conveyors
             joint for joint in joints if any(body.joint and body.joint.surface for body in joint.bodies[1:])
+        }
+        self._lifts = {  # those of them that can only go straight up and down
+            joint
+            for joint in self._mounts
+            if world.shortcuts and joint.spec.type == "prismatic" and not joint.parent.movable
+            if abs(joint.axis_in_world().dot(up)) > 1 - 1e-15
         }
         self._gates: set[Body] = set()  # those of stops, pushers and plug-ins, which alone hold up a part on rollers
         self._queued: set[Part] = set()  # those that were held up in their latest move
@@ -58,9 +64,10 @@ class Conveying:
         if not self.running:
             return
         if not self._mounts.isdisjoint(moved):
-            carried = {body for joint in moved for body in joint.bodies}
-            self.running |= {joint: self._surface(joint) for joint in self.running if joint.child in carried}
-            self._carriers.known.clear()
+            if (rise := self._rise(moved)) == inf:
+                carried = {body for joint in moved for body in joint.bodies}
+                self.running |= {joint: self._surface(joint) for joint in self.running if joint.child in carried}
+            self._carriers.lift(rise)
         dt = self._dt
         for joint in self.running:
             if joint.roller_radius:
@@ -70,8 +77,7 @@ class Conveying:
                     self._world.moved(joint.child, abs(joint.velocity) * dt * joint.lever)
             elif joint not in self._indexed:
                 joint.position += joint.velocity * dt
-        carrier_of = self._carriers.of
-        waiting = {part: carrier for part in self._world.parts if not part.holders and (carrier := carrier_of(part))}
+        waiting = self._carriers.of(self._world.parts)
         while waiting:
             order = [next(iter(waiting))]  # each waits for the next, so that a queue moves off as one
             while order:
@@ -88,7 +94,7 @@ class Conveying:
             if joint.lever:  # a roller that carries a device
                 return None
         carriers = self._carriers
-        waiting = {part: carrier for part in self._world.parts if not part.holders and (carrier := carriers.of(part))}
+        waiting = carriers.of(self._world.parts)
         moves: dict[Part, tuple[Vector, float]] = {}
         for part, carrier in waiting.items():
             direction, wanted = self._way(carrier)
@@ -100,7 +106,7 @@ class Conveying:
             if room < wanted * steps or wanted <= 1e-12 or part in self._queued:
                 return None
             moves[part] = direction, wanted
-            travel, until = part.travel, min(part.due, carriers.known[part][1])
+            travel, until = part.travel, min(part.due, carriers.known[part].valid_to)
             for taken in range(1, steps):
                 if (travel := travel + wanted) > until:
                     steps = taken
@@ -183,6 +189,18 @@ class Conveying:
     def _surface(self, joint: JointState) -> Vector:
         axis = joint.axis_in_world()
         return vector(np.cross(axis, self._up) if joint.roller_radius else axis)
+
+    def _rise(self, moved: list[JointState]) -> float:
+        """How far conveyors have gone straight up or down in this step. It is infinite if they went any other way."""
+        rise = 0.0
+        for joint in moved:
+            if joint in self._mounts:
+                rise += abs(joint.velocity) * self._dt if joint in self._lifts else inf
+        return rise
+
+    def shoved(self, part: Part, rise: float) -> None:
+        self._queued.discard(part)
+        self._carriers.lift(rise, part)
 
     def forget(self, part: Part) -> None:
         self._carriers.known.pop(part, None)

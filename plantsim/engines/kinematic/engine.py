@@ -33,7 +33,7 @@ class KinematicEngine(Engine):
         self._rides = Rides(world, self._space, may_seat=not indirect)
         self._jaws = Jaws(world, self._closing, self._dt)
         self._conveying = Conveying(world, self._space, self._dt, up)
-        self._strokes = Strokes(world, self._space, self._dt, up, self._conveying.forget)
+        self._strokes = Strokes(world, self._space, self._dt, up, self._conveying.shoved)
 
     @property
     def idle(self) -> bool:

@@ -117,6 +117,12 @@ class _Clearance:
         for joint in self._train:
             bodies = joint.bodies
             own += bodies[0].travel if len(bodies) == 1 else max(map(_travel, bodies))
+        for part in self._world.parts:
+            if own + part.travel >= self._measured.get(part, -inf):
+                return self._measure(own)
+        return None
+
+    def _measure(self, own: float) -> Part | None:
         measured, touching = {}, None
         for part in self._world.parts:
             if part.holders and not self._bodies.isdisjoint(part.holders):

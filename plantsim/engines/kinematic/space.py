@@ -28,6 +28,7 @@ class Space:
         self.frames: dict[Part, list[Frame]] = {}  # the solid ones
         self._bounds: dict[Frame, Bounds] = {}  # as they were when the lists were begun
         self._expired = True
+        self.surveys = 0  # how often the lists of neighbours have been thrown away
         self._near: dict[Frame, list[Frame]] = {}
         self._obstacles: dict[Part, list[tuple[Frame, Frame]]] = {}
         self._watched: dict[Body, float] = {}  # with their travels at that time
@@ -122,6 +123,7 @@ class Space:
         for body in self._moved():
             body.unwatch(self._expire)
         self._near, self._obstacles, self._expired = {}, {}, True
+        self.surveys += 1
 
     def _take_in(self, frames: list[Frame]) -> None:
         self._bounds |= {frame: _bounds_of(frame) for frame in frames}

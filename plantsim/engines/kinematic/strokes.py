@@ -6,21 +6,31 @@ from math import copysign, inf
 import numpy as np
 
 from plantsim.engines.bodies import Frame, JointState, Part
+from plantsim.engines.kinematic.clearway import Clearway
 from plantsim.engines.kinematic.space import Space, solid_frames
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Array, Vector, apply, vector
 
 _RESTING = 0.001  # m; a part this near above something lies on it
 _STEEP = 0.5  # the sine of the slope beyond which a stroke goes down
+_WAYS = (0.02, 0.004)  # m that a slide tries to find clear, in turn
+_WAIT = 8  # steps before it tries again, when that has not paid
+_EXACT = 1e-12  # m
 
 
 class Strokes:
-    def __init__(self, world: World, space: Space, dt: float, up: Array, on_shove: Callable[[Part], None]) -> None:
+    def __init__(
+        self, world: World, space: Space, dt: float, up: Array, on_shove: Callable[[Part, float], None]
+    ) -> None:
         self._world, self._space, self._dt, self._up = world, space, dt, up
+        """`on_shove` is told how far a part has gone straight up or down, which is infinite for any other way."""
         self._on_shove = on_shove
         self.moving: dict[JointState, float] = {}  # with their velocities
         self._frames: dict[JointState, list[Frame]] = {}
         self._axes: dict[JointState, Array] = {}  # in the world, of the slides that nothing can turn
+        self._clearways: dict[JointState, Clearway] = {}
+        self._waits: dict[JointState, int] = {}
+        self._vertical = vector(up), vector(-up)
 
     def drive(self, joint: JointState, velocity: float) -> None:
         if joint not in self._frames:
@@ -42,8 +52,13 @@ class Strokes:
                 self._advance(joint, move)
             elif joint.spec.type == "revolute":
                 self._swing(joint, move)
+            elif (clearway := self._clearways.get(joint)) and clearway.take(move):
+                self._advance(joint, move)
+                for part in clearway.parts:
+                    self._shove(part, clearway.direction, abs(move))
             else:
                 self._slide(joint, move)
+                self._plan(joint, move)
             joint.velocity = (joint.position - start) / self._dt
 
     def _advance(self, joint: JointState, move: float) -> None:
@@ -52,7 +67,7 @@ class Strokes:
 
     def _shove(self, part: Part, direction: Vector, distance: float) -> None:
         self._space.shift(part, direction, distance)
-        self._on_shove(part)
+        self._on_shove(part, distance if direction in self._vertical else inf)
 
     def _slide(self, joint: JointState, move: float) -> None:
         axis = self._axes[joint] if joint in self._axes else joint.axis_in_world()
@@ -68,6 +83,53 @@ class Strokes:
         for part, shove in shoves.items():
             if shove > stalled and not part.holders:
                 self._shove(part, direction, shove - stalled)
+
+    def _plan(self, joint: JointState, move: float) -> None:
+        """Look ahead after a step, so that the next ones need not."""
+        self._clearways.pop(joint, None)
+        wait = self._waits[joint] = self._waits.get(joint, 0) - 1
+        if wait > 0 or not self._world.shortcuts or joint not in self._axes or joint.followers or joint.closures:
+            return
+        self._waits[joint] = 0
+        if not self._carried(joint):
+            axis = self._axes[joint] if move > 0 else -self._axes[joint]
+            going_with = self._lowered if axis.dot(self._up) < -_STEEP else self._shoved
+            for way in _WAYS:
+                if (parts := going_with(joint, vector(axis), way)) is not None:
+                    frames = self._frames[joint]
+                    self._clearways[joint] = Clearway(
+                        self._space, joint, vector(axis), copysign(way, move), frames, parts
+                    )
+                    self._waits[joint] = 2  # one that fails at once is not made anew at once
+                    return
+        self._waits[joint] = _WAIT
+
+    def _shoved(self, joint: JointState, direction: Vector, way: float) -> Iterable[Part] | None:
+        """The parts that go all of the way with it. None if anything else happens on the way."""
+        met = self._parts_met(self._frames[joint], direction, way)
+        shoves = self._passed_on({part: way - room for part, room in met}, direction)
+        if any(abs(shove - way) > _EXACT for shove in shoves.values()) or self._excess(joint, shoves, direction):
+            return None
+        return shoves
+
+    def _lowered(self, joint: JointState, down: Vector, way: float) -> Iterable[Part] | None:
+        """The same for the way down."""
+        space, frames, up = self._space, self._frames[joint], (-down[0], -down[1], -down[2])
+        if any(space.room(frame, other, down, way) < way for frame, other in space.ahead(frames, way)):
+            return None
+        falling = []
+        for part, above in self._parts_met(frames, up, _RESTING):
+            own = space.frames[part]
+            rooms = (
+                space.room(frame, other, down, way) for frame, other in space.ahead(own, way) if other not in frames
+            )
+            fall = min(rooms, default=inf)
+            if part.holders or fall <= 0:
+                continue
+            if fall < way or above < -_EXACT or self._parts_met(own, up, _RESTING + way):
+                return None
+            falling.append(part)
+        return falling
 
     def _swing(self, joint: JointState, move: float) -> None:
         """A part goes the way that its centre would if it were fixed to the arm, but does not turn."""
