@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from sys import intern
 from typing import Protocol, Self
 
 from cnc_bridge.arrays import named
@@ -32,6 +33,20 @@ class State:
     overruns: int = 0  # of the realtime clock, since the server started
 
 
+def state_of(
+    seq: int,
+    time: float,
+    values: dict[str, Value],
+    events: tuple[Event, ...],
+    forced: Mapping[str, Value],
+    overruns: int,
+) -> State:
+    """The same as `State(...)` in a third of the time, since a frozen class sets each field by a detour."""
+    state = object.__new__(State)
+    state.__dict__.update(seq=seq, time=time, values=values, events=events, forced=forced, overruns=overruns)
+    return state
+
+
 class Link(Protocol):
     @property
     def welcome(self) -> Welcome: ...
@@ -57,7 +72,7 @@ class FramedLink(ABC):
             reply = self._ask(hello)
             self.welcome = read_welcome(reply)
             with reading("welcome"):  # a plant that gives no order names every value
-                self._order = None if reply.get("order") is None else dict.fromkeys(reply["order"])
+                self._order = None if reply.get("order") is None else dict.fromkeys(map(intern, reply["order"]))
         except BaseException:
             self.close()
             raise
@@ -102,7 +117,9 @@ class FramedLink(ABC):
         try:
             values = reply["values"] if self._order is None else named(self._order, reply["values"])
             events = () if reply["events"] == [] else read_events(reply)
-            return State(reply["seq"], reply["time"], values, events, reply.get("forced", {}), reply.get("overruns", 0))
+            return state_of(
+                reply["seq"], reply["time"], values, events, reply.get("forced", {}), reply.get("overruns", 0)
+            )
         except Exception:  # a `with` around the whole would cost every cycle its time
             with reading("state"):
                 raise

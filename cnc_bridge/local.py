@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from cnc_bridge.arrays import News
-from cnc_bridge.link import FramedLink, State
+from cnc_bridge.link import FramedLink, State, state_of
 from cnc_bridge.plant import Plant, Value
 from cnc_bridge.protocol import (
     MAX_REPLY_BYTES,
@@ -52,7 +52,7 @@ class LocalLink(FramedLink):
             events = plant.advance(changes)
             now = time_told(plant)
             if not events and type(now) is float and self._refresh():
-                return State(self._seq, now, self._values.copy(), (), {})
+                return state_of(self._seq, now, self._values.copy(), (), {}, 0)
             reply = self._session.state(self._seq, events)
         except Exception:
             self._give_up()

@@ -88,7 +88,8 @@ def carry_out(
         with _link(simulation, control.reads, in_process, pacer) as link:
             session.start_clock()
             runner = Runner(link, on_alarm=session.alarm)
-            finished = runner.run(control, lambda: stop.is_set() or simulation.time >= end, progress)
+            should_stop = stop.is_set if duration is None else lambda: stop.is_set() or simulation.time >= end
+            finished = runner.run(control, should_stop, progress)
     else:
         session.start_clock()
         finished = _run_alone(simulation, end, stop, progress)

@@ -30,6 +30,7 @@ class Io:
         self.values: Mapping[str, Value] = {}
         self.changes: dict[str, Value] = {}
         self.sent: dict[str, Value] = {}  # the latest order to each input
+        self.lately_sent: dict[str, Value] = {}  # those since the supervisor's last scan
 
     @property
     def clock(self) -> float:

@@ -79,7 +79,9 @@ class Runner:
             self._wait_until(clock)
         changes, io.changes = io.changes, {}
         state = self._link.cycle(changes, time=clock)
-        io.sent |= changes
+        if changes:
+            io.sent |= changes
+            io.lately_sent |= changes
         io.link_fault = io.link_fault or self._watch.look(state.time)
         io.stale_cycles += state.time == self.time
         io.values = state.values

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, repeat
+from itertools import compress
 from operator import ne
+from sys import intern
 
 from cnc_bridge.arrays import picker
 from cnc_bridge.emulator.plc import Io, SequenceError
@@ -28,7 +29,7 @@ class Rule:
 class Supervisor:
     def __init__(self, io: Io, rules: Iterable[Rule], sensors: Iterable[str] = ()) -> None:
         """`sensors` are the binary signals that must not chatter."""
-        self._io, self._rules, self._sensors = io, list(rules), tuple(sensors)
+        self._io, self._rules, self._sensors = io, list(rules), tuple(map(intern, sensors))
         self._read = picker(self._sensors)
         self._levels = self._read(io.values)
         self._changes: dict[str, deque[float]] = {name: deque(maxlen=_CHANGES) for name in self._sensors}
@@ -72,24 +73,27 @@ class _Agenda:
         self._readers: dict[str, list[int]] = {}  # places among the rules
         for place, rule in enumerate(rules):
             for name in rule.reads:
-                self._readers.setdefault(name, []).append(place)
-        self._signals = [name for name in self._readers if name in io.values]
-        self._read = picker(self._signals)
-        self._values: Sequence[object] = [None] * len(self._signals)
-        self._sent: Sequence[object] = []
+                self._readers.setdefault(intern(name), []).append(place)
+        read = [name for name in self._readers if name in io.values]
+        switches = [name for name in read if type(io.values[name]) is bool]  # apart, as they seldom change
+        self._groups = [(names, picker(names)) for names in (switches, [name for name in read if name not in switches])]
+        self._values: list[Sequence[object]] = [[None] * len(names) for names, _ in self._groups]
         self._stirred = list(range(len(rules)))  # in the scan before
+        self._first = True
 
     def due(self, broken: Iterable[Rule]) -> list[Rule]:
         """In their order."""
-        io, readers, rules, stirred = self._io, self._readers, self._rules, self._always.copy()
-        values, sent = self._read(io.values), [*io.sent.values()]
-        for name in compress(self._signals, map(ne, values, self._values)):
-            stirred += readers[name]
-        if sent != self._sent:  # it only grows, and keeps its order
-            for name in compress(io.sent, map(ne, sent, chain(self._sent, repeat(None)))):
-                stirred += readers.get(name, ())
+        io, readers, rules = self._io, self._readers, self._rules
+        stirred = (self._stirred if self._first else self._always).copy()
+        for group, (names, read) in enumerate(self._groups):
+            if (values := read(io.values)) != self._values[group]:
+                for name in compress(names, map(ne, values, self._values[group])):
+                    stirred += readers[name]
+                self._values[group] = values
+        for name in io.lately_sent:
+            stirred += readers.get(name, ())
         due = sorted({*stirred, *self._stirred, *map(rules.index, broken)})
-        self._values, self._sent, self._stirred = values, sent, stirred
+        self._stirred, self._first, io.lately_sent = stirred, False, {}
         return [rules[place] for place in due]
 
 

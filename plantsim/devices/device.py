@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterable
 from math import pi
 from random import Random
+from sys import intern
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from cnc_bridge.errors import InputError
@@ -39,7 +40,8 @@ class Rig:
         self.steps_per_cycle = round(scene.cycle / scene.step)
         self.cycle = self.dt * self.steps_per_cycle
         self.steps = 0
-        self._clock = 0, 0.0  # the latest step whose time was asked for, and that time: rounding is slow
+        nanoseconds = round(self.dt * 1e9)
+        self._step_ns = nanoseconds if nanoseconds / 1e9 == self.dt else 0  # if it is whole; `round` is slow
         self.world = World(scene)
         self.engine = make_engine(mode, scene, self.world)
         self.engine.alarm = self.alarm
@@ -58,10 +60,7 @@ class Rig:
 
     @property
     def time(self) -> float:
-        steps, clock = self.steps, self._clock
-        if steps != clock[0]:
-            clock = self._clock = steps, round(steps * self.dt, 9)
-        return clock[1]
+        return self.steps * self._step_ns / 1e9 if self._step_ns else round(self.steps * self.dt, 9)
 
     def random(self, purpose: str) -> Random:
         """A stream that depends on the scene's seed and the purpose alone, so one device's draws move no other's."""
@@ -155,7 +154,7 @@ class Device:
 
         `about` is for the reference, and so is `quantity`, which names a unit that depends on the joint.
         """
-        board, name = self.rig.board, f"{self.name}.{key}"
+        board, name = self.rig.board, intern(f"{self.name}.{key}")
         board.about[name] = (quantity, about)
         low, high = (round(limit / unit.si, 9) for limit in limits) if limits else (-MAX_WIRE_NUMBER, MAX_WIRE_NUMBER)
         bounds = (None, None) if isinstance(value, bool) else (low, high)
@@ -164,7 +163,7 @@ class Device:
         return board.inputs[name]
 
     def add_output(self, key: str, value: Value, unit: Unit = NONE, *, about: str = "", quantity: str = "") -> Output:
-        board, name = self.rig.board, f"{self.name}.{key}"
+        board, name = self.rig.board, intern(f"{self.name}.{key}")
         board.about[name] = (quantity, about)
         board.output_list.append(SignalInfo(name, type_of(value), unit.name))
         return Output(board, name, unit, value)

@@ -28,7 +28,7 @@ class Names:
         self._table = SignalTable(board.input_list, board.output_list, self.aliases)
 
     def check_inputs(self, changes: Mapping[str, Value]) -> dict[str, Value]:
-        return _checked(self._table.check_inputs, changes)
+        return dict(changes) if self._table.are_plain(changes) else _checked(self._table.check_inputs, changes)
 
     def check_force(self, name: str, value: Value) -> tuple[str, Value]:
         return _checked(self._table.check_any, {name: value}).popitem()

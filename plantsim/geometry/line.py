@@ -66,21 +66,26 @@ def depth_in_boxes(start: Vector, end: Vector, shapes: Sequence[Convex]) -> floa
     deepest, length = -inf, dist(start, end)
     for shape in shapes:
         if type(shape) is Box:
-            deepest = max(deepest, _depth(*map_back(shape.pose, start, end), length, shape.half))
+            deepest = _depth(*map_back(shape.pose, start, end), length, shape.half, deepest)
     return deepest
 
 
-def _depth(start: Vector, end: Vector, length: float, half: Vector) -> float:
-    """The least overlap along the six axes that can separate a box from a line, which is given in the box's frame."""
+def _depth(start: Vector, end: Vector, length: float, half: Vector, known: float) -> float:
+    """The least overlap along the six axes that can separate a box from a line, which is given in the box's frame.
+
+    If a greater depth is `known`, that is the answer.
+    """
     (a, b, c), (d, e, f), (half_x, half_y, half_z), reach = start, end, half, length / 2
     x, y, z = (a + d) / 2, (b + e) / 2, (c + f) / 2
     u, v, w = ((d - a) / length, (e - b) / length, (f - c) / length) if length else (0.0, 0.0, 1.0)
     size_u, size_v, size_w = abs(u), abs(v), abs(w)
-    return min(
-        half_x + reach * size_u - abs(x),
-        half_y + reach * size_v - abs(y),
-        half_z + reach * size_w - abs(z),
+    depth = min(half_x + reach * size_u - abs(x), half_y + reach * size_v - abs(y), half_z + reach * size_w - abs(z))
+    if depth <= known:
+        return known
+    depth = min(
+        depth,
         (half_y * size_w + half_z * size_v - abs(y * w - z * v)) / length if (length := hypot(w, v)) > 1e-9 else inf,
         (half_z * size_u + half_x * size_w - abs(z * u - x * w)) / length if (length := hypot(u, w)) > 1e-9 else inf,
         (half_x * size_v + half_y * size_u - abs(x * v - y * u)) / length if (length := hypot(v, u)) > 1e-9 else inf,
     )
+    return max(depth, known)

@@ -127,7 +127,8 @@ devices:
         if self._held and closing:
             velocity = self._command[0]  # it presses on as it is, so that it can fall asleep
         elif abs(left) > self._window / 100 and not self._stopped:
-            velocity = min(max(closing_speed(left, self._braking * share, self.rig.dt), -self._speed), self._speed)
+            velocity, speed = closing_speed(left, self._braking * share, self.rig.dt), self._speed
+            velocity = speed if velocity > speed else -speed if velocity < -speed else velocity
         return velocity, self._max_force * share
 
     def end_cycle(self) -> bool:

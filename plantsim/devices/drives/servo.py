@@ -62,7 +62,8 @@ def closing_speed(distance: float, braking: float, dt: float, gain: float = 0.5)
     """
     half_step = braking * dt / 2
     size = abs(distance)
-    return copysign(min(gain * size / dt, sqrt(2 * braking * size + half_step * half_step) - half_step), distance)
+    near, far = gain * size / dt, sqrt(2 * braking * size + half_step * half_step) - half_step
+    return copysign(far if far < near else near, distance)
 
 
 def stoppable_speed(overshoot: float, braking: float, dt: float) -> float:
@@ -115,8 +116,9 @@ class Interpolator:
     def path_to(self, setpoint: float) -> list[float]:
         start, move = self.position, setpoint - self.position
         low, high = (0.0, 3 * move) if move > 0 else (3 * move, 0.0)
-        first = min(max(self._slope, low), high)
-        last = min(max(1.5 * move - 0.5 * self._move, low), high) if self._move else 2 * move
+        first, last = self._slope, 1.5 * move - 0.5 * self._move if self._move else 2 * move
+        first = low if first < low else high if first > high else first  # `min` and `max` take five times as long
+        last = low if last < low else high if last > high else last
         square, cube = 3 * move - 2 * first - last, first + last - 2 * move
         self.position, self._move, self._slope = setpoint, move, last
         path = [start + share * (first + share * (square + share * cube)) for share in self._shares]

@@ -65,7 +65,9 @@ class Stroke:
         if self.outwards is None:
             return 0.0
         position = self.joint.position
-        return max(self.upper - position, 0.0) if self.outwards else min(self.lower - position, 0.0)
+        if self.outwards:
+            return self.upper - position if position < self.upper else 0.0
+        return self.lower - position if position > self.lower else 0.0
 
     def step(self) -> None:
         self.plan()
@@ -75,7 +77,10 @@ class Stroke:
         """Work out the `velocity` for the next step."""
         left, wanted, dt = self._left(), 0.0, self._rig.dt
         if abs(left) > (_ARRIVED if self.velocity else _PUSHED_OFF) * self.window:
-            wanted = min(max(closing_speed(left, self._brakes_with(), dt), -self.speed), self.speed)
+            wanted, speed = closing_speed(left, self._brakes_with(), dt), self.speed
+            wanted = speed if wanted > speed else -speed if wanted < -speed else wanted
+        if wanted == self.velocity:
+            return
         change = self.acceleration * dt
         arriving = self.outwards is not None and wanted * self.velocity >= 0 and abs(wanted) < abs(self.velocity)
         self.velocity = wanted if arriving else min(max(wanted, self.velocity - change), self.velocity + change)

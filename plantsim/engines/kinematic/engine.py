@@ -1,5 +1,8 @@
 """One step: axes and strokes, their loops, the parts that they hold, then jaws, then conveyors."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
+
 import numpy as np
 
 from plantsim.engines.bodies import AT_REST, Body, JointState, Motion, Part
@@ -13,6 +16,19 @@ from plantsim.engines.kinematic.strokes import Strokes
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Transform
 from plantsim.scene.model import Scene
+
+_STROKES = frozenset(("stop", "pusher", "lift"))
+
+
+@dataclass(slots=True)
+class _Load:
+    """What goes with the axes that are under way. It holds from stride to stride, while no part changes hands."""
+
+    carrying: Carrying
+    riders: dict[JointState, list[Body]]
+    pressed: set[Part]  # jaws stand against these, and would have to look if they moved
+    holders: list[list[Body]]  # the parts' own lists
+    holders_then: list[list[Body]]
 
 
 class KinematicEngine(Engine):
@@ -34,6 +50,9 @@ class KinematicEngine(Engine):
         self._jaws = Jaws(world, self._closing, self._dt)
         self._conveying = Conveying(world, self._space, self._dt, up)
         self._strokes = Strokes(world, self._space, self._dt, up, self._conveying.shoved)
+        self._load: _Load | None = None
+        world.on_part_added.append(self._forget_load)
+        world.on_part_removed.append(self._forget_load)
 
     @property
     def idle(self) -> bool:
@@ -47,7 +66,8 @@ class KinematicEngine(Engine):
             joint.wake()
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
-        if joint.role in ("stop", "pusher", "lift"):
+        self._load = None
+        if joint.role in _STROKES:
             self._strokes.drive(joint, velocity)
             self._conveying.heed(joint)
         elif joint.surface and not joint.closures:
@@ -81,6 +101,7 @@ class KinematicEngine(Engine):
 
     def step(self) -> None:
         targets, jaws, strokes, conveying = self._targets, self._jaws, self._strokes, self._conveying
+        self._load = None
         self._rides.release()
         for joint in self._stopping:
             joint.velocity, joint.awake = 0.0, joint in targets or joint in jaws.moving or joint in strokes.moving
@@ -129,37 +150,48 @@ class KinematicEngine(Engine):
         return carrying
 
     def follow(self, paths: dict[JointState, list[float]], steps: int) -> int:
-        jaws, rides, conveying = self._jaws, self._rides, self._conveying
-        if self._targets or jaws.moving or self._strokes.moving or self._leaders or self._has_loops:
-            return 0
-        if self._stopping != [*paths]:  # a joint starts or stops
+        conveying = self._conveying
+        if self._targets or self._stopping != [*paths]:  # a joint starts or stops
             return 0
         for joint, path in paths.items():
-            if not joint.awake or joint in self._belts or len({joint.position, *path}) <= steps:  # or it pauses
+            if len({joint.position, *path}) <= steps:  # or it pauses
                 return 0
-        rides.release()
-        carrying = rides.carried_by(paths)
-        riders: dict[JointState, list[Body]] = {}
-        for part, holder in carrying:
-            if not rides.seat(part, holder, paths, riders):
-                return 0
-        runs = conveying.runs(paths, carrying, steps) if conveying.running else None
-        if conveying.running and runs is None:
+        load = self._load
+        if (load is None or load.holders != load.holders_then) and (load := self._find_load(paths)) is None:
             return 0
-        if jaws.blocked:
-            moving = [part for part, _ in carrying]
-            for jaw, (_, part) in jaws.blocked.items():
-                if (part, jaw.parent) not in carrying and (
-                    part in moving
-                    or (runs and part in runs.moves)
-                    or not rides.movers(jaw.child).isdisjoint(paths)
-                    or jaws.is_stirred(jaw, part)
-                ):
-                    return 0
-        taken = self._world.move_along(paths, runs.steps if runs else steps, self._dt, riders)
-        if runs:
-            conveying.go(runs, taken)
+        if not conveying.running:
+            return self._world.move_along(paths, steps, self._dt, load.riders)
+        runs = conveying.runs(paths, load.carrying, steps)
+        if runs is None or not load.pressed.isdisjoint(runs.moves):
+            return 0
+        taken = self._world.move_along(paths, runs.steps, self._dt, load.riders) if paths else runs.steps
+        conveying.go(runs, taken)
         return taken
+
+    def _find_load(self, joints: Collection[JointState]) -> "_Load | None":
+        """None if more would happen than that these joints move, with parts that they hold."""
+        jaws, rides, self._load = self._jaws, self._rides, None
+        if jaws.moving or self._strokes.moving or self._leaders or self._has_loops:
+            return None
+        if not (self._belts.isdisjoint(joints) and all(joint.awake for joint in joints)):
+            return None
+        rides.release()
+        holders = [part.holders for part in self._world.parts]
+        load = _Load(rides.carried_by(joints), {}, set(), holders, [each.copy() for each in holders])
+        for part, holder in load.carrying:
+            if not rides.seat(part, holder, joints, load.riders):
+                return None
+        for jaw, (_, part) in jaws.blocked.items():
+            if (part, jaw.parent) not in load.carrying:
+                if jaws.is_stirred(jaw, part) or not rides.movers(jaw.child).isdisjoint(joints):
+                    return None
+                load.pressed.add(part)
+        if load.pressed.isdisjoint(part for part, _ in load.carrying):
+            self._load = load
+        return self._load
+
+    def _forget_load(self, _: Part) -> None:
+        self._load = None
 
     def _step_jaws(self) -> None:
         """A plug-in's drive moves as a jaw does, and may carry a gripper or a magnet."""
