@@ -37,6 +37,10 @@ class Io:
         """Seconds that both the controller and the plant have run, so that a stall of either is no alarm."""
         return (self.cycles - self.stale_cycles) * self.cycle
 
+    def note_sent(self, changes: Mapping[str, Value]) -> None:
+        self.sent.update(changes)
+        self.lately_sent.update(changes)
+
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
 

@@ -80,8 +80,7 @@ class Runner:
         changes, io.changes = io.changes, {}
         state = self._link.cycle(changes, time=clock)
         if changes:
-            io.sent |= changes
-            io.lately_sent |= changes
+            io.note_sent(changes)
         io.link_fault = io.link_fault or self._watch.look(state.time)
         io.stale_cycles += state.time == self.time
         io.values = state.values

@@ -62,7 +62,9 @@ def supervise(states, sensors=()):
     supervisor = Supervisor(io, end_switches(io, "go", "out", "back"), sensors)
     try:
         for go, out, back, seconds in states:
-            io.sent["go"], io.values = go, {"out": out, "back": back}
+            io.values = {"out": out, "back": back}
+            if go != io.sent.get("go"):
+                io.note_sent({"go": go})
             for _ in range(round(seconds / CYCLE)):
                 io.cycles += 1
                 supervisor.step()
