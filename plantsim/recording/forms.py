@@ -8,7 +8,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
-from operator import is_
 from weakref import WeakValueDictionary
 
 import msgpack
@@ -47,7 +46,8 @@ class FormWriter:
             collision = old.data["collision"]
         else:
             collision = self._number(lambda shapes: shapes.encode_all(form.collision))
-        grown = old and len(old.form.cuts) <= len(form.cuts) and all(map(is_, old.form.cuts, form.cuts))
+        # A part gains cuts at the end, and a saw takes some away. So if the last is in its place, all are.
+        grown = old and old.form.cuts[-1:] == form.cuts[len(old.form.cuts) - 1 : len(old.form.cuts)]
         runs = self._runs(form.cuts, list(old.runs) if old and grown else [])
         data = {"blank": blank, "cuts": [number for number, _ in runs], "collision": collision}
         return StoredForm(form, runs, data | {"mass": float(form.mass), "centre": list(form.centre)})
