@@ -16,7 +16,7 @@ Triangles = NDArray[np.int64]
 
 # Corners of a full circle. The polygon's area is 0.16% under the circle's; its corners lie on the circle.
 CIRCLE_SEGMENTS = 64
-_MANY_HOLES = 100
+MANY_HOLES = 100
 
 
 def from_mesh(vertices: Array, triangles: Triangles) -> Solid | None:
@@ -51,7 +51,7 @@ def tiled(solid: Solid, holes: int) -> Solid:
 
     A large face with many holes falls into long slivers, and booleans on those cost as the square of the holes.
     """
-    if holes <= _MANY_HOLES or solid.is_empty():
+    if holes <= MANY_HOLES or solid.is_empty():
         return solid
     vertices, triangles = to_mesh(solid.refine_to_length(sqrt(solid.surface_area() / holes)))
     faces = np.arange(len(triangles), dtype=np.uint64)  # or a boolean would merge those in one plane again

@@ -13,6 +13,7 @@ from plantsim.geometry.solid import Solid
 from plantsim.geometry.transform import Array, along, translation
 from plantsim.machining.measure import Circle, Measurement
 from plantsim.machining.oblong import Oblong
+from plantsim.machining.stretches import Stretches, cut_up, shared_out
 
 _SMALLEST = 2e-10  # m³: a fifth of a cubic millimetre
 _RUN_ON = 0.005  # m that a drill may go beyond its wall and the root fillet
@@ -30,6 +31,37 @@ class Pocket:
 
 def stray_cuts(shape: Solid, size: Measurement, allowed: Sequence[Pocket], play: float) -> list[Array]:
     """The middle of each place where material is missing, but for the allowed ones and `play` at the ends."""
+    return _lumps(_missing(shape, _core(size, play), size.section, allowed))
+
+
+def obstructions(shape: Solid, section: Section, pockets: Sequence[Pocket]) -> list[Array]:
+    """The middle of each lump of material that is left in a pocket, within its wall."""
+    return _lumps(_left(shape, section, pockets))
+
+
+def is_flawless(
+    shape: Stretches, size: Measurement, made: Sequence[Pocket], allowed: Sequence[Pocket], play: float
+) -> bool:
+    """Whether there is too little in all the stretches together for a stray cut, or an obstruction in what was made."""
+    cores, section = cut_up(_core(size, play), shape.seams), size.section
+    tight, loose = (shared_out(shape.seams, map(_span, pockets)) for pockets in (made, allowed))
+    missing = left = 0.0
+    for each, core, its_made, its_allowed in zip(shape.solids, cores, tight, loose, strict=True):
+        missing += abs(_missing(each, core, section, [*its_made, *its_allowed]).volume())
+        left += abs(_left(each, section, its_made).volume())
+        if max(missing, left) >= _SMALLEST:
+            return False
+    return True
+
+
+def _span(pocket: Pocket) -> tuple[float, float, Pocket]:
+    outline = pocket.shape
+    size = outline.diameter if isinstance(outline, Circle) else hypot(outline.length, outline.width)
+    reach = size / 2 + 2 * (_FIT + pocket.play)
+    return outline.x - reach, outline.x + reach, pocket
+
+
+def _core(size: Measurement, play: float) -> Solid:
     # The gauge lies just inside the section, since booleans between faces in one plane leave slivers.
     section = size.section
     skin = min(_FIT, section.flange / 10, section.web / 10)
@@ -41,15 +73,23 @@ def stray_cuts(shape: Solid, size: Measurement, allowed: Sequence[Pocket], play:
     for face, inward in ((size.start, 1), (size.end, -1)):
         slope = size.slope(face)
         bar = bar.trim_by_plane((inward, -inward * slope, 0), (inward * face[0] + play) / hypot(1, slope))
+    return bar
+
+
+def _missing(shape: Solid, core: Solid, section: Section, allowed: Sequence[Pocket]) -> Solid:
     pins = [_pin(pocket, section, 1, section.radius + _RUN_ON) for pocket in allowed]
-    gauge = solid.subtract(solid.tiled(bar, len(pins)), pins)
+    gauge = solid.subtract(solid.tiled(core, len(pins)), pins)
     gauge.volume()  # booleans are lazy, and would join the pins to the shape first, which takes twice as long
-    return _lumps(gauge - shape)
+    return gauge - shape
 
 
-def obstructions(shape: Solid, section: Section, pockets: Sequence[Pocket]) -> list[Array]:
-    """The middle of each lump of material that is left in a pocket, within its wall."""
-    return _lumps(shape ^ solid.union([_pin(pocket, section, -1, 0.0) for pocket in pockets]))
+def _left(shape: Solid, section: Section, pockets: Sequence[Pocket]) -> Solid:
+    """Pins that end in the wall's faces cost nearly three times as much as longer ones, which find all they would."""
+    for beyond in (_FIT, 0.0):
+        left = shape ^ solid.union([_pin(pocket, section, -1, beyond) for pocket in pockets])
+        if left.is_empty():
+            break
+    return left
 
 
 def _pin(pocket: Pocket, section: Section, side: int, beyond: float) -> Solid:

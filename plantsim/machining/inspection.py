@@ -16,7 +16,7 @@ from plantsim.geometry.solid import Solid
 from plantsim.geometry.transform import Array
 from plantsim.machining.findings import Findings, HoleFinding
 from plantsim.machining.findings import HoleReport as HoleReport
-from plantsim.machining.gauge import Pocket, obstructions, stray_cuts
+from plantsim.machining.gauge import Pocket, is_flawless, obstructions, stray_cuts
 from plantsim.machining.hole_pairs import HolePairs
 from plantsim.machining.measure import Circle, Measurement
 from plantsim.machining.oblong import Oblong
@@ -215,20 +215,26 @@ class Comparison:
 
     def _gauge(self) -> list[tuple[str, Array]]:
         candidate, pairs, play = self.candidate, self._pairs, self._line.length_tolerance / MM
-        size, form = candidate.size, self._line.hole_tolerance / 2 / MM
+        form = self._line.hole_tolerance / 2 / MM
         made = [Pocket(circle, circle.diameter * 1e-3) for circle in dict.fromkeys(pairs.circles.values())]
         slots = dict.fromkeys(reading.found for reading in pairs.slots.values())
         made += [Pocket(found, max(form, found.form)) for found in slots]  # a bad form is a fault already
         allowed = tuple(self._allowed_holes())
         key = (frozenset(made), allowed, tuple(self._left_slots()), play)
         if key not in candidate.gauged:
-            shape = candidate.shape.solid()
-            strays = stray_cuts(shape, size, [*made, *allowed], play)
-            if strays and self._milled_by_others:
-                strays = stray_cuts(shape, size, [*made, *allowed, *self._milled_by_others], play)
-            candidate.gauged[key] = [("a hole is not through", at) for at in obstructions(shape, size.section, made)]
-            candidate.gauged[key] += [("a stray cut", at) for at in strays]
+            candidate.gauged[key] = self._flaws(made, allowed, play)
         return candidate.gauged[key]
+
+    def _flaws(self, made: list[Pocket], allowed: tuple[Pocket, ...], play: float) -> list[tuple[str, Array]]:
+        packed, size = self.candidate.shape, self.candidate.size
+        if (stretches := packed.stretches()) and is_flawless(stretches, size, made, allowed, play):
+            return []
+        shape = packed.solid()
+        strays = stray_cuts(shape, size, [*made, *allowed], play)
+        if strays and self._milled_by_others:
+            strays = stray_cuts(shape, size, [*made, *allowed, *self._milled_by_others], play)
+        blocked = [("a hole is not through", at) for at in obstructions(shape, size.section, made)]
+        return blocked + [("a stray cut", at) for at in strays]
 
     def _circle(self, hole: Hole, wall: str) -> Circle:
         return Circle(wall, (hole.x + self._origin) / MM, hole.y / MM, hole.diameter / MM)

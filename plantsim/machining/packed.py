@@ -14,6 +14,7 @@ from plantsim.engines.bodies import Frame
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Box, Convex, Cylinder
 from plantsim.geometry.solid import Solid
+from plantsim.machining.stretches import Stretches, carve
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,11 @@ class Packed:
 
     def solid(self) -> Solid:
         """It costs time for every hole, unless this was also the last to be asked."""
-        return _built(self)
+        return _built(self)[0]
+
+    def stretches(self) -> Stretches | None:
+        """The same solid, if it has many holes."""
+        return _built(self)[1]
 
 
 class PackedFrame(Frame):
@@ -70,6 +75,5 @@ def _unpack(data: bytes) -> Any:
 
 
 @lru_cache(1)
-def _built(packed: Packed) -> Solid:
-    tools = [shape.solid() for shape in packed.swept()]
-    return solid.subtract(solid.tiled(packed.blank(), len(tools)), tools)
+def _built(packed: Packed) -> tuple[Solid, Stretches | None]:
+    return carve(packed.blank(), packed.swept())
