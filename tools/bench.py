@@ -221,7 +221,9 @@ def holes() -> bool:
     import bench_holes as part
 
     target = f"Target for a hole among {part.MANY:,}, no dearer than among {part.FEW}"
-    return verdict(target, part.report() <= part.MOST_RATIO)
+    ratios = part.report().items()
+    verdicts = [verdict(f"{target}. {phase}, {ratio:.2f} times", ratio <= part.MOST_RATIO) for phase, ratio in ratios]
+    return all(verdicts)
 
 
 def lines() -> bool:

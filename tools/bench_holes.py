@@ -4,6 +4,7 @@ The holes and the two saw cuts are taken out of the bar directly. A line spends 
 that would hide what is looked for here.
 """
 
+import statistics
 import sys
 import tempfile
 import time
@@ -22,6 +23,7 @@ from plantsim.session import Session
 
 FEW, MANY = 300, 3000
 MOST_RATIO = 1.0
+_REPEATS = 3  # of the few, before the many and again after them, since the machine's speed drifts
 LENGTH, DIAMETER, ROWS = 11000, 12, (70, 100, 130, 160, 190, 220)  # mm, in the web of an IPE 300
 _QUANTITY_LINE, _LENGTH_LINE = 7, 10  # of the DSTV file, from 0
 
@@ -74,16 +76,19 @@ def measure(holes: int) -> dict[str, float]:
     if failure or not result.ok or len(result.pieces[0].holes) != holes:
         cause = failure or result.alarms or result.missing or result.pieces[0].faults[:3]
         sys.exit(f"the piece with {holes} holes failed: {cause}")
-    return spent
+    return spent | {"All": sum(spent.values())}
 
 
-def report() -> float:
-    """Gives the cost of a hole among many, over that of one among few."""
+def report() -> dict[str, float]:
+    """Gives each phase's cost of a hole among many, over that of one among few."""
     print("One recorded piece, in ms of processor time for each hole")
     measure(len(ROWS))  # pays for the imports
-    few, many = measure(FEW), measure(MANY)
-    print(f"{'Holes':<18}{FEW:>8}{MANY:>8}")
+    before = [measure(FEW) for _ in range(_REPEATS)]
+    many = measure(MANY)
+    runs = before + [measure(FEW) for _ in range(_REPEATS)]
+    few = {phase: statistics.mean(run[phase] for run in runs) for phase in many}
+    print(f"{'Holes':<18}{FEW:>8}{'from':>8}{'to':>8}{MANY:>8}")
     for phase in few:
-        print(f"{phase:<18}{few[phase]:>8.2f}{many[phase]:>8.2f}")
-    print(f"{'All':<18}{sum(few.values()):>8.2f}{sum(many.values()):>8.2f}")
-    return sum(many.values()) / sum(few.values())
+        times = [run[phase] for run in runs]
+        print(f"{phase:<18}{few[phase]:>8.2f}{min(times):>8.2f}{max(times):>8.2f}{many[phase]:>8.2f}")
+    return {phase: many[phase] / few[phase] for phase in few}
