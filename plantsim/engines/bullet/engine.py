@@ -213,7 +213,8 @@ class BulletEngine(Engine):
         return self._forces.contacts(frame)
 
     def all_contacts(self) -> list[tuple[Body, Contact]]:
-        return self._forces.all_contacts() if self._disconnect.alive else []  # the client may be another's by now
+        alive = self._disconnect.alive  # if not, the client may be another's by now
+        return self._forces.all_contacts(self._cruise.shift_of) if alive else []
 
     def pull(self, owner: str, pulls: Sequence[Pull]) -> None:
         if pulls or owner in self._forces.pulls:

@@ -1,6 +1,6 @@
 """Forces between the engine and the devices: the contacts that sensors feel, and the pulls of magnets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -14,7 +14,7 @@ from plantsim.engines.bullet.sleep import Sleep
 from plantsim.engines.engine import Contact, Pull
 from plantsim.geometry.convex import Capsule
 from plantsim.geometry.distance import Placed, gap
-from plantsim.geometry.transform import Array, apply, translation, vector
+from plantsim.geometry.transform import Array, Vector, apply, translation, vector
 
 _SAME_PULL = 1e-4  # a smaller share of change in a pull wakes nothing
 
@@ -56,14 +56,14 @@ class Forces:
         else:
             self.shares = {member: last for member, last in self.shares.items() if member not in awake}
 
-    def all_contacts(self) -> list[tuple[Body, Contact]]:
-        """Bullet keeps the impulses of the latest step or piece, also for what has fallen asleep since."""
+    def all_contacts(self, shift_of: Callable[[Point], Vector]) -> list[tuple[Body, Contact]]:
+        """Bullet keeps the impulses of the latest step or piece, also for what has fallen asleep or moved on since."""
         members, contacts = self._members, []
         for point in points_on(self._client, -1):
             if point.pressure > 0:
                 own, other = members[point.body], members[point.other_body]
                 force = point.force() / (self.shares.get(own) or self.shares.get(other, 1.0))
-                contact = Contact(other.body_of(point.other_link), np.array(point.at), force)
+                contact = Contact(other.body_of(point.other_link), np.add(point.at, shift_of(point)), force)
                 contacts.append((own.body_of(point.link), contact))
         return contacts + [
             (own.body_of(link), Contact(other.body_of(other_link), np.array(at), np.array(force)))

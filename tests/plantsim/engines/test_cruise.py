@@ -29,21 +29,6 @@ def stop(x, y=0):
 
 
 @pytest.fixture
-def both(plant):
-    """Runs an experiment that returns numbers: solved in full, then with at least that share of its steps skipped."""
-
-    def run(nodes, devices, experiment, skipped=0.15):
-        benches = [plant(nodes, devices, f"shortcuts: {on}") for on in ("false", "true")]
-        results = [np.array(experiment(bench)) for bench in benches]
-        shares = [bench.rig.engine.skipped_steps / bench.rig.steps for bench in benches]
-        assert shares[0] == 0 and shares[1] >= skipped
-        assert [bench.alarms for bench in benches] == [[], []]
-        return results
-
-    return run
-
-
-@pytest.fixture
 def gripped(both):
     """After each cycle: the bar's slip, the drive's force, and the speed of the rollers."""
 

@@ -144,6 +144,11 @@ class Cruise:
         reaches = stretch.steps + 2 * self._review_steps <= self._longest
         self._goes_on = reaches and stretch.gaps.stay_open(CLEAR_STEPS * self._setting.step)
 
+    def shift_of(self, point: Point) -> Vector:
+        members = self._setting.members
+        own, other = (members[point.body], point.link), (members[point.other_body], point.other_link)
+        return self._stretch.shift_of(own, other) if self._stretch else (0.0, 0.0, 0.0)
+
     def end(self) -> None:
         """Before Bullet is asked or told anything but a drive's command."""
         if stretch := self._stretch:

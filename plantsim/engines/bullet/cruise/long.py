@@ -8,13 +8,16 @@ from plantsim.engines.bullet.cruise.riders import JOLT, Rider
 from plantsim.engines.bullet.cruise.rollers import Bank
 from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Stretch
 from plantsim.engines.bullet.cruise.support import Probe, borne_for
-from plantsim.engines.bullet.cruise.terms import UnsteadyError, relative, times
+from plantsim.engines.bullet.cruise.terms import Terms, UnsteadyError, relative, times
+from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.bullet.member import Member
+from plantsim.geometry.vectors import dot
 
 CLEAR_STEPS = 35  # for which nothing may be about to strike, so that the reviews see it coming
 _FASTER, _GAINING = 1.2, 0.5  # the factor of its speed and the m/s² with which a joint's way is reckoned
 _FURTHEST = 0.8  # m
-_SLIDING = 0.05  # m; what drags on a part changes as its weight shifts
+_SHIFTING = 0.05  # m, while a part's weight shifts between supports that differ
+_ON_TOP = 1.0  # m/s² of gravity along a contact's normal
 _FIRM = 0.02  # m of `leverage`, from which jaws keep a part at rest
 
 
@@ -40,10 +43,7 @@ def lengthen(stretch: Stretch, steps: int) -> None:
         ways[joint] = copysign(way / lever, speed)
         if drive and joint.spec.type == "revolute" and joint in setting.mechanisms[drive.assembly].solid:
             swings[drive.assembly] = way
-    conveyors: dict[Member, Bank] = {}
-    for rider in stretch.riders.values():
-        if rider.moving:
-            _keep_borne(stretch, rider, ways, conveyors)
+    conveyors = {part: bank for part, rider in stretch.riders.items() if (bank := _keep_borne(stretch, rider, ways))}
     Outlook(setting.client, setting.members, setting.rollers, stretch.shapes, ways, gaps).survey(
         (each for each in setting.sleep.moving if not each.is_roller), swings, conveyors
     )
@@ -59,19 +59,15 @@ def lengthen(stretch: Stretch, steps: int) -> None:
         raise UnsteadyError("two bodies are about to meet")
 
 
-def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float], conveyors: dict[Member, Bank]) -> None:
-    """Limit the way of a part that moves to that on which it stays borne as it is.
+def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float]) -> Bank | None:
+    """Limit a part's way to that on which it stays borne as it is.
 
-    One that lies on a bank of rollers alone may change from one of those to the next. It is noted in `conveyors`.
+    One that lies on a bank of rollers alone may change from one of those to the next. That bank is returned.
     """
-    setting, part, passed = stretch.setting, rider.part, []
-    own = relative(rider.terms, {}, ways)
-    for touch in rider.touches:
-        terms = stretch.shapes(touch.other, touch.other_link)
-        if relative(own, terms, ways):
-            if not ways.keys().isdisjoint(terms) or len(own) > 1 or not (touch.straight or part.held):
-                raise UnsteadyError("a part passes over something, and not straight")
-            passed.append(touch)
+    setting, part, own = stretch.setting, rider.part, relative(rider.terms, {}, ways)
+    passed, conveyor = _passed_by(stretch, rider, own), None
+    if own and any(touch.other.floating and dot(touch.normal, setting.gravity) > _ON_TOP for touch in rider.touches):
+        raise UnsteadyError("a part bears another, which may make it tip")
     most = hypot(*rider.acceleration) + JOLT
     for joint, way in own.items():
         rate = copysign(hypot(*way), ways[joint])
@@ -79,18 +75,39 @@ def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float], c
         far = max(borne_for(part, rider.touches, forwards, setting.gravity, most), rider.leverage / 2)
         if far < _FIRM / 2:
             raise UnsteadyError("a part may tip")
-        if not (passed or rider.slides):
+        if not passed:
             continue
-        if passed:
-            stretch.gaps.limit(joint, far / rate, strikes=not part.held)
-        far = min(far, ways[joint] * rate, _SLIDING if rider.slides else inf)
+        rider.keep_reserve()
+        stretch.gaps.limit(joint, far / rate, strikes=not part.held)
+        far = min(far, ways[joint] * rate, inf if _is_borne_alike(stretch, rider) else _SHIFTING)
         with Probe(setting.client, part, forwards) as probe:
             bank = stretch.banks.get(joint)
             conveyed = bank and all(stretch.bank_of(touch.other) is bank for touch in rider.touches)
-            if not (conveyed and borne_for(part, probe.kept(passed, far), forwards, setting.gravity, most) >= far):
+            if conveyed and borne_for(part, probe.kept(passed, far), forwards, setting.gravity, most) >= far:
+                conveyor = bank
+            else:
                 far = probe.keeps_all(passed, far)
-            elif bank:
-                conveyors[part] = bank
         if far < 2 * BACK + abs(stretch.speeds[joint] * rate) * MOST_STEPS * setting.step:
             raise UnsteadyError("a part is about to leave a support")
         stretch.gaps.limit(joint, far / rate, strikes=False)
+    return conveyor
+
+
+def _passed_by(stretch: Stretch, rider: Rider, own: Terms) -> list[Touch]:
+    """Its touches on shapes that stand while it moves."""
+    passed = []
+    for touch in rider.touches:
+        terms = stretch.shapes(touch.other, touch.other_link)
+        if relative(own, terms, stretch.moving):
+            if not stretch.moving.isdisjoint(terms) or len(own) > 1 or not (touch.straight or rider.part.held):
+                raise UnsteadyError("a support moves under a part, or the part does not go straight over it")
+            passed.append(touch)
+    return passed
+
+
+def _is_borne_alike(stretch: Stretch, rider: Rider) -> bool:
+    """Whether it is all the same which of its supports bears its weight: to its drag, its grip, and their drives."""
+    if rider.slides or (rider.rollers and not rider.part.held):
+        return False
+    kinds = {stretch.bank_of(touch.other) or touch.body for touch in rider.touches}
+    return rider.part.held or len(kinds) == 1

@@ -21,6 +21,7 @@ JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved
 # An overlap is taken out by a velocity that fades by at most this share in a step. It may wait if so many m are left.
 _FADING, _LEFT = 0.15, 1e-4
 _TREMBLING = 1e-6  # m that a standing part is moved at a time, since each new pose costs the watches on it
+_SHIFTED = 0.25  # the share of its spare friction that a part may lose on a long way
 _G = 9.81  # m/s²
 _SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
 
@@ -29,6 +30,8 @@ class Rider:
     def __init__(self, part: Assembly, before: tuple[Vector, float], moves: Moves) -> None:
         self.part, self._moves, self._step = part, moves, moves.step
         self._before, self._turned = before
+        x, y, z = part.base[0]
+        self.start = (x, y, z)
         self.measured, self._turning = moves.speeds(part)
         self._slack = (STANDING if part.held else _STUCK) + _OF_SPEED * hypot(*self.measured)
         if not self._negligible(self._turning, self._turned):
@@ -133,6 +136,12 @@ class Rider:
     def leverage(self) -> float:
         """The m by which its weight could shift before jaws that hold it would let it turn."""
         return self._spare * self._spread / (self._burden * _G) if self.part.held else 0.0
+
+    def keep_reserve(self) -> None:
+        """For a long way, on which its weight shifts and its friction with that."""
+        if self._spare < _SHIFTED * self._burden * hypot(*self.acceleration):
+            raise UnsteadyError("a part may begin to slip")
+        self._spare *= 1 - _SHIFTED
 
     def depends_on(self, joints: set[JointState]) -> bool:
         return not joints.isdisjoint(self._joints)

@@ -18,6 +18,7 @@ from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, points_on
 from plantsim.engines.bullet.sleep import Sleep
 from plantsim.geometry.transform import Vector
+from plantsim.geometry.vectors import minus
 
 MOST_STEPS = 9  # of a short one
 _FASTER, _FURTHER = 1.2, 2e-4  # the factor and the m by which a body may exceed the way that its speed gives
@@ -147,7 +148,9 @@ class Stretch:
             if not roller.obeys:
                 self._free.append(roller)
                 continue
-            if (bank := banks.get(kind := (roller.command, roller.radius, roller.axis))) is None:
+            frictions = tuple(material.friction for material in roller.assembly.materials.values())
+            kind = (roller.command, roller.radius, roller.axis, frictions, roller.assembly in self.setting.felt)
+            if (bank := banks.get(kind)) is None:
                 bank = banks[kind] = Bank(roller, self.setting.step)
                 self.speeds[bank.joint] = roller.command[0]
                 if abs(roller.command[0]) * roller.radius > STANDING:
@@ -300,6 +303,13 @@ class Stretch:
             for roller in self._free:
                 roller.catch_up(world, steps, *turned.get(roller, (_AT_REST, _AT_REST)))
         self._caught_up = self.steps
+
+    def shift_of(self, own: tuple[Member, int], other: tuple[Member, int]) -> Vector:
+        """How far a contact between two links has been carried since Bullet found it."""
+        for part, carrier in ((own[0], other), (other[0], own)):
+            if (rider := self.riders.get(part)) and not self.moving.isdisjoint(self.shapes(*carrier)):
+                return minus(rider.part.base[0], rider.start)
+        return _AT_REST
 
     def finish(self) -> bool:
         """Bring Bullet up to date, and say whether it must look for contacts once before it steps.

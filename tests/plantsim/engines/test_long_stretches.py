@@ -1,0 +1,171 @@
+"""What happens in the midst of a long stretch must come out as if every step had been solved."""
+
+from math import cos, pi
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from plantsim.engines.bullet.cruise.strides import Stride
+
+WAY = "{name: way, type: roller_way, rollers: roller_*, speed: 1000, acceleration: 2500}"
+POSTS = "{name: post_$i, repeat: {count: 40, step: [99, 0, 0]}, position: [0, 2000, 0], shapes: [{box: [9, 9, 9]}]}"
+
+
+def rollers(name="roller", first=-1000, count=8, more=""):
+    return f"""{{name: {name}_$i, repeat: {{count: {count}, step: [400, 0, 0]}}, position: [{first}, 0, -50], mass: 10,
+        joint: {{type: revolute, axis: [0, 1, 0], max_force: 200}}, {more}
+        shapes: [{{cylinder: [50, 400], rotation: [90, 0, 0]}}]}}"""
+
+
+def bar(more=""):
+    """From x = -1100 to 900."""
+    walls = "{box: [2000, 10, 80], position: [0, -45, 0]}, {box: [2000, 10, 80], position: [0, 45, 0]}"
+    shapes = f"[{walls}, {{box: [2000, 80, 8]}}{more}]"
+    return f"{{name: bar, free: true, mass: 100, position: [-100, 0, 40], shapes: {shapes}}}"
+
+
+def conveying(seconds, look=lambda bench: bench.at("bar"), stop_at=None):
+    def experiment(bench):
+        bench.run(0.15)
+        rows = []
+        for cycle in range(round(100 * seconds)):
+            bench.advance({"way.run": stop_at is None or cycle < 100 * stop_at})
+            rows.append(look(bench))
+        return rows
+
+    return experiment
+
+
+def test_a_sleeping_block_far_ahead_is_met_on_time(both):
+    table = "{name: table, position: [1800, 0, 10], shapes: [{box: [300, 20, 10], position: [0, 150, 0]}, %s]}"
+    table %= "{box: [300, 20, 10], position: [0, -150, 0]}"
+    block = "{name: block, free: true, mass: 2, position: [1700, 0, 35], shapes: [{box: [60, 340, 40]}]}"
+    experiment = conveying(1.05, lambda bench: (bench.at("bar")[0], bench.at("block")[0]))
+    solved, quick = both([rollers(), bar(), table, block], [WAY], experiment, skipped=0.5)
+    assert solved[-1, 1] > 1750
+    assert quick == approx(solved, abs=0.3)
+
+
+def test_a_lug_under_a_bar_strikes_the_next_roller(both):
+    lug = ", {box: [20, 20, 10], position: [-420, 0, -43]}"  # it hangs 8 mm low, 320 mm before a roller
+    solved, quick = both([rollers(), bar(lug)], [WAY], conveying(0.6), skipped=0.4)
+    lifted = [np.argmax(each[:, 2] > 40.05) for each in (solved, quick)]
+    assert lifted[0] == lifted[1] != 0
+    assert quick[: lifted[0] + 2] == approx(solved[: lifted[0] + 2], abs=0.3)
+
+
+def test_a_bar_that_is_mostly_on_idle_rollers_coasts_on_when_the_driven_ones_brake(both):
+    idle = "{name: idle, type: roller_way, rollers: idler_*, driven: false}"
+    nodes = [rollers(count=4), rollers("idler", first=600, count=6), bar()]
+    solved, quick = both(nodes, [WAY.replace("2500", "1500"), idle], conveying(2, stop_at=1.3), skipped=0.3)
+    assert solved[-1, 0] > -100 + 1300 + 20  # further than the rollers' surface has run
+    # The solver's shares of the weight scatter as the bar changes rollers, and with them the braking.
+    assert quick[:, 0] == approx(solved[:, 0], abs=0.1 * (solved[-1, 0] - 1200))
+
+
+def test_a_force_sensor_feels_the_bar_arrive_on_a_driven_roller(both):
+    scale = "{name: scale, type: force_sensor, node: roller_6, direction: [0, 1, 0]}"
+
+    def look(bench):
+        return sum(contact.force[2] for contact in bench.rig.engine.contacts(bench.rig.world.frames["roller_6"]))
+
+    solved, quick = both([rollers(), bar()], [WAY, scale], conveying(0.85, look), skipped=0.3)
+    assert np.argmax(quick < -20) == np.argmax(solved < -20) != 0
+
+
+def test_a_tray_that_slides_away_under_a_part_drops_it_on_time(both):
+    tray = """{name: tray, position: [0, 0, -10], mass: 50, joint: {type: prismatic, axis: [1, 0, 0]},
+        shapes: [{box: [600, 400, 20]}]}"""
+    gate = "{name: gate, position: [260, 0, 42], shapes: [{box: [20, 400, 80]}]}"
+    block = "{name: block, free: true, position: [199.9, 0, 20], shapes: [{box: [100, 100, 40]}]}"
+
+    def experiment(bench):
+        bench.advance({"x.setpoint": 700})
+        return [bench.advance() or bench.at("block")[2] for _ in range(130)]
+
+    axis = "{name: x, type: axis, joint: tray, mode: profile, max_velocity: 500, max_acceleration: 2000}"
+    solved, quick = both([tray, gate, block, POSTS], [axis], experiment)
+    assert np.argmax(quick < 19) == approx(np.argmax(solved < 19), abs=1) != 0
+
+
+def test_a_tall_box_tips_when_its_belt_speeds_up_gently(both):
+    belt = """{name: belt, position: [0, 0, -25], joint: {type: prismatic, axis: [1, 0, 0], endless: true},
+        shapes: [{box: [3000, 400, 50]}]}"""
+    box = "{name: box, free: true, position: [0, 0, 250], shapes: [{box: [40, 200, 500]}]}"  # it tips at 0.78 m/s²
+
+    def experiment(bench):
+        bench.run(0.01, {"belt.run": True})
+        for speed in range(1, 51):
+            bench.advance({"belt.speed": speed})
+        bench.run(0.3)
+        bench.advance({"belt.speed": 800})
+        return [bench.advance() or bench.world_pose("box")[0, 2] for _ in range(50)]
+
+    drive = "{name: belt, type: belt_conveyor, belt: belt, speed: 1, acceleration: 1100}"
+    solved, quick = both([belt, box, POSTS], [drive], experiment)
+    assert solved[-1] < -0.05
+    assert quick == approx(solved, abs=0.1 * abs(solved[-1]))  # it finds out up to 9 ms late
+
+
+def test_an_empty_slide_in_a_crowded_plant_stalls_on_a_fixture_far_ahead(both):
+    slide = """{name: slide, position: [0, 0, 51], mass: 50, joint: {type: prismatic, axis: [1, 0, 0], max_force: 900},
+        shapes: [{box: [100, 100, 100]}]}"""
+    bed = "{name: bed, position: [0, 0, -10], shapes: [{box: [3000, 400, 20]}]}"
+    wall = "{name: wall, position: [460, 0, 50], shapes: [{box: [20, 400, 100]}]}"
+
+    def experiment(bench):
+        bench.advance({"x.setpoint": 500})
+        return [bench.advance() or (bench["x.position"], bench["x.force"]) for _ in range(130)]
+
+    axis = "{name: x, type: axis, joint: slide, mode: profile, max_velocity: 500, max_acceleration: 2000}"
+    solved, quick = both([slide, bed, wall, POSTS], [axis], experiment, skipped=0.5)
+    assert solved[-1] == approx((400, 900), abs=0.1)
+    assert quick[:, 0] == approx(solved[:, 0], abs=0.01)
+    assert quick[:, 1] == approx(solved[:, 1], abs=1)
+
+
+@pytest.fixture
+def gripping(plant):
+    def run(observed):
+        gripper = """{name: carriage, position: [-1040, -50, 42], mass: 300, joint: {type: prismatic, axis: [1, 0, 0]},
+            shapes: [{box: [100, 40, 80], position: [0, -20, 0]}], children: [{name: jaw, position: [0, 102, 0],
+            mass: 10, joint: {type: prismatic, axis: [0, -1, 0], limits: [0, 50], max_force: 9000},
+            shapes: [{box: [100, 40, 80], position: [0, 20, 0]}]}]}"""
+        devices = [
+            "{name: x, type: axis, joint: carriage}",
+            "{name: grip, type: gripper, joint: jaw, force: 3000}",
+            "{name: way, type: roller_way, rollers: roller_*, driven: false}",
+            "{name: eye, type: light_barrier, from: [1234, -300, 20], to: [1234, 300, 20], latch: x}",
+        ]
+        bench = plant([rollers(), bar(), gripper], devices)
+        if observed:
+            bench.step_observers.append(lambda: None)
+        bench.run(0.15)
+        bench.until("grip.holding", {"grip.close": True})
+        bench.run(0.2)
+        for cycle in range(120):
+            bench.advance({"x.setpoint": 250 * (1 - cos(pi * cycle / 170))})
+            yield bench
+
+    return run
+
+
+def test_an_observer_of_each_step_changes_no_digit(gripping, monkeypatch):
+    taken, take = [], Stride.take
+    monkeypatch.setattr(Stride, "take", lambda stride: taken.append(stride.steps) or take(stride))
+    runs = []
+    for observed in (True, False):
+        assert not taken
+        runs.append([(dict(bench.values), bench.world_pose("bar").tolist()) for bench in gripping(observed)])
+    assert sum(taken) > 900
+    assert runs[0] == runs[1]
+    assert runs[0][-1][0]["eye.blocked"]
+
+
+def test_the_contacts_that_are_shown_go_along_with_the_jaws(gripping):
+    for bench in gripping(False):
+        jaw = bench.rig.world.joints["jaw"].child
+        places = [each.point[0] for own, each in bench.rig.engine.all_contacts() if jaw in (own, each.other)]
+        assert places == approx([bench.at("jaw")[0] / 1000] * len(places), abs=0.052)
+    assert places
