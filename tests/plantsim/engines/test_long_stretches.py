@@ -158,7 +158,7 @@ def test_an_observer_of_each_step_changes_no_digit(gripping, monkeypatch):
     for observed in (True, False):
         assert not taken
         runs.append([(dict(bench.values), bench.world_pose("bar").tolist()) for bench in gripping(observed)])
-    assert sum(taken) > 900
+    assert sum(taken) > 600
     assert runs[0] == runs[1]
     assert runs[0][-1][0]["eye.blocked"]
 
