@@ -54,6 +54,25 @@ def mode(request):
 
 
 @pytest.fixture
+def fast():
+    """Overrides of the line: tools and drives are faster than real ones, and the gripper starts near a short bar."""
+    return {
+        "gripper_start": 8000,
+        "controller.saw_rate": 5000,
+        "controller.max_saw_feed": 150,
+        "controller.drill_feed": 40,
+        "controller.mill_feed": 60,
+        "controller.feed_speed": 750,
+        "controller.feed_acceleration": 1200,
+        "controller.roller_speed": 800,
+        "controller.chain_speed": 500,
+        "gripper.speed": 1000,
+        "vise.speed": 1000,
+        "hold_down.speed": 600,
+    }
+
+
+@pytest.fixture
 def plant(tmp_path):
     """Makes a Bench from YAML: one string for each node and device, and `more` for the scene's other keys."""
     numbers, benches = count(), []

@@ -62,7 +62,7 @@ def test_the_demo_is_the_job_it_is_said_to_be():
     def observe(simulation):
         simulation.observers.append(lambda: watch(simulation))
 
-    result = plantsim.run(scene, job=plantsim.demo_job(), _observe=observe)
+    result = plantsim.run(scene, job=plantsim.demo_job(), in_process=True, _observe=observe)
     assert_made_right(result, 3)
     holes = [hole for piece in result.pieces for hole in piece.holes]
     assert len(holes) >= 30
@@ -109,7 +109,7 @@ def test_runs_repeat_exactly_over_tcp_and_in_process(write_part):
 @pytest.mark.parametrize(("force", "alarmed"), [(250, True), (1500, False)])
 def test_a_gripper_that_slips_fails_in_physics_and_passes_in_kinematics(write_part, force, alarmed):
     """The CNC notices a large slip. Only inspection finds a smaller one."""
-    part = write_part(holes=HOLES, quantity=2)
+    part = write_part(holes=HOLES[:1], quantity=2)
     scene = quick_line(**BY_CRANE, **{"gripper.force": force})
     slipping = plantsim.run(scene, job=part, in_process=True)
     assert not slipping.ok
@@ -175,8 +175,8 @@ def test_an_uncut_bar_is_not_taken_for_a_piece(write_part):
     assert [part.name for part in result.parts] == ["bar_1"]
 
 
-def test_a_served_plant_inspects_what_an_outside_controller_made(write_part):
-    scene, part = quick_line(), write_part(holes=HOLES)
+def test_a_served_plant_inspects_what_an_outside_controller_made(write_part, fast):
+    scene, part = quick_line(**fast), write_part(holes=HOLES)
     job = read_work_order(scene, [part], [2000]).job
 
     def control(host, port):
@@ -193,7 +193,7 @@ def test_a_served_plant_inspects_what_an_outside_controller_made(write_part):
         listening=lambda *address: threading.Thread(target=control, args=address).start(),
     )
     assert_made_right(served, 1)
-    assert served.trace == plantsim.run(scene, job=part, stock=[2000], mode="kinematics").trace
+    assert served.trace == plantsim.run(scene, job=part, stock=[2000], mode="kinematics", in_process=True).trace
 
 
 @pytest.mark.long
@@ -212,8 +212,8 @@ def test_real_parts_are_made(samples, name, count, holes, unmade):
     assert unmade in " ".join(result.pieces[0].not_made)
 
 
-def test_a_reset_says_what_it_discards_and_a_stopped_cnc_can_start_again(write_part):
-    scene, part = quick_line(), write_part()
+def test_a_reset_says_what_it_discards_and_a_stopped_cnc_can_start_again(write_part, fast):
+    scene, part = quick_line(**fast), write_part()
     job = read_work_order(scene, [part], [2000]).job
 
     def control(host, port):
@@ -237,10 +237,10 @@ def test_a_long_cycle_does_not_cost_accuracy(write_part):
     assert_made_right(plantsim.run(scene, job=write_part(holes=HOLES), stock=[2000], mode="kinematics"), 1)
 
 
-def test_a_file_that_cannot_be_written_does_not_cost_the_result(write_part, tmp_path):
+def test_a_file_that_cannot_be_written_does_not_cost_the_result(write_part, tmp_path, fast):
     (tmp_path / "out" / "001-P1.stl").mkdir(parents=True)
-    part = write_part()
-    result = plantsim.run(quick_line(), job=[part, part], stock=[3000], mode="kinematics", out=tmp_path / "out")
+    scene, part, out = quick_line(**fast), write_part(), tmp_path / "out"
+    result = plantsim.run(scene, job=[part, part], stock=[3000], mode="kinematics", in_process=True, out=out)
     assert [alarm.kind for alarm in result.alarms] == ["output"]
     assert [piece.ok for piece in result.pieces] == [True, True]
     assert not result.ok

@@ -9,13 +9,11 @@ from cnc_bridge import Client
 from cnc_bridge.emulator.runner import Runner
 from plantsim.work_order import read_work_order
 
-QUICK = {"gripper_start": 8000, "controller.saw_rate": 3000, "controller.max_saw_feed": 100}
-
 
 @pytest.mark.parametrize("loads_a_mill", [False, True])
-def test_slots_are_asked_only_of_a_controller_that_mills(write_part, loads_a_mill):
+def test_slots_are_asked_only_of_a_controller_that_mills(write_part, fast, loads_a_mill):
     part = write_part(holes=["v 100 100 18", "v 500 100 18 0 l 40 0 0"])
-    drilling = plantsim.load_scene("drill-saw-line", QUICK | {"controller.reach": [0, 0]})
+    drilling = plantsim.load_scene("drill-saw-line", fast | {"controller.reach": [0, 0]})
     control = read_work_order(drilling, [part], [2000]).control
 
     def drive(host, port):
@@ -25,7 +23,7 @@ def test_slots_are_asked_only_of_a_controller_that_mills(write_part, loads_a_mil
             Runner(client).run(control, lambda: False)
 
     result = plantsim.serve(
-        plantsim.load_scene("drill-saw-line", QUICK),
+        plantsim.load_scene("drill-saw-line", fast),
         port=0,
         job=part,
         stock=[2000],

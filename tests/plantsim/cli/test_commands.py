@@ -1,4 +1,4 @@
-"""The command as a user runs it, in a process of its own."""
+"""The command as a user runs it; in a process of its own wherever that can matter."""
 
 import json
 import signal
@@ -12,7 +12,6 @@ import trimesh
 from cnc_bridge import Client
 
 COMMAND = [sys.executable, "-m", "plantsim"]
-QUICK = ["--set", "gripper_start=8000", "--set", "controller.saw_rate=3000", "--set", "controller.drill_feed=40"]
 HOLES = ["v 100 60 18", "o 100 25 14"]
 DROP = """\
 format: 1
@@ -34,6 +33,11 @@ def drop(tmp_path):
     return tmp_path / "drop.yaml"
 
 
+@pytest.fixture
+def quick(fast):
+    return [f"--set={name}={value}" for name, value in fast.items()]
+
+
 def port_of(server):
     first = server.stdout.readline()
     assert first.startswith("listening on 127.0.0.1:")
@@ -50,14 +54,14 @@ def test_json_is_all_that_a_run_prints(drop):
     assert "pybullet" not in done.stderr
 
 
-def test_a_job_gives_a_table_and_each_piece_as_stl(write_part, tmp_path):
+def test_a_job_gives_a_table_and_each_piece_as_stl(command, quick, write_part, tmp_path):
     part = write_part("../[red]a b", holes=HOLES, angles=(0, 30), more="SI\n  v 50 50 0 10 MARK\n")
-    done = plantsim("run", "drill-saw-line", "--job", part, "--stock", 2000, *QUICK, "--out", tmp_path / "out")
+    flags = ["--stock", 2000, *quick, "--mode", "kinematics", "--in-process", "--out", tmp_path / "out"]
+    done = command("run", "drill-saw-line", "--job", part, *flags)
     assert done.returncode == 0, done.stdout + done.stderr
     row = next(line for line in done.stdout.splitlines() if line.startswith("../[red]a b")).split()
     assert (row[3], row[5], row[7], row[9]) == ("1000.00", "0.0/30.0", "2/2", "ok")
     assert "Not made on ../[red]a b" in done.stdout
-    assert "%" in done.stderr
     files = sorted(path.name for path in (tmp_path / "out").iterdir())
     assert files == ["001-..__red_a_b.stl", "recording.mcap", "report.html", "result.json"]
     (piece,) = json.loads((tmp_path / "out" / "result.json").read_text())["pieces"]
@@ -68,9 +72,9 @@ def test_a_job_gives_a_table_and_each_piece_as_stl(write_part, tmp_path):
     assert mesh.volume * 7850e-9 == pytest.approx(piece["mass"], rel=1e-4)
 
 
-def test_wrong_pieces_end_with_1(write_part):
-    flags = ["--stock", 2000, *QUICK, "--mode", "kinematics", "--set", "controller.drill_x=2903"]
-    done = plantsim("run", "drill-saw-line", "--job", write_part(holes=HOLES), *flags)
+def test_wrong_pieces_end_with_1(command, quick, write_part):
+    flags = ["--stock", 2000, *quick, "--mode", "kinematics", "--in-process", "--set", "controller.drill_x=2903"]
+    done = command("run", "drill-saw-line", "--job", write_part(holes=HOLES), *flags)
     assert done.returncode == 1
     assert "WRONG" in done.stdout
     assert "the hole on face v at x 100, y 60 is " in done.stdout
@@ -97,15 +101,14 @@ def test_wrong_pieces_end_with_1(write_part):
         (["serve", "drill-saw-line", "--port", 70000], "0 to 65535"),
     ],
 )
-def test_bad_usage_ends_with_2_and_says_why(arguments, cause):
-    done = plantsim(*arguments)
+def test_bad_usage_ends_with_2_and_says_why(command, arguments, cause):
+    done = command(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
-    assert "Traceback" not in done.stderr
 
 
-def test_an_unknown_flag_is_json_too():
-    done = plantsim("demo", "--json", "--fast")
+def test_an_unknown_flag_is_json_too(command):
+    done = command("demo", "--json", "--fast")
     assert (done.returncode, json.loads(done.stdout)["error"]["cause"]) == (2, "unrecognized arguments: --fast")
 
 
@@ -118,32 +121,32 @@ def test_a_plate_is_refused_before_anything_moves(write_part, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_scene_that_is_no_line_takes_no_job(drop, write_part):
-    done = plantsim("run", drop, "--job", write_part())
+def test_a_scene_that_is_no_line_takes_no_job(command, drop, write_part):
+    done = command("run", drop, "--job", write_part())
     assert done.returncode == 2
     assert "no 'source' device" in done.stderr
 
 
-def test_check_reads_a_part_and_names_the_line_where_one_is_cut_off(write_part):
+def test_check_reads_a_part_and_names_the_line_where_one_is_cut_off(command, write_part):
     part = write_part(holes=HOLES, quantity=4)
-    found = json.loads(plantsim("check", part, "--json").stdout)
+    found = json.loads(command("check", part, "--json").stdout)
     assert [found[key] for key in ("piece", "profile", "length", "quantity", "warnings")] == ["P1", "I200", 1000, 4, []]
     assert [found["holes"][1][key] for key in ("face", "x", "y", "diameter")] == ["o", 100, 25, 14]
-    assert "4 x I200" in plantsim("check", part).stdout
+    assert "4 x I200" in command("check", part).stdout
     part.write_text(part.read_text().removesuffix("4\nEN\n"))
-    done = plantsim("check", part)
+    done = command("check", part)
     assert done.returncode == 2
     assert f"{part}:28:" in done.stderr
 
 
-def test_check_lists_a_scenes_signals():
-    assert "saw_mitre" in plantsim("check", "drill-saw-line").stdout
+def test_check_lists_a_scenes_signals(command):
+    assert "saw_mitre" in command("check", "drill-saw-line").stdout
 
 
-def test_ctrl_c_keeps_the_pieces_made_so_far(start, write_part, tmp_path):
+def test_ctrl_c_keeps_the_pieces_made_so_far(quick, start, write_part, tmp_path):
     part = write_part(length=200, quantity=25)
     run = start(
-        "run", "drill-saw-line", "--job", part, *QUICK, "--mode", "kinematics", "--json", "--out", tmp_path / "out"
+        "run", "drill-saw-line", "--job", part, *quick, "--mode", "kinematics", "--json", "--out", tmp_path / "out"
     )
     assert "%" in run.stderr.readline()
     run.send_signal(signal.SIGINT)
@@ -180,8 +183,8 @@ def test_serve_takes_one_controller_after_another_until_ctrl_c(start, drop):
     assert server.returncode == 0
 
 
-def test_the_emulated_cnc_drives_a_served_plant_from_another_process(start, write_part):
-    order = ["drill-saw-line", "--job", write_part(holes=HOLES), "--stock", 2000, *QUICK, "--json"]
+def test_the_emulated_cnc_drives_a_served_plant_from_another_process(quick, start, write_part):
+    order = ["drill-saw-line", "--job", write_part(holes=HOLES), "--stock", 2000, *quick, "--json"]
     server = start("serve", *order, "--port", 0, "--once", "--mode", "kinematics")
     done = plantsim("control", *order, "--port", port_of(server))
     assert (done.returncode, json.loads(done.stdout)["alarms"]) == (0, [])

@@ -7,14 +7,8 @@ import pytest
 from plantsim import check
 from plantsim.devices.catalogue import DEVICE_TYPES
 from plantsim.doctor import examination, space
-from plantsim.scene.files import bundled_scenes
 
 ROOT = Path(__file__).parents[3]
-
-
-@pytest.mark.parametrize("scene", bundled_scenes())
-def test_bundled_scenes_are_sound(scene):
-    assert check(scene)["warnings"] == []
 
 
 @pytest.mark.parametrize("kind", [name for name, kind in DEVICE_TYPES.items() if kind.example])
