@@ -112,4 +112,5 @@ def _stand_in(client: int, box: Bounds) -> int:
     shape = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half, physicsClientId=client)
     index: int = bullet.createMultiBody(0, shape, -1, centre, useMaximalCoordinates=True, physicsClientId=client)
     bullet.setCollisionFilterGroupMask(index, -1, 0, 0, client)
+    bullet.changeDynamics(index, -1, activationState=bullet.ACTIVATION_STATE_SLEEP, physicsClientId=client)
     return index
