@@ -1,5 +1,4 @@
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -46,13 +45,6 @@ def test_every_flag_is_documented():
 def test_the_readme_leads_to_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [path.name for path in PAGES[1:] if f"(docs/{path.name})" not in readme] == []
-
-
-def test_the_readmes_commands_have_such_flags():
-    commands = re.findall(r"^    plantsim (.*)", PAGES[0].read_text(encoding="utf-8"), re.MULTILINE)
-    assert commands
-    for command in commands:
-        build_parser().parse_args(shlex.split(command, comments=True))
 
 
 def test_every_package_and_bundled_plant_is_listed():

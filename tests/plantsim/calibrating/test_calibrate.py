@@ -78,6 +78,13 @@ def test_friction_is_recovered_from_a_noisy_trace(tmp_path, capsys):
     assert [Path(plot).read_bytes()[:4] for plot in found["plots"]] == [b"\x89PNG"] * 2
 
 
+def test_the_example_of_the_manual(monkeypatch):
+    page = (EXAMPLE.parents[1] / "docs" / "calibrate.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(EXAMPLE)
+    exec(page.split("```python")[1].split("```")[0], names := {})
+    assert names["found"].overrides["friction"] == pytest.approx(0.23, rel=0.05)
+
+
 def test_hooks_take_part_in_a_fit(slide, sprint, tmp_path):
     """The trace shows 60 N, and the hook takes 20 N from the drive."""
     (hooks := tmp_path / "drag.py").write_text("def before_step(plant):\n    plant.push('carriage', (-20, 0, 0))\n")
