@@ -43,7 +43,7 @@ class Stretches:
             same = (np.abs(vertices[on_low, None] - left[0]) < _SAME).all(axis=2)
             if not ((same.sum(axis=0) == 1).all() and (same.sum(axis=1) == 1).all()):
                 return None
-            numbers[on_low] = left[1][same.nonzero()[1]]
+            numbers[on_low] = left[1][np.nonzero(same)[1]]
             points.append(vertices[~on_low])
             faces.append(numbers[triangles[~(on_low[triangles].all(axis=1) | on_high[triangles].all(axis=1))]])
             left, count = (vertices[on_high], numbers[on_high]), count + len(points[-1])

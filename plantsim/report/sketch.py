@@ -71,26 +71,34 @@ def marks_seen(model: Model, camera: Camera) -> int:
 
 def sketch(model: Model, camera: Camera) -> Image.Image:
     """What is marked is red, and shows through whatever hides it."""
-    corners, colors = _projected(model.corners, camera), _lit(model, camera)
+    colors = _lit(model, camera)
     solid = colors[:, 3] == 255
-    numbers, near = nearest(corners[solid], camera.size)
+    numbers, near = nearest(_projected(model.corners[solid], camera), camera.size)
     palette = np.vstack([np.array(_SKY, np.uint8), np.column_stack([colors[solid, :3], model.faces[solid]])])
-    pixels = palette.view(np.uint32)[:, 0].take(numbers)[..., None].view(np.uint8)
-    light = _shade(near)
-    light.paste(120, mask=Image.fromarray(_edges(pixels[..., 3])))
-    picture = ImageChops.multiply(Image.fromarray(pixels).convert("RGB"), light.convert("RGB"))
+    picture = _shaded(_painted(palette, numbers), near)
     ghosts = colors.copy()
     ghosts[:, 3] = 90
     for chosen, paints, hidden in ((~solid, colors, False), (model.marked, ghosts, True)):
         if chosen.any():
-            numbers, its = nearest(corners[chosen], camera.size)
+            numbers, its = nearest(_projected(model.corners[chosen], camera), camera.size)
             numbers *= its < near * 0.999 if hidden else its >= near
             palette = np.vstack([np.zeros(4, np.uint8), paints[chosen]])
-            layer = Image.fromarray(palette.view(np.uint32)[:, 0].take(numbers)[..., None].view(np.uint8))
+            layer = Image.fromarray(_painted(palette, numbers))
             picture.paste(layer, mask=layer)
     for line in model.lines:
         _draw_line(picture, near, camera, line)
     return picture
+
+
+def _painted(palette: NDArray[np.uint8], numbers: NDArray[np.int32]) -> NDArray[np.uint8]:
+    pixels: NDArray[np.uint8] = palette.view(np.uint32)[:, 0][numbers][..., None].view(np.uint8)
+    return pixels
+
+
+def _shaded(pixels: NDArray[np.uint8], near: Nearness) -> Image.Image:
+    light = _shade(near)
+    light.paste(120, mask=Image.fromarray(_edges(pixels[..., 3])))
+    return ImageChops.multiply(Image.fromarray(pixels).convert("RGB"), light.convert("RGB"))
 
 
 def _projected(points: Array, camera: Camera) -> Array:
