@@ -1,15 +1,21 @@
-"""A parser whose errors are bad input like any other, and name the nearest command or flag."""
+"""A parser whose errors are bad input like any other, and name the nearest command, flag or choice."""
 
 import sys
-from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Sequence
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, NoReturn
 
 from cnc_bridge.errors import InputError, unknown_name
 
 
 class Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("type", float, partial(_number, float, "a number, with a point for decimals"))
+        self.register("type", int, partial(_number, int, "a whole number"))
+
     def error(self, message: str) -> NoReturn:
         """The whole usage of `run` would fill a screen, so only what must be given is shown."""
         needed = [str(each.metavar) for each in self._actions if not each.option_strings]
@@ -32,4 +38,12 @@ class Parser(ArgumentParser):
     def _check_value(self, action: Action, value: Any) -> None:
         if action.dest == "command" and value not in (commands := action.choices or ()):
             self.error(unknown_name("command", value, commands))
-        super()._check_value(action, value)
+        if action.choices is not None and value not in action.choices:
+            raise ArgumentError(action, unknown_name("choice", str(value), map(str, action.choices)))
+
+
+def _number(kind: Callable[[str], float], wanted: str, text: str) -> float:
+    try:
+        return kind(text)
+    except ValueError:
+        raise ArgumentTypeError(f"must be {wanted}, not {text[:80]!r}") from None

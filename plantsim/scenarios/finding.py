@@ -10,7 +10,7 @@ from pathlib import Path
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.textfile import decode_text
 from plantsim.scene.document import MAX_BYTES, parse_document
-from plantsim.scene.files import BUNDLED_SCENARIOS, SCENE_SUFFIXES, is_file
+from plantsim.scene.files import BUNDLED_SCENARIOS, SCENE_SUFFIXES, bundled_scenes, is_file
 
 _OWN_KEYS = ("scene", "time_limit", "expect", "faults", "measure", "until", "run_on")  # no scene has these
 _SCENE_KEYS = {"nodes", "devices", "include"}
@@ -24,6 +24,8 @@ def find_scenarios(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[st
     found: dict[str, Path] = {}
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if not os.path.lexists(path := scenario_path(path)):
+            if path.as_posix() in bundled_scenes():
+                raise InputError("this is a bundled scene; name a scenario, which says what must hold", path)
             raise InputError("no such file or folder", path)
         for file in _below(path) if os.path.isdir(path) else [path]:
             found.setdefault(os.path.realpath(file), file)

@@ -32,7 +32,7 @@ class Journal:
             folder.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b")
         except (OSError, ValueError) as error:
-            raise InputError(f"cannot be used as a folder: {getattr(error, 'strerror', error)}", folder) from None
+            raise InputError(f"cannot write to this folder: {getattr(error, 'strerror', error)}", folder) from None
         try:
             if not _lock(self._file.fileno()):
                 raise InputError("another sweep is at work in this folder; wait for it, or choose another", folder)

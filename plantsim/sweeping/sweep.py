@@ -15,7 +15,7 @@ from typing import Any
 from cnc_bridge.emulator.runner import Progress
 from cnc_bridge.errors import InputError
 from plantsim.devices.hooks.functions import load_hooks
-from plantsim.scenarios import load_scenario
+from plantsim.scenarios import find_scenarios, load_scenario
 from plantsim.sweeping import folder
 from plantsim.sweeping.cluster import Cluster
 from plantsim.sweeping.execution import carry_out
@@ -66,6 +66,8 @@ def sweep(
                 warn(warning)
 
     _check_options(scenario, workers, scheduler, wall_limit)
+    if not os.path.isdir(scenario):
+        find_scenarios(scenario)  # so that a wrong name is not blamed on a run's settings
     hooks_file = None if hooks is None else _hooks_file(hooks)
     fixed = _fixed(vary, overrides or {}, seed)
     planned = points({name: read_values(name, given) for name, given in vary.items()}, draws, seed or 0, max_runs)

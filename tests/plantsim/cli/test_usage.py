@@ -12,6 +12,11 @@ from plantsim.cli.served import address_of
     [
         ("analyse mill", "no command 'analyse'; did you mean 'analyze'?"),
         ("run mill --progam=a.nc", "did you mean --program?"),
+        ("demo --mode kinematic", "--mode: no choice 'kinematic'; did you mean 'kinematics'?"),
+        ("demo --duration 1,5", "--duration: must be a number, with a point for decimals, not '1,5'"),
+        ("test scenes --workers two", "--workers: must be a whole number, not 'two'"),
+        ("signals bundled/feed-slip", "bundled/feed-slip: this is a scenario, which is for `run`; `signals` takes"),
+        ("sweep mill --vary kv=20", "mill: this is a bundled scene; name a scenario"),
         ("plan", "usage: plantsim plan SCENE PATH [flags]"),
         ("signals zzz", "sorting-conveyor, spherical-robot, two-mass-axis"),
         ("run B1.nc1", "B1.nc1: this is no scene; name a scene, such as drill-saw-line, and give this file with --job"),
