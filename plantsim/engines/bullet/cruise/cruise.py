@@ -5,7 +5,7 @@ from math import inf
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.cruise.long import CLEAR_STEPS, is_steady, lengthen
+from plantsim.engines.bullet.cruise.long import goes_on, is_steady, lengthen
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
@@ -93,6 +93,8 @@ class Cruise:
         except UnsteadyError:
             if stretch.steps < _GAINFUL:
                 self._fail()
+            elif self.may_stride:  # it has come to something, which one solved step seldom gets past
+                self._wait = _GAINFUL
             return False
         if stretch.steps == _GAINFUL:
             self._failures = 0
@@ -142,7 +144,7 @@ class Cruise:
         if len(stretch.drives.live) > len(stretch.moving):
             stretch.sort()
         reaches = stretch.steps + 2 * self._review_steps <= self._longest
-        self._goes_on = reaches and stretch.gaps.stay_open(CLEAR_STEPS * self._setting.step)
+        self._goes_on = reaches and goes_on(stretch)
 
     def shift_of(self, point: Point) -> Vector:
         members = self._setting.members

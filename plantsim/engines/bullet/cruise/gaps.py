@@ -12,6 +12,7 @@ from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.terms import Speeds, Terms, UnsteadyError, relative, times, velocity
+from plantsim.engines.bullet.impacts import SLOWEST
 from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.points import Point, closest_points
 from plantsim.geometry.margin import MARGIN
@@ -21,6 +22,7 @@ from plantsim.geometry.vectors import dot
 _OVERLAP = 3e-6  # m by which a gap may close past touching
 GRAZING = 3e-5  # m below a roller's top, or a face's edge, at which a part passes over it, and does not strike it
 _SHALLOW = 0.25  # the sine of the angle at which it may then approach
+_STRIKING = 0.85 * SLOWEST  # m/s, with room for what is gained until the next review
 _PARALLEL = 1e-5
 _ROUNDING = 2 * (sqrt(2) - 1) * MARGIN  # m that Bullet finds between two sharp edges that touch
 
@@ -110,13 +112,15 @@ class Gaps:
         return shallow and roller.clears(point.at, times(way, 1 / speed), GRAZING)
 
     def stay_open(self, seconds: float) -> bool:
-        """Whether nothing is struck for so long, at the present speeds."""
+        """Whether nothing is struck for so long, at the present speeds. What is only touched ends the stretch then."""
         speeds = self._speeds
         for joint, room in self._changing or self._rooms.items():
-            if not room.clear_low < room.gone + speeds[joint] * seconds < room.clear_high:
+            fast = abs(speeds[joint]) * (joint.surface or joint.lever) > _STRIKING
+            if fast and not room.clear_low < room.gone + speeds[joint] * seconds < room.clear_high:
                 return False
         for width, rates in zip(self._widths, self._rates, strict=True):
-            if width + seconds * sum(rate * speeds[joint] for joint, rate in rates) <= 0:
+            closing = -sum(rate * speeds[joint] for joint, rate in rates)
+            if closing > _STRIKING and width <= closing * seconds:
                 return False
         return True
 

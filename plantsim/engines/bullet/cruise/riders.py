@@ -41,6 +41,7 @@ class Rider:
         self.touches: list[Touch] = []
         self.terms: Terms = {}
         self.rollers: list[Roller] = []  # that it touches, and that do not obey their drives
+        self._slipping: list[Roller] = []  # those of them that it has yet to bring to its own speed
         self.first: Vector = (0.0, 0.0, 0.0)  # the velocity of its carrier in the solved step
         self.velocity = self._next = self._told = self.first
         self._owed = self.first  # the way that it has yet to be moved
@@ -112,6 +113,8 @@ class Rider:
             self._burden += roller.moment / roller.radius**2
         else:
             roller.torque -= touch.drag(tangent) * roller.radius
+            self._slipping.append(roller)
+            self.slides = True
         self.rollers.append(roller)
 
     def momentum(self, way: Vector, of: Vector) -> float:
@@ -136,6 +139,10 @@ class Rider:
     def leverage(self) -> float:
         """The m by which its weight could shift before jaws that hold it would let it turn."""
         return self._spare * self._spread / (self._burden * _G) if self.part.held else 0.0
+
+    def keeps_slipping(self, seconds: float) -> bool:
+        """Whether no roller that slips under it will have caught up after so long."""
+        return all(roller.slips_on(self.velocity, self.acceleration, seconds) for roller in self._slipping)
 
     def keep_reserve(self) -> None:
         """For a long way, on which its weight shifts and its friction with that."""

@@ -53,10 +53,12 @@ class Roller:
         """Whether a point that goes straight on along a unit vector stays within that depth of its rim."""
         return abs(dot(minus(point, self.origin), cross(self.axis, way))) > self.radius - depth
 
-    @property
-    def steady(self) -> bool:
-        """Whether no part is still bringing it up to speed."""
-        return self.obeys or self.rolls or not self.tangent
+    def slips_on(self, part: Vector, gaining: Vector, seconds: float) -> bool:
+        """Whether it still slips the same way after so long, under a part with that velocity and acceleration."""
+        assert self.tangent
+        slip = dot(part, self.tangent) - self.joint.velocity * self.radius
+        later = slip + (dot(gaining, self.tangent) - self.torque / self.moment * self.radius) * seconds
+        return slip * later > 0 and slip * self.torque > 0
 
     def catch_up(self, world: World, steps: int, part_before: Vector, part_now: Vector) -> None:
         """If it does not obey: by that many steps, with the velocities of the part that touches it."""
