@@ -108,6 +108,16 @@ def test_a_tall_box_tips_when_its_belt_speeds_up_gently(both):
     assert quick == approx(solved, abs=0.1 * abs(solved[-1]))  # it finds out up to 9 ms late
 
 
+@pytest.mark.parametrize(("slope", "slides"), [(16.4, False), (16.9, True)])  # atan 0.3 is 16.7°
+def test_a_block_near_the_end_of_its_friction_is_not_taken_to_rest(both, slope, slides):
+    tilt = f"rotation: [0, {slope}, 0]"
+    ramp = f"{{name: ramp, {tilt}, shapes: [{{box: [900, 400, 20], position: [0, 0, -10]}}]}}"
+    block = f"{{name: block, free: true, {tilt}, shapes: [{{box: [200, 200, 20], position: [0, 0, 10]}}]}}"
+    solved, quick = both([ramp, block, POSTS], [], lambda bench: bench.run(0.6) or bench.at("block")[0], skipped=0)
+    assert (solved > 1) == slides
+    assert quick == approx(solved, abs=0.01 + 0.15 * solved)  # it may set off 40 ms late
+
+
 def test_an_empty_slide_in_a_crowded_plant_stalls_on_a_fixture_far_ahead(both):
     slide = """{name: slide, position: [0, 0, 51], mass: 50, joint: {type: prismatic, axis: [1, 0, 0], max_force: 900},
         shapes: [{box: [100, 100, 100]}]}"""

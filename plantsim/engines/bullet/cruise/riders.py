@@ -48,6 +48,7 @@ class Rider:
         self.moving = self.slides = False
         self._carrier: Rider | None = None
         self._spare = 0.0  # N of friction
+        self._firm = False  # whether its contacts have some to spare all together, and not only one by chance
         self._spread = 0.0  # m at which that acts from the middle of its contact
         self._joints: set[JointState] = set()  # that move it, or what it touches
         self._ties: list[tuple[Terms, Vector, Vector | None]] = []  # with the normal, and the direction of any slip
@@ -75,6 +76,7 @@ class Rider:
             return False
         _, touch, self.terms = max(spares.values(), key=lambda each: each[0])
         self._spare = sum(max(each[0], 0.0) for each in spares.values())
+        self._firm = sum(each[0] for each in spares.values()) > 0
         self._spread = touch.spread() if self.part.held else 0.0
         self.first = self.velocity = velocity(self.terms, speeds)
         carrier = self._carrier = riders.get(touch.other)
@@ -128,7 +130,7 @@ class Rider:
     @property
     def steady(self) -> bool:
         """Whether it sticks to its carrier with friction to spare, and nothing is left to fade."""
-        return self._spare > 0 and dist(self.first, self.measured) + self._turning < self._slack
+        return self._firm and dist(self.first, self.measured) + self._turning < self._slack
 
     @property
     def fades(self) -> bool:

@@ -60,21 +60,15 @@ class Roller:
         later = slip + (dot(gaining, self.tangent) - self.torque / self.moment * self.radius) * seconds
         return slip * later > 0 and slip * self.torque > 0
 
-    def catch_up(self, world: World, steps: int, part_before: Vector, part_now: Vector) -> None:
-        """If it does not obey: by that many steps, with the velocities of the part that touches it."""
-        joint, tangent = self.joint, self.tangent
-        seconds, first = steps * self._step, joint.velocity
-        if tangent and self.rolls:
-            speed = first + dot(minus(part_now, part_before), tangent) / self.radius
-        else:
-            speed = first + self.torque / self.moment * seconds
-            # At either of these, a friction that has driven it changes sides.
-            for end in (self.command[0], dot(part_now, tangent) / self.radius) if tangent else self.command[:1]:
-                if (speed - end) * (first - end) < 0:
-                    speed, self.torque = end, 0.0
-        joint.velocity = speed
-        if angle := (first + speed) / 2 * seconds + (speed - first) / 2 * self._step:
-            world.move_joint(joint, joint.position + angle)
+    def coast(self, steps: int, part: Vector) -> float:
+        """Its speed after so many steps, if it neither obeys nor rolls. The velocity is that of a part on it."""
+        first, tangent = self.joint.velocity, self.tangent
+        speed = first + self.torque / self.moment * steps * self._step
+        # At either of these, a friction that has driven it changes sides.
+        for end in (self.command[0], dot(part, tangent) / self.radius) if tangent else self.command[:1]:
+            if (speed - end) * (first - end) < 0:
+                speed, self.torque = end, 0.0
+        return speed
 
     def finish(self) -> None:
         self.assembly.spun(self.joint.position - self._first[0], self.joint.velocity != self._first[1])
@@ -122,6 +116,25 @@ class Bank:
                 elif angle:  # as that, without its call
                     joint.position += angle
                     joint.child.known_pose = None
+
+
+def turn_free(world: World, rollers: list[Roller], steps: int, step: float, before: Vector, now: Vector) -> None:
+    """Bring rollers that do not obey up to date, with the velocities of the part on them before and after the steps."""
+    (x, y, z), seconds = minus(now, before), steps * step
+    for roller in rollers:
+        joint = roller.joint
+        first = joint.velocity
+        if roller.rolls and (tangent := roller.tangent):
+            speed = first + (x * tangent[0] + y * tangent[1] + z * tangent[2]) / roller.radius
+        else:
+            speed = roller.coast(steps, now) if roller.torque else first
+        joint.velocity = speed
+        if angle := (first + speed) / 2 * seconds + (speed - first) / 2 * step:
+            if joint.lever:
+                world.move_joint(joint, joint.position + angle)
+            else:  # as that, without its call
+                joint.position += angle
+                joint.child.known_pose = None
 
 
 def straighten(touches: list[tuple[Touch, Roller]]) -> None:

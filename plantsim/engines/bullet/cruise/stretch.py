@@ -11,7 +11,7 @@ from plantsim.engines.bullet.cruise.gaps import Gaps
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.riders import Rider
-from plantsim.engines.bullet.cruise.rollers import Bank, Roller, straighten
+from plantsim.engines.bullet.cruise.rollers import Bank, Roller, straighten, turn_free
 from plantsim.engines.bullet.cruise.terms import STANDING, Terms, UnsteadyError, times
 from plantsim.engines.bullet.cruise.touches import Touch, touches_of
 from plantsim.engines.bullet.member import Member
@@ -64,7 +64,7 @@ class Stretch:
         self.moving: set[JointState] = set()
         self.gaps = Gaps(setting.client, setting.rollers, self.moving, self.speeds)
         self.unlike: list[Bank] = []  # each of them once
-        self._free: list[Roller] = []  # the rollers that are in none
+        self._free: list[Roller] = []  # the rollers that are in none, and bear no part
         self._caught_up = 0  # the steps by which those have been turned
         self._part_speeds: dict[Rider, Vector] = {}  # at that time
         self._boarded: dict[Member, Rider] = {}
@@ -135,6 +135,7 @@ class Stretch:
         speeds.update({joint: drive.told for joint, drive in self.drives.all.items() if drive.obeys})
         for rider in self.riders.values():
             rider.tie(self._surface, setting.rollers, self.moving, speeds)
+        self._free = [roller for roller in self.rollers.values() if not (roller.obeys or roller.tangent)]
         self._weigh()
 
     def bank_of(self, member: Member) -> Bank | None:
@@ -146,7 +147,6 @@ class Stretch:
         for roller in self.rollers.values():
             roller.start()
             if not roller.obeys:
-                self._free.append(roller)
                 continue
             frictions = tuple(material.friction for material in roller.assembly.materials.values())
             kind = (roller.command, roller.radius, roller.axis, frictions, roller.assembly in self.setting.felt)
@@ -295,13 +295,12 @@ class Stretch:
         world, steps = self.setting.moves.world, self.steps - self._caught_up
         for bank in self.unlike:
             bank.catch_up(world, self.steps)
+        for rider in self.riders.values():
+            if rider.rollers:
+                before, self._part_speeds[rider] = self._part_speeds.get(rider, rider.first), rider.velocity
+                turn_free(world, rider.rollers, steps, self.setting.step, before, rider.velocity)
         if self._free:
-            turned: dict[Roller, tuple[Vector, Vector]] = {}
-            for rider in self.riders.values():
-                turned |= dict.fromkeys(rider.rollers, (self._part_speeds.get(rider, rider.first), rider.velocity))
-                self._part_speeds[rider] = rider.velocity
-            for roller in self._free:
-                roller.catch_up(world, steps, *turned.get(roller, (_AT_REST, _AT_REST)))
+            turn_free(world, self._free, steps, self.setting.step, _AT_REST, _AT_REST)
         self._caught_up = self.steps
 
     def shift_of(self, own: tuple[Member, int], other: tuple[Member, int]) -> Vector:
