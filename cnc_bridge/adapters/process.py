@@ -1,6 +1,5 @@
 """An adapter's process, from the side that starts and ends it."""
 
-import os
 import pickle
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from typing import Self
 from cnc_bridge.adapters.adapter import Adapter, Served, Verdict
 from cnc_bridge.adapters.child import how_to_install
 from cnc_bridge.adapters.parent import GRACE
+from cnc_bridge.children import child_environment
 from cnc_bridge.errors import InputError
 
 Say = Callable[[str], None]
@@ -42,7 +42,7 @@ class AdapterProcess:
             [sys.executable, "-P", "-m", "cnc_bridge.adapters.child", self.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=child_environment(),
             start_new_session=True,
         )
         assert self._process.stdin and self._process.stdout

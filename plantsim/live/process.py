@@ -10,6 +10,7 @@ from threading import Event as Flag
 from threading import Thread
 from typing import Any, Self
 
+from cnc_bridge.children import child_environment
 from cnc_bridge.errors import InputError, printable
 from cnc_bridge.protocol import BridgeError, Message
 from plantsim.live.controls import describe_controls, obey
@@ -154,7 +155,6 @@ def _start(arguments: Sequence[str]) -> "subprocess.Popen[bytes]":
     apart: dict[str, Any] = {"process_group": 0}
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
-    search_path = os.pathsep.join(map(os.path.abspath, sys.path))
     try:
         process = subprocess.Popen(
             [sys.executable, "-P", *PROGRAM, *arguments],
@@ -162,7 +162,7 @@ def _start(arguments: Sequence[str]) -> "subprocess.Popen[bytes]":
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": search_path},
+            env=child_environment(),
             **apart,
         )
     except OSError as error:

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from cnc_bridge.children import child_environment
 from cnc_bridge.errors import InputError
 
 _OPENGL = (3, 3)
@@ -116,7 +117,7 @@ def _try(surface: Surface, panels: bool) -> _Lack | None:
             [sys.executable, "-P", "-m", __name__, json.dumps([surface.egl_device, panels])],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=child_environment(),
             timeout=_PATIENCE,
         )
     except subprocess.TimeoutExpired:

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import IO
 
+from cnc_bridge.children import child_environment
+
 
 def start(module: str, *arguments: str, keep: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
     """Not by multiprocessing, which would import the caller's script again. The search path is the caller's alone."""
@@ -16,7 +18,7 @@ def start(module: str, *arguments: str, keep: Sequence[int] = ()) -> "subprocess
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         pass_fds=keep,
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        env=child_environment(),
         start_new_session=True,  # a terminal's Ctrl-C must not hit it while it is still importing
     )
 
