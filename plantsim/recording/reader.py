@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from cnc_bridge.errors import InputError, printable
 from cnc_bridge.plant import Event, Value
+from cnc_bridge.wording import first_few
 from plantsim.cutting.deviation.chart import Chart
 from plantsim.recording.cursor import Cursor
 from plantsim.recording.format import FILE_NAME, Channel, Flag, Kind, Message, parse, unpack
@@ -114,11 +114,9 @@ class Recording:
             many = "a gap," if count == 1 else f"{count} gaps, the first"
             notes.append(f"{'it' if notes else 'the recording'} has {many} from {start} to {end} s")
         if self.forced:
-            more = f" and {len(self.forced) - _NAMED} more" if len(self.forced) > _NAMED else ""
-            notes.append(f"signals were forced in this run: {', '.join(islice(self.forced, _NAMED))}{more}")
+            notes.append(f"signals were forced in this run: {first_few(self.forced, _NAMED)}")
         if self.faults:
-            more = f" and {len(self.faults) - _NAMED} more" if len(self.faults) > _NAMED else ""
-            notes.append(printable(f"this run had faults: {', '.join(map(str, islice(self.faults, _NAMED)))}{more}"))
+            notes.append(printable(f"this run had faults: {first_few(map(str, self.faults), _NAMED)}"))
         return "; ".join(notes)
 
     @property

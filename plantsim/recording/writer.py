@@ -9,7 +9,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
 from itertools import chain
 from pathlib import Path
 from struct import pack
@@ -21,6 +20,7 @@ from mcap import records
 from mcap.data_stream import RecordBuilder
 from mcap.opcode import Opcode
 
+from cnc_bridge.release import release
 from plantsim.recording import format as stored
 from plantsim.recording.claim import Claim
 from plantsim.recording.composer import Batch
@@ -51,9 +51,9 @@ class Writer:
     def begin(self, topics: Sequence[Topic], format_number: int = 1) -> None:
         if topics[-1].channel >= 2**16:
             raise OSError(errno.EFBIG, "the plant has more devices than MCAP has channels")
-        release = _release()
-        self._write(stored.MAGIC + _bytes(records.Header(profile="", library=f"plantsim {release}")))
-        metadata = _bytes(records.Metadata(stored.METADATA, {"format": str(format_number), "plantsim": release}))
+        version = release()
+        self._write(stored.MAGIC + _bytes(records.Header(profile="", library=f"plantsim {version}")))
+        metadata = _bytes(records.Metadata(stored.METADATA, {"format": str(format_number), "plantsim": version}))
         self._metadata_index = _bytes(records.MetadataIndex(self._size, len(metadata), stored.METADATA))
         self._write(metadata)
         self._counts = {topic.channel: 0 for topic in topics}
@@ -210,10 +210,3 @@ def _bytes(*content: records.McapRecord) -> bytes:
 def _check(size: int, limit: int, what: str) -> None:
     if size > limit:
         raise OSError(errno.EFBIG, f"{what} takes more than the limit of {limit:,} bytes")
-
-
-def _release() -> str:
-    try:
-        return version("plantsim")
-    except PackageNotFoundError:  # run from a bare checkout
-        return "unknown"

@@ -66,10 +66,6 @@ def left_out(*text: Content) -> Html:
     return tag("p.left-out", *text)
 
 
-def counted(count: int, what: str) -> str:
-    return f"{count:,} {what}{'' if count == 1 else 's'}"
-
-
 def seconds(time: float) -> str:
     """To the millisecond, with at least two decimals."""
     return f"{time:z,.3f}".removesuffix("0") + " s"

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from cnc_bridge.errors import InputError
+from cnc_bridge.wording import counted
 from plantsim.cutting.deviation.findings import Deviation, Region, Side
 from plantsim.geometry.transform import Vector
 from plantsim.report.listing import Listing
-from plantsim.report.markup import Content, Html, badge, counted, html, left_out, note, number, seconds, table, tag
+from plantsim.report.markup import Content, Html, badge, html, left_out, note, number, seconds, table, tag
 from plantsim.report.outcome import Milled
 from plantsim.report.part_figures import Pin, map_figures, part_figures
 from plantsim.report.part_note import surface_of

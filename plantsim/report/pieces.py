@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from cnc_bridge.wording import counted
 from plantsim.report.faces import Numbered, faces, legend, state_of, target
-from plantsim.report.markup import Content, Html, badge, bullets, counted, html, left_out, note, table, tag
+from plantsim.report.markup import Content, Html, badge, bullets, html, left_out, note, table, tag
 from plantsim.report.notes import HoleNote, Opening, PieceNote
 from plantsim.report.outcome import Piece
 from plantsim.report.story import Story

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
+from cnc_bridge.wording import counted
 from plantsim.recording.reader import Recording
 from plantsim.report.curves import Curve, read_curves
 from plantsim.report.lanes import binary_lane, value_lane
-from plantsim.report.markup import Content, Html, counted, html, left_out, note, number, table, tag
+from plantsim.report.markup import Content, Html, html, left_out, note, number, table, tag
 from plantsim.report.story import Story
 from plantsim.report.timeline import Timeline
 

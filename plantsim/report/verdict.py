@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
-from plantsim.report.markup import Content, Html, bullets, counted, html, number, seconds, tag
+from cnc_bridge.wording import counted
+from plantsim.report.markup import Content, Html, bullets, html, number, seconds, tag
 from plantsim.report.milling import labels
 from plantsim.report.story import Story
 from plantsim.results.problems import problem_counts
