@@ -8,8 +8,9 @@ from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.long import goes_on, is_steady, lengthen
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.moves import Moves
+from plantsim.engines.bullet.cruise.outset import Setting
 from plantsim.engines.bullet.cruise.rollers import Roller
-from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Setting, Stretch
+from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Stretch
 from plantsim.engines.bullet.cruise.strides import Stride
 from plantsim.engines.bullet.cruise.terms import UnsteadyError
 from plantsim.engines.bullet.library import bullet
@@ -25,12 +26,10 @@ _WORTH = 12  # contact points and rollers; with fewer, solving is as quick
 _GAINFUL = 2  # steps; a shorter stretch costs more to work out than it saves
 _SETTLING = 150  # solved steps in which a new grip reaches its strength, as its anchors take up what the solver leaves
 _LIGHT = 2000  # points times iterations; what stands and takes fewer is solved in full, so that it falls asleep on time
-# Only solved steps prove that a body rests, and they are cheapest in a row. So many are spent on a standstill, if
-# what runs on can glide once the parts sleep.
-_TO_REST = 250
+_TO_REST = 250  # solved steps that are spent on a standstill which is not steady, if what runs on could then glide
 _NO_STRIDE = 4  # steps between two attempts at a stride
 _PATIENCE = 2  # failures, after which it begins to wait
-_LONG, _BRIEF = 700, 100  # steps; the second while something slides, or waits to fall asleep
+_LONG, _BRIEF = 70, 10  # reviews; the second while something slides, or waits to fall asleep
 _TRUST = 30  # solved steps for which a steady one vouches for the next steady one
 _SAME_FORCE = 0.05  # m/s² that a drive's change of force would give what it moves
 _LONGEST_WAIT = 10  # solved steps between two attempts, once several have failed
@@ -51,10 +50,20 @@ class Cruise:
         self.mechanisms: dict[Member, Mechanism] = {}
         self._rollers: dict[Member, Roller] = {}
         moves = Moves(client, world, scene.step)
-        self.targets, self._review_steps = moves.targets, review_steps
+        self.targets = moves.targets
         self.told: dict[JointState, None] = {}
         self._setting = Setting(
-            client, scene.step, scene.gravity, moves, members, sleep, felt, self.mechanisms, self._rollers, self.told
+            client,
+            scene.step,
+            review_steps,
+            scene.gravity,
+            moves,
+            members,
+            sleep,
+            felt,
+            self.mechanisms,
+            self._rollers,
+            self.told,
         )
         self._stretch: Stretch | None = None
         self._stale = False  # whether old contact points would crowd out the new ones
@@ -143,7 +152,7 @@ class Cruise:
         stretch.turn_rollers()  # devices read them once a cycle
         if len(stretch.drives.live) > len(stretch.moving):
             stretch.sort()
-        reaches = stretch.steps + 2 * self._review_steps <= self._longest
+        reaches = stretch.steps + 2 * self._setting.review_steps <= self._longest
         self._goes_on = reaches and goes_on(stretch)
 
     def shift_of(self, point: Point) -> Vector:
@@ -247,12 +256,13 @@ class Cruise:
         if not trusted:
             return False
         brief = self._sleep.has_one_to_rest() or any(rider.slides and rider.moving for rider in stretch.riders.values())
+        steps = (_BRIEF if brief else _LONG) * self._setting.review_steps
         try:
-            lengthen(stretch, _BRIEF if brief else _LONG)
+            lengthen(stretch, steps)
         except UnsteadyError:
             self._trust = 0
             return False
-        self._longest = _BRIEF if brief else _LONG
+        self._longest = steps
         return True
 
     def _fail(self, weight: float = 1.0) -> None:

@@ -13,8 +13,8 @@ from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.bullet.member import Member
 from plantsim.geometry.vectors import dot
 
-_CLEAR_STEPS = 35  # for which nothing may be about to strike, so that the reviews see it coming
-_SLIP_STEPS = 20  # likewise, for which no roller may be about to catch up with its part
+_CLEAR = 3.5  # reviews, for which nothing may be about to strike, so that the reviews see it coming
+_SLIPPING = 2.0  # likewise, for which no roller may be about to catch up with its part
 _FASTER, _GAINING = 1.2, 0.5  # the factor of its speed and the m/s² with which a joint's way is reckoned
 _FURTHEST = 0.8  # m
 _SHIFTING = 0.05  # m, while a part's weight shifts between supports that differ
@@ -34,7 +34,7 @@ def is_steady(stretch: Stretch) -> bool:
 def lengthen(stretch: Stretch, steps: int) -> None:
     """Find what would end it within so many steps. Raises UnsteadyError if it must be a short one."""
     setting, gaps = stretch.setting, stretch.gaps
-    seconds = (steps + _CLEAR_STEPS) * setting.step
+    seconds = (steps + _CLEAR * setting.review_steps) * setting.step
     ways, swings = dict[JointState, float](), dict[Member, float]()
     for joint in (each for each in stretch.speeds if each in stretch.moving):
         speed, lever = stretch.speeds[joint], joint.surface or joint.lever or 1.0
@@ -62,9 +62,9 @@ def lengthen(stretch: Stretch, steps: int) -> None:
 
 def goes_on(stretch: Stretch) -> bool:
     """Whether the review after the next can still foresee whatever is to come."""
-    step = stretch.setting.step
-    slips = all(rider.keeps_slipping(_SLIP_STEPS * step) for rider in stretch.riders.values())
-    return slips and stretch.gaps.stay_open(_CLEAR_STEPS * step)
+    review = stretch.setting.review_steps * stretch.setting.step
+    slips = all(rider.keeps_slipping(_SLIPPING * review) for rider in stretch.riders.values())
+    return slips and stretch.gaps.stay_open(_CLEAR * review)
 
 
 def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float]) -> Bank | None:

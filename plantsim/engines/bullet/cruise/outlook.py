@@ -44,6 +44,7 @@ class Outlook:
     ) -> None:
         """`swings` are the m that a turntable's points may go. A part may run on to a roller of its conveyor."""
         terms = {(each, link): self._shapes(each, link) for each in awake for link in each.materials}
+        others: dict[LinkOf, Terms] = dict(terms.items())
         moving = {
             link: own for link, own in terms.items() if link[0] in swings or not self._ways.keys().isdisjoint(own)
         }
@@ -57,7 +58,7 @@ class Outlook:
                     continue
                 if first is second and in_line(first.body_of(link[1]), first.body_of(other[1])):
                     continue
-                apart = relative(own, moving.get(other, {}), self._ways)
+                apart = relative(own, others.get(other, {}), self._ways)
                 swing = swings.get(first, 0.0) + swings.get(second, 0.0)
                 if not (apart or swing) or not self._may_meet(link, other, apart, swing):
                     continue
