@@ -1,7 +1,8 @@
 """The cycle."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Self
+from copy import copy
+from typing import Self, get_args
 
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Event, Value
@@ -16,7 +17,7 @@ from plantsim.devices.names import Names
 from plantsim.engines.engine import Mode, UnstableError
 from plantsim.geometry.section import Bar
 from plantsim.interventions import Interventions
-from plantsim.scene.model import Scene
+from plantsim.scene.model import EngineName, Scene
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
 _MAX_WRITTEN = 10_000  # names in the log, after which a new one is begun
@@ -30,15 +31,24 @@ class Simulation(Interventions):
         scene: Scene,
         mode: Mode = "physics",
         *,
+        engine: EngineName | None = None,
         hooks: HookSource | None = None,
         setup: MillSetup | None = None,
         _stock: Iterable[Bar] = (),
     ) -> None:
         if mode not in ("physics", "kinematics"):
             raise InputError(unknown_name("mode", str(mode), ("physics", "kinematics")))
+        if engine is not None:
+            if engine not in get_args(EngineName):
+                raise InputError(unknown_name("engine", str(engine), get_args(EngineName)))
+            if mode == "kinematics":
+                raise InputError(f"the engine {engine!r} is for physics mode; kinematics mode has none")
+            scene = copy(scene)
+            scene.physics_engine = engine
         super().__init__()
         self.scene = scene
         self.mode: Mode = mode
+        self.engine = scene.physics_engine if mode == "physics" else None
         self.stock = tuple(_stock)
         self.setup = setup  # the stock and tools of a mill
         self._hooks = None if hooks is None else load_hooks(hooks)

@@ -20,9 +20,10 @@ MOST_MEMORY = 200.0  # MB
 MOST_ERROR = 1.0  # mm at the end, as the validation allows a beam after 10 m
 
 Run = tuple[str, str]  # the case and the model
+_BESIDE = ("plantsim", "plantsim-mujoco", "pybullet", "mujoco")
 RUNS: tuple[Run, ...] = (
-    *(("rollers", model) for model in ("plantsim", "pybullet", "mujoco", "mujoco-surfaces")),
-    *((case, model) for case in ("gripped", "queue") for model in ("plantsim", "pybullet", "mujoco")),
+    *(("rollers", model) for model in (*_BESIDE, "mujoco-surfaces")),
+    *((case, model) for case in ("gripped", "queue") for model in _BESIDE),
     *((demo, "plantsim") for demo in DEMOS),
 )
 
@@ -107,7 +108,7 @@ def report(runs: int) -> list[tuple[str, bool]]:
         print("MuJoCo is not installed, so it is left out; `tools/setup bench` installs it.")
     versions = " and ".join(f"{name} {metadata.version(name)}" for name in rivals)
     print(f"Beside {versions}, on one core, {runs} runs of each. Speeds and ratios are by processor time", flush=True)
-    chosen = [run for run in RUNS if "mujoco" in rivals or not run[1].startswith("mujoco")]
+    chosen = [run for run in RUNS if "mujoco" in rivals or "mujoco" not in run[1]]
     rounds = [[measure(run) for run in chosen] for _ in range(runs)]
     rows = {}
     for run, *results in zip(chosen, *rounds, strict=True):
@@ -122,9 +123,14 @@ def main() -> None:
     parser.add_argument("case", choices=[*CASES, *DEMOS], help="the last three are the demo job")
     parser.add_argument("model", nargs="?", choices=MODELS, default="plantsim")
     given = parser.parse_args()
-    if given.case in DEMOS and given.model != "plantsim":
-        parser.error("only plantsim runs the demo job")
-    trial = run_demo(given.case) if given.case in DEMOS else run_case(given.model, CASES[given.case]())
+    if (
+        given.case in DEMOS
+        and given.model != "plantsim"
+        and (given.case, given.model) != ("physics", "plantsim-mujoco")
+    ):
+        parser.error("only plantsim runs the demo job, and plantsim-mujoco in physics mode")
+    engine = "mujoco" if given.model == "plantsim-mujoco" else "pybullet"
+    trial = run_demo(given.case, engine) if given.case in DEMOS else run_case(given.model, CASES[given.case]())
     print(json.dumps(asdict(trial)))
 
 

@@ -10,33 +10,57 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "validation.md"
-HEAD = "| Case | Against | True value | Error | Limit | NAME |\n|---|---|---|---|---|---|\n"
+ENGINES = {"pybullet": "PyBullet", "mujoco": "MuJoCo"}
 
 
 class Tables:
-    def __init__(self) -> None:
-        self.by_file: dict[str, str] = {}
+    def __init__(self, engines: list[str]) -> None:
+        self._engines = engines
+        self._rows: dict[str, dict[tuple[str, str], dict[str, tuple[str, ...]]]] = {}  # by file, case and engine
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call":
             file, name = re.findall(r"test_(\w+)", report.nodeid)[:2]
-            for _, row in report.user_properties:
+            for engine, row in report.user_properties:
                 assert isinstance(row, tuple)
-                self.by_file[file] = self.by_file.get(file, HEAD) + f"| {' | '.join(row)} | `{name}` |\n"
+                self._rows.setdefault(file, {}).setdefault((name, row[0]), {})[engine] = row
+
+    def by_file(self) -> dict[str, str]:
+        head = [
+            "Case",
+            "Against",
+            "True value",
+            *(f"Error, {ENGINES[each]}" for each in self._engines),
+            "Limit",
+            "NAME",
+        ]
+        tables = {}
+        for file, cases in self._rows.items():
+            tables[file] = f"| {' | '.join(head)} |\n{'|---' * len(head)}|\n"
+            for (name, _), rows in cases.items():
+                *case, _, limit = next(iter(rows.values()))
+                errors = (rows[each][3] if each in rows else "failed" for each in self._engines)
+                tables[file] += f"| {' | '.join((*case, *errors, limit))} | `{name}` |\n"
+        return tables
 
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("name", nargs="?", default="", help="run only the cases of this name")
-    choice.add_argument("--write", action="store_true", help="put the tables into docs/validation.md")
-    arguments, tables = parser.parse_args(), Tables()
-    os.environ["PLANTSIM_VALIDATE"] = "1"  # the suite need not find its cases on the page
+    choice.add_argument("--write", action="store_true", help="put the tables of both engines into docs/validation.md")
+    parser.add_argument("--engine", choices=(*ENGINES, "both"), help="(default: pybullet)")
+    arguments = parser.parse_args()
+    if arguments.write and arguments.engine in ENGINES:
+        parser.error("--write takes both engines")
+    engines = [*ENGINES] if arguments.write or arguments.engine == "both" else [arguments.engine or "pybullet"]
+    tables = Tables(engines)
+    os.environ["PLANTSIM_VALIDATE"] = " ".join(engines)  # the suite then need not find its cases on the page
     status = pytest.main([str(ROOT / "tests" / "validation"), "-q", "--tb=line", "-k", arguments.name], [tables])
-    print(*tables.by_file.values(), sep="\n")
+    print(*tables.by_file().values(), sep="\n")
     if arguments.write and not status:
         text = PAGE.read_text(encoding="utf-8")
-        for file, table in tables.by_file.items():
+        for file, table in tables.by_file().items():
             before, after = re.split(rf"(?<=<!-- {file} -->\n)(?:\|.*\n)*", text)
             text = before + table + after
         draft = PAGE.with_suffix(".new")

@@ -2,13 +2,14 @@
 
 version      of this format
 mode         physics or kinematics
+engine       of physics mode. Only a recipe whose engine is not pybullet has it, and version 3
 files        [{name, data}]: the scene's file, then its includes and meshes, as they were read. A name is a label
 links        [{use, owner, name, file}]: the label of the file that `owner` means by `name`
 overrides    JSON text, as given to `load_scene`
 changed      seed (as text), step, cycle or gravity, where a program has set them after loading
 poses        node: its pose in its parent, where `set_world_pose` has placed it
 stock        the work order's bars
-setup        of a mill: stock, tools and fixtures. Only a recipe that has one has version 2
+setup        of a mill: stock, tools and fixtures. A recipe that has one has version 2 or more
 hooks        the names of those that the run had; their code is not kept
 versions     of the programs on which the numbers depend
 """
@@ -30,14 +31,14 @@ from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Transform
 from plantsim.scene.document import MAX_DEPTH, Place
 from plantsim.scene.loader import load_scene, load_sources
-from plantsim.scene.model import Scene
+from plantsim.scene.model import EngineName, Scene
 from plantsim.scene.schema import MAX_STEPS_PER_CYCLE
 from plantsim.scene.sources import Sources, Use
 from plantsim.simulation import Simulation
 from plantsim.snapshots.codec import Fields, Plain, Shapes, encode_pose
 from plantsim.snapshots.codec.milling import decode_setup, encode_setup
 
-VERSION = 2
+VERSION = 3
 
 
 def recipe(simulation: Simulation) -> Plain:
@@ -47,9 +48,11 @@ def recipe(simulation: Simulation) -> Plain:
     for index, path in enumerate(sources.files):
         name = printable(path.name)
         labels[str(path)] = f"{index}/{name}" if name in labels.values() else name
+    other_engine = simulation.engine not in (None, "pybullet")
     return {
-        "version": 2 if setup else 1,
+        "version": 3 if other_engine else 2 if setup else 1,
         "mode": simulation.mode,
+        **({"engine": simulation.engine} if other_engine else {}),
         "files": [{"name": labels[str(path)], "data": data} for path, data in sources.files.items()],
         "links": [
             {"use": use, "owner": labels.get(owner, owner), "name": name, "file": labels[str(path)]}
@@ -67,7 +70,7 @@ def recipe(simulation: Simulation) -> Plain:
         "stock": Shapes().encode_all(simulation.stock),
         **({"setup": encode_setup(setup)} if setup else {}),
         **({"hooks": simulation.hooks_used} if simulation.hooks_used else {}),
-        "versions": versions(milling=bool(setup)),
+        "versions": versions(bool(setup), simulation.engine),
     }
 
 
@@ -78,9 +81,9 @@ def _plain(value: Any) -> Any:
     return str(value)
 
 
-def versions(milling: bool = False) -> dict[str, str]:
+def versions(milling: bool = False, engine: EngineName | None = None) -> dict[str, str]:
     found = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
-    for package in ("plantsim", "pybullet", "manifold3d", "numpy", *["numba"] * milling):
+    for package in ("plantsim", engine or "pybullet", "manifold3d", "numpy", *["numba"] * milling):
         try:
             found[package] = metadata.version(package)
         except metadata.PackageNotFoundError:
@@ -99,6 +102,10 @@ class Recipe:
     versions: Mapping[str, str]
     setup: MillSetup | None = None
     hooks: tuple[str, ...] = ()
+
+    @property
+    def engine(self) -> EngineName | None:
+        return self.changed["physics_engine"] if self.mode == "physics" else None
 
     def scene(self, other: str | PathLike[str] | None = None, overrides: Mapping[str, Any] | None = None) -> Scene:
         """The recorded scene, which is read from no disk, or another with the recorded overrides and poses."""
@@ -124,12 +131,14 @@ def read_recipe(data: object) -> Recipe:
     if not 1 <= (version := fields.count("version")) <= VERSION:
         raise fields.error(f"has version {version}; this plantsim reads up to version {VERSION}")
     poses, made_with = fields.optional_map("poses"), fields.optional_map("versions")
+    engine = fields.choice("engine", get_args(EngineName)) if "engine" in fields else "pybullet"
     return Recipe(
         fields.choice("mode", get_args(Mode)),
         _read_sources(fields),
         _read_overrides(fields),
         # A recipe that does not say was made before there were any.
-        _read_changed(fields.optional_map("changed")) | {"shortcuts": fields.flag("shortcuts")},
+        _read_changed(fields.optional_map("changed"))
+        | {"shortcuts": fields.flag("shortcuts"), "physics_engine": engine},
         {name: poses.pose(name) for name in poses.names()},
         tuple(map(_read_bar, fields.maps("stock"))),
         {name: made_with.text(name) for name in made_with.names()},

@@ -97,6 +97,8 @@ def build_parser() -> ArgumentParser:
 
     add_analyze_flags(analyze := command("analyze", "work out a scene's forces, size its drives, and study its loops"))
     _work_order(analyze)
+    for sub in (compare, test, calibrate, sweep, analyze):
+        _engine(sub)
 
     serve = command("serve", "wait for a controller, and inspect what it made")
     _work_order(serve)
@@ -193,7 +195,8 @@ def _report(sub: ArgumentParser) -> None:
 def _rerun(sub: ArgumentParser) -> None:
     sub.add_argument("recording", metavar="RECORDING", help=_RECORDING)
     sub.add_argument("--scene", metavar="SCENE", help="use this scene in place of the one that was recorded")
-    sub.add_argument("--mode", choices=_MODES, help="use this engine in place of the one that was recorded")
+    sub.add_argument("--mode", choices=_MODES, help="use this mode in place of the one that was recorded")
+    _engine(sub, "the one that was recorded")
     sub.add_argument(
         "--tolerance", type=float, default=0.0, metavar="X", help="in each signal's own unit (default: none)"
     )
@@ -251,8 +254,13 @@ def _duration(sub: ArgumentParser) -> None:
     )
 
 
+def _engine(sub: ArgumentParser, default: str = "the scene's, or else pybullet") -> None:
+    sub.add_argument("--engine", choices=("pybullet", "mujoco"), help=f"of physics mode (default: {default})")
+
+
 def _plant(sub: ArgumentParser, mode: str | None = "physics") -> None:
-    sub.add_argument("--mode", choices=_MODES, default=mode, help="the engine (default: physics)")
+    sub.add_argument("--mode", choices=_MODES, default=mode, help="with forces or without (default: physics)")
+    _engine(sub)
     sub.add_argument("--out", metavar="DIR", help="write report.html, recording.mcap, result.json and parts as STL")
 
 

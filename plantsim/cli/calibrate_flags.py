@@ -22,7 +22,8 @@ def add_calibrate_flags(sub: ArgumentParser) -> None:
     sub.add_argument("--offset", metavar="S", help=about)
     about = "the misfit that still explains a signal, of its standard deviation (default: %(default)g)"
     sub.add_argument("--tolerance", type=float, default=5.0, metavar="PERCENT", help=about)
-    sub.add_argument("--mode", choices=("physics", "kinematics"), help="the engine (default: physics, or a scenario's)")
+    about = "with forces or without (default: physics, or a scenario's)"
+    sub.add_argument("--mode", choices=("physics", "kinematics"), help=about)
     sub.add_argument("--max-runs", type=int, metavar="N", help="give up after so many (default: 300 a parameter)")
     sub.add_argument("--out", metavar="DIR", help="write fit.png, parameters.png and calibration.json")
     add_worker_flags(sub)

@@ -69,7 +69,8 @@ def show_result(result: Result) -> None:
     speed = f", {result.simulated_s / result.wall_s:.1f} times real time" if result.simulated_s else ""
     verdict = f"{'OK' if result.ok else 'FAILED'}: {result.simulated_s:.2f} s of {result.mode} in {result.wall_s:.1f} s"
     seed = f", seed {result.seed}" if result.seed else ""
-    line(verdict + speed + seed, "bold green" if result.ok else "bold red")
+    engine = f", by {result.engine}" if result.engine not in (None, "pybullet") else ""
+    line(verdict + speed + seed + engine, "bold green" if result.ok else "bold red")
 
 
 def _show_stock_and_slots(pieces: Sequence[PieceReport]) -> None:

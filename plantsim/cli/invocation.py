@@ -24,6 +24,12 @@ def overrides_of(arguments: Namespace) -> dict[str, Any]:
         if "seed" in overrides:
             raise InputError("give the seed once, with --seed or with --set")
         overrides["seed"] = arguments.seed
+    if engine := getattr(arguments, "engine", None):
+        if "physics_engine" in overrides:
+            raise InputError("give the engine once, with --engine or with --set")
+        if getattr(arguments, "mode", None) == "kinematics":
+            raise InputError(f"--engine {engine} is for physics mode; kinematics mode has no engine")
+        overrides["physics_engine"] = engine
     return overrides
 
 

@@ -17,7 +17,7 @@ from plantsim.viewer.options import ViewOptions
 from plantsim.viewer.order import USUAL_DURATION, PictureOrder, within
 from plantsim.viewer.pictures import Pictures
 
-_OF_A_SCENE = ("--set", "--seed", "--plugin", "--mode", "--stock", "--out")
+_OF_A_SCENE = ("--set", "--seed", "--plugin", "--mode", "--engine", "--stock", "--out")
 
 
 def execute(arguments: Namespace) -> int:

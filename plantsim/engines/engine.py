@@ -180,6 +180,10 @@ def make_engine(mode: Mode, scene: Scene, world: World) -> Engine:
         from plantsim.engines.kinematic import KinematicEngine
 
         return KinematicEngine(scene, world)
+    if scene.physics_engine == "mujoco":
+        from plantsim.engines.mujoco.engine import MuJoCoEngine
+
+        return MuJoCoEngine(scene, world)
     from plantsim.engines.bullet.engine import BulletEngine
 
     return BulletEngine(scene, world)

@@ -137,6 +137,7 @@ def _facts(story: Story) -> Iterator[tuple[str, Content]]:
     yield "Simulated by", f"plantsim {recording.release}" if recording else "plantsim"
     if not outcome:
         return
+    yield "Physics engine", outcome.engine
     yield "Took", f"{outcome.wall_s:,.1f} s"
     yield "Seed", str(outcome.seed)
     yield "Real time", outcome.realtime.summary if outcome.realtime else None

@@ -119,6 +119,7 @@ class Outcome:
     faults: tuple[FaultSpan, ...] = ()
     program: Program | None = None
     milling: Milled | None = None
+    engine: str | None = None
 
 
 @cache

@@ -88,7 +88,7 @@ def _check_fit(recording: Recording, new: Layout) -> None:
 
 
 def _warnings(recipe: Recipe, old: Layout, new: Layout) -> Iterator[str]:
-    for name, version in versions(milling=bool(recipe.setup)).items():
+    for name, version in versions(bool(recipe.setup), recipe.engine).items():
         if recipe.versions.get(name, version) != version:
             yield f"it was recorded with {name} {recipe.versions[name][:60]}, and this is {version}; numbers may differ"
     known = {signal.name for signal in (*old.inputs, *old.outputs)}

@@ -53,6 +53,7 @@ class Result:
     faults: tuple[FaultSpan, ...] = ()
     program: ProgramReport | None = None  # if the emulated CNC has run G-code
     milling: Milling | None = None  # if stock lay on a mill
+    engine: str | None = None  # of physics mode
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **plain(self)}
@@ -102,6 +103,7 @@ def inspect(simulation: Simulation, order: WorkOrder, trace: Trace, more_alarms:
         ok=not alarms and not made.missing and all(piece.ok for piece in made.pieces),
         scene=simulation.scene.name,
         mode=simulation.mode,
+        engine=simulation.engine,
         simulated_s=simulation.time,
         wall_s=0.0,
         alarms=tuple(sorted(alarms, key=lambda alarm: alarm.time)),

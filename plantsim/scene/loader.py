@@ -44,15 +44,15 @@ _DEFERRED = (
     "views",
     "description",
 )
-_WHOLE_SCENE = ("step", "cycle", "gravity", "seed", "shortcuts", "controller", "gcode")
+_WHOLE_SCENE = ("step", "cycle", "gravity", "seed", "shortcuts", "physics_engine", "controller", "gcode")
 
 
 def load_scene(scene: str | PathLike[str], overrides: Mapping[str, Any] | None = None) -> Scene:
     """Load a scene by its path, or a bundled one by its name.
 
-    `overrides` replaces values, in the units of the file: a parameter, `step`, `cycle`, `gravity`, `seed` or
-    `shortcuts` by its name, and `DEVICE.SETTING`, `materials.NAME.KEY`, `nodes.NAME.KEY`, `loops.NAME.KEY`,
-    `controller.KEY`, `gcode.KEY` or `robot.KEY`.
+    `overrides` replaces values, in the units of the file: a parameter, `step`, `cycle`, `gravity`, `seed`,
+    `shortcuts` or `physics_engine` by its name, and `DEVICE.SETTING`, `materials.NAME.KEY`, `nodes.NAME.KEY`,
+    `loops.NAME.KEY`, `controller.KEY`, `gcode.KEY` or `robot.KEY`.
     """
     sources, path = Sources(), find_scene(Path(scene), str(scene))
     try:
@@ -170,6 +170,7 @@ class _Loader:
         scene.gravity = entry.gravity or scene.gravity
         scene.seed = scene.seed if entry.seed is None else entry.seed
         scene.shortcuts = scene.shortcuts if entry.shortcuts is None else entry.shortcuts
+        scene.physics_engine = entry.physics_engine or scene.physics_engine
         if entry.gravity and hypot(*entry.gravity) > 100:
             self._warn(head.places["gravity"], "gravity is over 10 g; it is in m/s², whatever 'units' says")
         if entry.step or entry.cycle:

@@ -13,7 +13,7 @@ from plantsim.scene.fields import lower_keys
 from plantsim.scene.gcode_section import with_value
 from plantsim.scene.model import DeviceSpec
 
-_TIMING = ("step", "cycle", "gravity", "seed", "shortcuts")
+_TIMING = ("step", "cycle", "gravity", "seed", "shortcuts", "physics_engine")
 _GROUPS = {"materials": "material", "nodes": "node", "loops": "loop"}
 _STRUCTURE = ("name", "children", "repeat", "visual")  # read before a node's overrides apply
 

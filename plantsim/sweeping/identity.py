@@ -9,7 +9,7 @@ from pathlib import Path
 import cnc_bridge
 import plantsim
 
-_LIBRARIES = ("pybullet", "numpy", "manifold3d")
+_LIBRARIES = ("pybullet", "mujoco", "numpy", "manifold3d")
 
 
 def identity() -> dict[str, str]:

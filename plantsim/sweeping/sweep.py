@@ -83,6 +83,8 @@ def sweep(
         check_some([first])  # by the path as it was given, for the message
         loaded = load_scenario(first.path, {**fixed, **first.settings})
         first = replace(first, path=str(Path(loaded.path).absolute()))
+        if loaded.scene.physics_engine != "mujoco" and "physics_engine" not in vary:  # a worker may do without it
+            first = replace(first, identity={name: each for name, each in first.identity.items() if name != "mujoco"})
         runs, reused, journal = [Run(point, "not_run") for point in planned], 0, None
         if trials := check_all([replace(first, settings=point) for point in planned], pool, stop):
             if scheduler is not None and any(trial.starts_command for trial in trials):

@@ -10,6 +10,39 @@ from plantsim import Simulation, load_scene
 
 SCENES = Path(__file__).parent / "scenes"
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
+ENGINES = os.environ.get("PLANTSIM_VALIDATE", "").split()  # `tools/validate` names those that take every case
+# CI has time for only some cases with MuJoCo: the first of each of these names, and that of the others as a long test.
+QUICK = {
+    "free_fall",
+    "sliding_distance",
+    "long_bar_askew",
+    "rolling_cylinder",
+    "skidding_ball",
+    "rebound_beside_a_clamp",
+}
+QUICK |= {"stiffness_and_damping", "heavy_on_light", "slip_limit", "quadrant_glitch", "resonance", "round_at_rest"}
+LONG = {"kinetic_after_static", "tumbling", "turntable", "soft_landing", "thin_plate", "rollers_too_quick", "hanging"}
+LONG |= {"against_a_stop", "heavy_beam", "backlash"}
+
+
+@pytest.fixture(params=ENGINES or ["pybullet", "mujoco"])
+def engine(request):
+    return request.param
+
+
+@pytest.hookimpl(tryfirst=True)  # before tests are chosen by their marks
+def pytest_collection_modifyitems(items):
+    seen, kept = set(), []
+    for item in items:
+        if not ENGINES and item.path.parent == SCENES.parent and item.callspec.params["engine"] == "mujoco":
+            name = item.originalname.removeprefix("test_")
+            if name in seen or name not in QUICK | LONG:
+                continue
+            seen.add(name)
+            if name in LONG:
+                item.add_marker(pytest.mark.long)
+        kept.append(item)
+    items[:] = kept
 
 
 class Experiment(Simulation):
@@ -32,11 +65,11 @@ class Experiment(Simulation):
 
 
 @pytest.fixture
-def scene():
+def scene(engine):
     opened = []
 
     def start(name, hooks=None, **overrides):
-        opened.append(Experiment(load_scene(SCENES / f"{name}.yaml", overrides), hooks=hooks))
+        opened.append(Experiment(load_scene(SCENES / f"{name}.yaml", overrides), engine=engine, hooks=hooks))
         return opened[-1]
 
     yield start
@@ -46,7 +79,7 @@ def scene():
 
 
 @pytest.fixture
-def compare(record_property):
+def compare(record_property, engine):
     """Checks a figure, and notes it for `tools/validate`. The limit is a share of the true value, or else `by`."""
 
     def check(case, against, expected, measured, unit, share=0.01, by=None):
@@ -54,8 +87,8 @@ def compare(record_property):
         shown = (
             (f"{error / expected:+.2%}", f"{share:.0%}") if by is None else (f"{error:+.3f} {unit}", f"{by:g} {unit}")
         )
-        record_property("row", (case, against, f"{expected:.5g} {unit}".strip(), *shown))
+        record_property(engine, (case, against, f"{expected:.5g} {unit}".strip(), *shown))
         assert abs(error) <= (share * abs(expected) if by is None else by), f"{case}: {measured} for {expected}"
-        assert os.environ.get("PLANTSIM_VALIDATE") or f"| {case} |" in PAGE.read_text(encoding="utf-8")
+        assert ENGINES or f"| {case} |" in PAGE.read_text(encoding="utf-8")
 
     return check

@@ -75,12 +75,12 @@ def scene_text(case: Case) -> str:
 
 
 class Product:
-    def __init__(self, case: Case, shortcuts: bool = True) -> None:
+    def __init__(self, case: Case, shortcuts: bool = True, engine: str = "pybullet") -> None:
         self._case = case
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "case.yaml")
             path.write_text(scene_text(case))
-            scene = plantsim.load_scene(path, {"shortcuts": shortcuts})
+            scene = plantsim.load_scene(path, {"shortcuts": shortcuts, "physics_engine": engine})
         with ExitStack() as stack:
             self._plant = stack.enter_context(plantsim.Simulation(scene))
             server = stack.enter_context(ServerThread(self._plant, "127.0.0.1", 0))

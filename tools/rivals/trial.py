@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rivals.cases import CYCLE, Case, Model
 
-MODELS = ("plantsim", "plantsim-no-shortcuts", "pybullet", "mujoco", "mujoco-surfaces")
+MODELS = ("plantsim", "plantsim-no-shortcuts", "plantsim-mujoco", "pybullet", "mujoco", "mujoco-surfaces")
 DEMOS = {  # the mode, and whether the bridge is left out
     "physics": ("physics", False),
     "kinematics": ("kinematics", False),
@@ -27,7 +27,7 @@ def build(model: str, case: Case) -> Model:
     if model.startswith("plantsim"):
         from rivals.product import Product
 
-        return Product(case, shortcuts=model == "plantsim")
+        return Product(case, model != "plantsim-no-shortcuts", "mujoco" if model == "plantsim-mujoco" else "pybullet")
     if model == "pybullet":
         from rivals.plain_pybullet import PlainPyBullet
 
@@ -55,12 +55,16 @@ def run_case(model: str, case: Case) -> Trial:
         return move(built, case)
 
 
-def run_demo(name: str) -> Trial:
+def run_demo(name: str, engine: str = "pybullet") -> Trial:
     """From the loaded scene to the inspected pieces, with the emulated CNC."""
     import plantsim
 
     mode, in_process = DEMOS[name]
-    scene, job, run = plantsim.load_scene("drill-saw-line"), plantsim.demo_job(), plantsim.run
+    scene, job, run = (
+        plantsim.load_scene("drill-saw-line", {"physics_engine": engine}),
+        plantsim.demo_job(),
+        plantsim.run,
+    )
     used, clock = time.process_time(), time.perf_counter()
     result = run(scene, job=job, mode=mode, in_process=in_process)
     used, clock = time.process_time() - used, time.perf_counter() - clock

@@ -4,7 +4,7 @@ from plantsim.scene.model.joint import Follows, Joint
 from plantsim.scene.model.loop import Loop
 from plantsim.scene.model.material import STEEL, Material
 from plantsim.scene.model.node import Node, Visual, other_side
-from plantsim.scene.model.scene import Alias, DeviceSpec, Group, Scene, Station, Viewpoint
+from plantsim.scene.model.scene import Alias, DeviceSpec, EngineName, Group, Scene, Station, Viewpoint
 from plantsim.scene.model.scope import MAX_PATTERNS, METRES_PER_UNIT, Scope, fitting, no_such
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "STEEL",
     "Alias",
     "DeviceSpec",
+    "EngineName",
     "Follows",
     "Group",
     "Joint",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from cnc_bridge.errors import InputError, unknown_name
 from plantsim.geometry.transform import Transform, Vector, as_rigid
@@ -11,6 +12,8 @@ from plantsim.scene.model.material import STEEL, Material
 from plantsim.scene.model.node import Node
 from plantsim.scene.model.scope import Scope
 from plantsim.scene.sources import Sources
+
+EngineName = Literal["pybullet", "mujoco"]
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class Scene:
     robot: Map | None = None  # defaults for the planner
     amended: bool = False  # whether one of its files changes what it includes
     loops: list[Loop] = field(default_factory=list)  # all closed, with each joint at its `start`
+    physics_engine: EngineName = "pybullet"  # kinematics mode has none
 
     def world_pose(self, name: str) -> Transform:
         """A node's 4 x 4 pose in the world at the start, in metres."""

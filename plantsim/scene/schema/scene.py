@@ -17,6 +17,7 @@ from plantsim.scene.fields import (
     Settings,
     Triple,
 )
+from plantsim.scene.model import EngineName
 from plantsim.scene.schema.material import MaterialEntry
 from plantsim.scene.schema.shapes import Units
 
@@ -48,6 +49,7 @@ class SceneEntry(Settings):
     gravity: Triple | None = None
     seed: Count | None = None
     shortcuts: bool | None = None
+    physics_engine: Annotated[EngineName, Lower] | None = None
     materials: dict[str, MaterialEntry] | None = None
     include: str | None = None
     # As in NodeEntry.

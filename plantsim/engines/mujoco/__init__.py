@@ -1,0 +1,1 @@
+"""The second physics engine. Only this package imports MuJoCo."""
