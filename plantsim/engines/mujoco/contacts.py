@@ -179,6 +179,8 @@ class ContactRows:
         _, contacts = np.unique(self._body_pairs()[soft], return_inverse=True)
         points = np.maximum(np.bincount(contacts, touching), 1)[contacts]
         stiffness, damping = (each / points for each in self._springs(soft))
+        # A piece's force stands for half a piece before and after its start. A point that has just landed has less.
+        damping *= np.minimum(0.5 + np.maximum(depths, 0.0) / (np.abs(speeds) * seconds + 1e-15), 1.0)
         damping = np.maximum(damping, 1e-4 * stiffness * seconds)
         across[soft] = damping * seconds / 2
         wanted[soft] = np.where(touching, 2 * stiffness * depths / damping - speeds, -np.inf)
