@@ -7,12 +7,16 @@ its rows are written anew in each step, as a spring and a damper in N/m, with ne
 from math import ceil
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plantsim.engines.bodies import Body, Frame
 from plantsim.engines.mujoco.library import mj
 from plantsim.engines.mujoco.model import Model
 from plantsim.engines.mujoco.spinning import carried_round
 from plantsim.geometry.transform import Array
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 _STIFFNESS = 2e9  # N/m of a rigid shape at each point, and per kg of a body that is lighter than 1 kg
 _ROLLER_STIFFNESS = 1e8  # about that of a steel tube in its bearings
@@ -53,14 +57,14 @@ class ContactRows:
         self._steps = 0
         self._slid: dict[int, float] = {}  # how far each pair of bodies has slid without a halt
         self.count = 0
-        self.soft: Array | None = None  # which points are, if any
+        self.soft: Mask | None = None  # which points are, if any
         self.turning = False  # whether a hinge swings anything round
 
-    def take_over(self, old: "ContactRows", geoms: Array) -> None:
+    def take_over(self, old: "ContactRows", geoms: Indices) -> None:
         """`geoms` has the old number of each, or -1."""
         first, second = np.divmod(np.flatnonzero(old._forget_at > old._steps), max(old._geoms, 1))
         new = np.full(old._geoms, -1)
-        new[geoms[geoms >= 0].astype(np.intp)] = np.flatnonzero(geoms >= 0)
+        new[geoms[geoms >= 0]] = np.flatnonzero(geoms >= 0)
         first, second = new[first], new[second]
         self._forget_at[(first * self._geoms + second)[(first >= 0) & (second >= 0)]] = _REMEMBERED
 
@@ -105,7 +109,7 @@ class ContactRows:
         rate = np.maximum(np.sqrt(stiffness * mobility) / _SWING, damping * mobility)
         return ceil(self._step * float(rate.max()))
 
-    def _springs(self, soft: Array) -> tuple[Array, Array]:
+    def _springs(self, soft: Mask) -> tuple[Array, Array]:
         """Of each whole contact. Two soft materials act in series."""
         first, second = self.first[soft], self.second[soft]
         one, other = self._softness[first], self._softness[second]
@@ -172,7 +176,7 @@ class ContactRows:
             wanted[struck] = (bounce * closing)[struck]
             across[struck] = np.maximum(across[struck], 1e4 / self._model.d.efc_diagA[self._start :: 3][struck])
 
-    def _yield(self, soft: Array, wanted: Array, across: Array, seconds: float) -> None:
+    def _yield(self, soft: Mask, wanted: Array, across: Array, seconds: float) -> None:
         """The spring as it is now, and the damper at the mean of the speeds before and after, which loses no energy."""
         depths, speeds = -self.gaps[soft], self.velocities[soft, 0]
         touching = depths > -_TOUCHING
@@ -186,9 +190,9 @@ class ContactRows:
         wanted[soft] = np.where(touching, 2 * stiffness * depths / damping - speeds, -np.inf)
         np.maximum(wanted, _OUT_OF_REACH, out=wanted)
 
-    def _body_pairs(self) -> Array:
+    def _body_pairs(self) -> Indices:
         one, other = self._owner[self.first], self._owner[self.second]
-        pairs: Array = np.minimum(one, other) * self._geoms + np.maximum(one, other)
+        pairs: Indices = np.minimum(one, other) * self._geoms + np.maximum(one, other)
         return pairs
 
     def _lose_hold(self, friction: Array) -> None:

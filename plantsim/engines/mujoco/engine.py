@@ -8,7 +8,6 @@ import numpy as np
 from plantsim.engines.bodies import ORIGIN, Body, Frame, JointState, Motion, Part
 from plantsim.engines.closures import root_of
 from plantsim.engines.engine import NO_FORCE, Contact, Engine, ForceDrive, Pull
-from plantsim.engines.mujoco.loops import nearly_repeated
 from plantsim.engines.mujoco.orders import Orders
 from plantsim.engines.mujoco.solver import MOST_PIECES, spring_pieces
 from plantsim.engines.mujoco.stepper import Stepper
@@ -36,11 +35,6 @@ class MuJoCoEngine(Engine):
         for name, joint in world.joints.items():
             if spring_pieces(self._stepper.solver.model, joint, scene.step) > MOST_PIECES:
                 raise scene.nodes[name].place.error(f"the spring of {name!r} is too stiff for the step; shorten 'step'")
-        if closure := nearly_repeated(self._stepper.solver.model):
-            raise scene.loops[world.closures.index(closure)].place.error(
-                f"the engine 'mujoco' cannot take the loop {closure.name!r}, whose hinges are almost parallel or which "
-                "starts almost at a dead point; make that exact, or use 'pybullet'"
-            )
         for root in (*world.ground.children, *world.parts):
             self._sleep.stir(root)
         world.on_part_added.append(self._add)

@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 
 from plantsim.engines.bodies import Body
-from plantsim.engines.closures import Closure, root_of
+from plantsim.engines.closures import root_of
 from plantsim.engines.engine import UnstableError
 from plantsim.engines.mujoco.library import mj
 from plantsim.engines.mujoco.model import Model
@@ -21,14 +21,13 @@ _CLOSED, _GAPING = 1e-9, 1e-4  # m
 _SWING = 0.05  # rad by which a hinge in a loop turns in a piece
 _KEPT_FOR = 5.0  # s before the pieces get fewer again, since each change costs a little energy
 _BOLDEST = 10.0  # times the step between two tries
-_REPEATED, _DISTINCT = 1e-8, 3e-4  # the strength of a condition beside the strongest
 
 
 class LoopRows:
     def __init__(self, model: Model, step: float) -> None:
         self._model, self._step = model, step
         self._pieces, self._kept = 1, 0.0
-        self._missing = self._plain = np.zeros(0)  # of the latest try
+        self._gaps = self._missing = self._plain = np.zeros(0)  # of the latest try
         self.count = 0
 
     def enable(self, awake: Collection[Body]) -> None:
@@ -68,9 +67,11 @@ class LoopRows:
         ahead.qpos[:] = d.qpos
         mj.mj_integratePos(m, ahead.qpos, before + change, seconds)
         mj.mj_kinematics(m, ahead)
-        self._gaps = ahead.site_xpos[self._sites[0]] - ahead.site_xpos[self._sites[1]]
+        tried, self._gaps = self._gaps, ahead.site_xpos[self._sites[0]] - ahead.site_xpos[self._sites[1]]
         self._solved += 1
         if self._solved > 1 and np.abs(self._gaps).max() < _CLOSED:
+            return False
+        if self._solved > 2 and np.abs(self._gaps - tried).max() < _CLOSED / 100:  # what is left lies across its plane
             return False
         self._bend_further(self._gaps.ravel() / -(seconds**2))
         self._references[:] = self._straight + self._bend
@@ -97,20 +98,3 @@ class LoopRows:
             raise UnstableError(body.name, f"the loop {closure.name!r} is forced open by {1000 * gaps.max():.2g} mm")
         if gaps.max() > _CLOSED:  # what could not be met must not pile up
             self._bend = np.zeros(self.count)
-
-
-def nearly_repeated(model: Model) -> Closure | None:
-    """A loop with a condition that others all but imply, as where hinges are almost parallel. It would bind."""
-    m, d = model.m, model.d
-    mj.mj_fwdKinematics(m, d)
-    rows: list[Array] = []
-    for index, closure in enumerate(model.pins, len(model.followers)):
-        one, other = np.zeros((3, m.nv)), np.zeros((3, m.nv))
-        mj.mj_jacSite(m, d, one, None, m.eq_obj1id[index])
-        mj.mj_jacSite(m, d, other, None, m.eq_obj2id[index])
-        rows.append((one - other) / np.where(m.jnt_type[m.dof_jntid] == mj.mjtJoint.mjJNT_SLIDE, 1.0, closure.span))
-    if rows:
-        ways, strengths, _ = np.linalg.svd(np.vstack(rows), full_matrices=False)
-        for weak in np.flatnonzero((strengths > _REPEATED * strengths[0]) & (strengths < _DISTINCT * strengths[0])):
-            return model.pins[int(np.abs(ways[:, weak]).argmax()) // 3]
-    return None

@@ -153,16 +153,16 @@ def test_a_belt_follows_its_drum_and_a_spring_rests_on_its_stop(mujoco):
     assert (joints["belt"].position, joints["flap"].position) == approx((0.04, 0.01), abs=1e-6)
 
 
-def slider_crank(mujoco, axis="[0, 0, 1]"):
+def slider_crank(mujoco, driven="crank"):
     inertia = "inertia: [0.01, 0.01, 0.01]"
-    joint = f"{{type: revolute, axis: {axis}, start: -78}}"
+    joint = f"{{{HINGE}, start: -78}}"
     rod = f"{{name: rod, position: [100, 0, 0], mass: 1, {inertia}, joint: {joint}}}"
     nodes = [
         f"{{name: crank, mass: 1, {inertia}, joint: {{{HINGE}, start: 60}}, children: [{rod}]}}",
         "{name: slider, mass: 50, joint: {type: prismatic, axis: [1, 0, 0], start: 330}}",
     ]
     loop = "{name: pin, type: hinge, between: [rod, slider], at: [300, 0, 0], to: [0, 0, 0], axis: [0, 0, 1]}"
-    return mujoco(nodes, ["{name: x, type: axis, joint: crank}"], f"loops: [{loop}]")
+    return mujoco(nodes, [f"{{name: x, type: axis, joint: {driven}}}"], f"loops: [{loop}]")
 
 
 def test_a_slider_crank_has_the_stroke_and_the_lever_of_its_closed_form(mujoco):
@@ -177,9 +177,10 @@ def test_a_slider_crank_has_the_stroke_and_the_lever_of_its_closed_form(mujoco):
     assert bench["x.force"] == approx(-100 * (stroke(angle + 1e-6) - stroke(angle)) / 1e-6, rel=1e-4)
 
 
-def test_a_loop_that_would_bind_is_refused_by_name(mujoco):
-    with pytest.raises(InputError, match=r"scene\d+.yaml:\d+.*'mujoco'.*loop 'pin'.*almost parallel"):
-        slider_crank(mujoco, "[0.000001, 0, 1]")
+def test_a_slider_that_is_driven_past_its_dead_point_raises_the_alarm(mujoco):
+    bench = slider_crank(mujoco, "slider")
+    bench.run(0.2, {"x.setpoint": 500})
+    assert bench.kinds == ["unstable"] and "the loop 'pin'" in bench.alarms[0].message
 
 
 def test_a_part_that_is_wedged_raises_the_alarm(mujoco):

@@ -261,7 +261,7 @@ def test_a_recorded_scene_reads_no_file_that_it_names(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ({"version": 3}, "has version 3"),
+        ({"version": 4}, "has version 4"),
         ({"files": []}, "files is empty"),
         ({"links": [{"use": "mesh", "owner": "a", "name": "b", "file": "c"}]}, "'c', which is not known"),
         ({"overrides": '{"a": ' + "[" * 200 + "]" * 200 + "}"}, "nested at most"),
