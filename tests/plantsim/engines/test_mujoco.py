@@ -177,10 +177,10 @@ def test_a_slider_crank_has_the_stroke_and_the_lever_of_its_closed_form(mujoco):
     assert bench["x.force"] == approx(-100 * (stroke(angle + 1e-6) - stroke(angle)) / 1e-6, rel=1e-4)
 
 
-def test_a_slider_that_is_driven_past_its_dead_point_raises_the_alarm(mujoco):
+def test_a_slider_that_is_driven_past_its_dead_point_swings_back_with_its_loop_closed(mujoco):
     bench = slider_crank(mujoco, "slider")
-    bench.run(0.2, {"x.setpoint": 500})
-    assert bench.kinds == ["unstable"] and "the loop 'pin'" in bench.alarms[0].message
+    assert 340 < max(bench.trace("x.position", 0.05, {"x.setpoint": 500})) <= 400
+    assert bench.rig.world.closures[0].gap() < 1e-8 and not bench.alarms
 
 
 def test_a_part_that_is_wedged_raises_the_alarm(mujoco):
