@@ -73,9 +73,9 @@ def test_the_demo_is_the_job_it_is_said_to_be():
 
 
 @pytest.mark.long
-def test_masses_are_those_of_the_closed_form(write_part):
+def test_masses_are_those_of_the_closed_form(write_part, fast):
     part = write_part(holes=HOLES, quantity=2, section=("I", 200, 100, 8.5, 5.6, 0))
-    result = plantsim.run(quick_line(**BY_CRANE), job=part, stock=[3000])
+    result = plantsim.run(quick_line(**BY_CRANE, **fast), job=part, stock=[3000], in_process=True)
     assert_made_right(result, 2)
     per_mm = (2 * 100 * 8.5 + 183 * 5.6) * 7850e-9
     holes = pi / 4 * ((18**2 + 22**2) * 5.6 + 2 * 14**2 * 8.5) * 7850e-9
@@ -94,11 +94,9 @@ def test_masses_are_those_of_the_closed_form(write_part):
 
 
 @pytest.mark.long
-def test_runs_repeat_exactly_over_tcp_and_in_process(write_part):
+def test_runs_repeat_exactly_over_tcp_and_in_process(write_part, fast):
     part = write_part(holes=HOLES[:1], angles=(0, 20))
-    first, local = (
-        plantsim.run(quick_line(), job=part, stock=[2000], in_process=in_process) for in_process in (False, True)
-    )
+    first, local = (plantsim.run(quick_line(**fast), job=part, stock=[2000], in_process=each) for each in (False, True))
     assert_made_right(first, 1)
     assert first.trace == local.trace
     assert first.pieces == local.pieces
@@ -136,9 +134,9 @@ def test_a_job_of_every_section_with_mitres_and_short_pieces(write_part, mode, b
     assert {part.taken_by for part in result.parts} == ways_out
 
 
-def test_results_follow_the_machine_not_the_order(write_part):
+def test_results_follow_the_machine_not_the_order(write_part, fast):
     """The CNC is told that its drills stand 3 mm from where they do."""
-    scene = quick_line(**{"controller.drill_x": 2903})
+    scene = quick_line(**fast, **{"controller.drill_x": 2903})
     result = plantsim.run(scene, job=write_part(holes=HOLES), stock=[2000], mode="kinematics", in_process=True)
     assert not result.ok
     assert result.alarms == ()

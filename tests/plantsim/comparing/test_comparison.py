@@ -9,12 +9,6 @@ import pytest
 from plantsim import InputError, compare, load_scene, run
 
 COMMAND = [sys.executable, "-m", "plantsim", "compare"]
-QUICK = {
-    "gripper_start": 8000,
-    "controller.saw_rate": 3000,
-    "controller.max_saw_feed": 100,
-    "controller.drill_feed": 40,
-}
 PUSHER = """\
 format: 1
 parameters: {block: 0}
@@ -131,8 +125,8 @@ def test_ctrl_c_ends_both_runs_with_their_results(pusher_file):
 
 @pytest.mark.parametrize("slips", [False, True])
 @pytest.mark.long
-def test_a_job_with_a_grip_that_holds_or_slips(write_part, slips):
-    overrides = QUICK | ({"gripper.force": 5} if slips else {})
+def test_a_job_with_a_grip_that_holds_or_slips(write_part, fast, slips):
+    overrides = fast | ({"gripper.force": 5} if slips else {})
     found = compare("drill-saw-line", overrides, job=write_part(holes=["v 100 60 18"]), stock=[3000])
     assert (found.agree, found.physics.result.ok, found.kinematics.result.ok) == (not slips, not slips, True)
     (pair,) = found.pieces
