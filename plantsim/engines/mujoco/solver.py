@@ -1,5 +1,6 @@
 """One model in motion: MuJoCo finds the contacts and solves the rows, and this moves the bodies by its answer."""
 
+from collections.abc import Callable
 from math import ceil, hypot, inf, sqrt
 
 import numpy as np
@@ -97,12 +98,15 @@ class Solver:
         if self._sleep.changed:
             self.follow_sleep()
 
-    def step(self) -> None:
+    def step(self, show: Callable[[bool], None]) -> None:
+        """`show` tells the world of a pose within the step. It is told whether that is one of an impact."""
         self.impulses.fill(0.0)
         self.joints.ways.fill(0.0)
         self.touched = []
         left = self._step
         while left:
+            if left < self._step and self._orders.drives:  # one drive may look at another's joint
+                show(False)
             longest = self._step / self._pieces()
             seconds = longest if left > 1.001 * longest else left
             left -= seconds
@@ -110,6 +114,9 @@ class Solver:
             for retries in range(_RETRIES, -1, -1):
                 if not (seconds := seconds - self._advance(seconds, may_stop=retries > 0)):
                     break
+                show(True)
+                if self._sleep.changed:
+                    self.follow_sleep()
         self.contacts.end_step()
 
     def _pieces(self) -> int:

@@ -51,6 +51,8 @@ class Stepper:
             own = {frame: index for index, frame in reversed(list(enumerate(model.frames)))}
             geoms = [firsts[f] + index - own[f] if f in firsts else -1 for index, f in enumerate(model.frames)]
             solver.contacts.take_over(old.contacts, np.array(geoms, np.intp))
+        for root in [root for root in self.sleep.awake if root not in model.tree_of]:  # it left within a step
+            self.sleep.remove(root)
         self.sleep.changed, self.outdated = True, False
         return solver
 
@@ -73,7 +75,7 @@ class Stepper:
         solver = self.solver
         if self.sleep.changed:
             solver.follow_sleep()
-        solver.step()
+        solver.step(self._show)
         if not np.abs(solver.qvel).max() < FASTEST:
             dof = int(np.argmax(~(np.abs(solver.qvel) < FASTEST)))
             body = next(body for body, index in solver.model.ids.items() if index == solver.model.m.dof_bodyid[dof])
@@ -95,13 +97,28 @@ class Stepper:
         self._places = np.array([solver.model.places[joint] for joint in self._joints], np.intp)
         self.touches.drop(lambda body: root_of(body) in awake)
 
+    def _show(self, impact: bool) -> None:
+        solver = self.solver
+        for tree in solver.trees:
+            if tree.floating:
+                self._read_part(tree)
+            for joint in tree.joints:
+                joint.velocity = float(solver.qvel[solver.model.dofs[joint]])
+                if not joint.spec.endless:
+                    self._world.move_joint(joint, solver.joints.position(joint))
+        if impact:  # the bodies may have parted again by the end of the step
+            self._world.run_watches()
+
+    def _read_part(self, tree: Tree) -> None:
+        pose = self.solver.qpos[tree.place : tree.place + 7].tolist()
+        moved, self._poses[tree.root] = _between(self._poses[tree.root], pose, tree.radius), pose
+        for body in tree.bodies:
+            self._world.moved(body, moved)
+
     def _read(self, solver: Solver) -> None:
         world, orders, step = self._world, self._orders, self._scene.step
         for tree in self._parts:
-            pose = solver.qpos[tree.place : tree.place + 7].tolist()
-            moved, self._poses[tree.root] = _between(self._poses[tree.root], pose, tree.radius), pose
-            for body in tree.bodies:
-                world.moved(body, moved)
+            self._read_part(tree)
         if not self._joints:
             return
         dofs = self._dofs

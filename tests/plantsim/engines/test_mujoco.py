@@ -120,6 +120,13 @@ def test_a_ram_wakes_a_row_of_parts_and_oil_and_a_jam_show_in_its_force(mujoco):
     assert (bench["x.velocity"], bench["x.force"]) == approx((0, 100))
 
 
+def test_a_bounce_within_one_step_is_seen(mujoco):
+    more = "materials: {steel: {restitution: 0.8}}\nmust_not_touch: [[parts, floor]]"
+    bench = mujoco([FLOOR, cube(150)], more=more)
+    bench.run(0.16)
+    assert [alarm.time for alarm in bench.alarms] == [approx(sqrt(0.2 / G), abs=0.001)]
+
+
 def test_a_pull_lifts_a_part(mujoco):
     bench = mujoco([FLOOR, cube()])
     world = bench.rig.world
