@@ -98,6 +98,14 @@ class Body:
         if due < self.due:
             self.due = due
 
+    def steps_until(self, travel: float, distance: float, most: int) -> int:
+        """How many steps of that distance take it beyond a travel."""
+        now = self.travel
+        for steps in range(1, most):
+            if (now := now + distance) > travel:
+                return steps
+        return most
+
     def unwatch(self, look: Callable[[], None]) -> None:
         self.watches.pop(look, None)
         self._soon.pop(look, None)

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from plantsim import InputError, Simulation, load_scene
+from cnc_bridge.arrays import News
+from plantsim import Fault, InputError, Simulation, load_scene
 
 FOLDER = Path(__file__).resolve().parents[2] / "scenes"
 SCENES = sorted(
@@ -160,3 +161,32 @@ def test_every_bundled_scene_rests_runs_and_repeats_in_silence(path, mode, capfd
         noisy = [device.name for device in scene.devices if device.settings.get("noise")]  # they must draw anew
         assert len(simulation.rig.active) == len(noisy)
     assert capfd.readouterr() == ("", "")
+
+
+def test_every_change_of_a_signal_is_in_the_log(plant, monkeypatch):
+    """The digest and the in-process link look at no others."""
+    monkeypatch.setattr("plantsim.simulation._MAX_WRITTEN", 100)
+    nodes = ["{name: ram, mass: 5, joint: {type: prismatic, axis: [1, 0, 0]}}"]
+    bench = plant(nodes, ["{name: x, type: axis, joint: ram}"], "", "kinematics")
+    stuck, late = Fault("stuck", "x.position"), Fault("late_cycles", settings={"by": 0.03})
+    happenings = {
+        5: lambda: bench.force("x.position", 3.0),
+        10: lambda: bench.inject(stuck),
+        15: lambda: bench.release("x.position"),
+        20: lambda: bench.clear(stuck),
+        25: lambda: bench.inject(late),
+        35: lambda: bench.clear(late),
+        40: lambda: bench.force("x.setpoint", 1.0),
+        45: lambda: bench.release("x.setpoint"),
+        50: bench.halt,
+        55: bench.reset,
+    }
+    news, known, afresh = News(), {}, 0
+    for cycle in range(70):
+        happenings.get(cycle, lambda: None)()
+        bench.advance({"x.setpoint": min(cycle, 30) / 100} if cycle != 50 else {})
+        names = news.take(bench.written)
+        afresh += names is None
+        known |= {name: bench.values[name] for name in (bench.values if names is None else names)}
+        assert known == bench.values
+    assert 2 < afresh < 10

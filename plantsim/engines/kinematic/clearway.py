@@ -10,26 +10,38 @@ _ROUNDING = 1e-10  # m, of sums of travels
 
 
 class Clearway:
-    """The slide goes freely, and some parts go with it. That holds until anything else near them moves."""
+    """The slide goes freely, and some parts go with it; or it is stalled. That holds until anything near them moves."""
 
     def __init__(
-        self, space: Space, joint: JointState, direction: Vector, way: float, frames: list[Frame], parts: Iterable[Part]
+        self,
+        space: Space,
+        joint: JointState,
+        frames: list[Frame],
+        direction: Vector,
+        way: float,
+        parts: Iterable[Part] | None,
     ) -> None:
-        """`way` is signed as the joint's position is, and `frames` are the slide's own."""
-        self.direction, self.parts = direction, list(parts)
+        """`frames` are the slide's own, and `way` is signed as its position is. Without `parts` it is stalled."""
+        self.direction, self.parts, self.stalled = direction, list(parts or ()), parts is None
         self._space, self._way, self._survey = space, way, space.surveys
-        frames = frames + [frame for part in self.parts for frame in space.frames[part]]
-        own: dict[Body, None] = dict.fromkeys((*joint.bodies, *self.parts))
-        near = dict.fromkeys(other.body for frame in frames for other in space.near(frame))
         self._own = [joint.child, *self.parts]
+        own = dict.fromkeys((*joint.bodies, *self.parts))
+        near: dict[Body, None] = {}
+        frames = frames + [frame for part in self.parts for frame in space.frames[part]]
+        for frame in frames:  # grows as it is walked: what stalls it may lie beyond a row of parts
+            for other in space.near(frame):
+                if self.stalled and other.body not in near and (part := space.owners.get(other)):
+                    frames += space.frames[part]
+                near[other.body] = None
         self._others = [body for body in near if body.movable and body not in own]
-        self._parts_near = [body for body in (*own, *near) if isinstance(body, Part)]
-        self._free = self._which_are_free()
+        self._near = {*own, *self._others}
+        self._holders = [body.holders for body in (*own, *near) if isinstance(body, Part)]
+        self._holders_then = [each.copy() for each in self._holders]
         self._still = sum([body.travel for body in self._others])
         self._travel = sum([body.travel for body in self._own])
 
-    def take(self, move: float) -> bool:
-        """Whether it holds for this move of the joint, which must then be made."""
+    def holds(self, move: float) -> bool:
+        """For this move of the joint."""
         if not (0 < move / self._way < 1 and self._survey == self._space.surveys):
             return False
         still = travel = 0.0
@@ -37,11 +49,14 @@ class Clearway:
             still += body.travel
         for body in self._own:
             travel += body.travel
-        if abs(still - self._still) > _ROUNDING or abs(travel - self._travel) > _ROUNDING:
-            return False
-        self._way -= move
-        self._travel = travel + abs(move) * len(self._own)
-        return self._which_are_free() == self._free
+        unmoved = abs(still - self._still) < _ROUNDING and abs(travel - self._travel) < _ROUNDING
+        return unmoved and self._holders == self._holders_then
 
-    def _which_are_free(self) -> list[bool]:
-        return [not part.holders for part in self._parts_near]
+    def is_near(self, bodies: Iterable[Body]) -> bool:
+        return not self._near.isdisjoint(bodies)
+
+    def use(self, move: float, times: int) -> None:
+        """The slide and its parts make that move."""
+        for _ in range(times):
+            self._way -= move
+            self._travel += abs(move) * len(self._own)

@@ -1,7 +1,7 @@
 """A part goes at the speed of the surface that it lies on, until something holds it up."""
 
 from collections.abc import Collection
-from math import inf
+from math import inf, isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +68,7 @@ class Conveying:
                 carried = {body for joint in moved for body in joint.bodies}
                 self.running |= {joint: self._surface(joint) for joint in self.running if joint.child in carried}
             self._carriers.lift(rise)
+        self._space.survey()
         dt = self._dt
         for joint in self.running:
             if joint.roller_radius:
@@ -88,11 +89,14 @@ class Conveying:
 
     def runs(self, joints: Collection[JointState], carrying: Carrying, steps: int) -> Runs | None:
         """Up to `steps` in which each part goes on freely or stands in its queue, while these joints move too."""
+        if joints and self._space.expired:  # a single step would survey after their move
+            return None
         if self._indexed or not self._mounts.isdisjoint(joints):
             return None
         for joint in self.running:
             if joint.lever:  # a roller that carries a device
                 return None
+        self._space.survey()
         carriers = self._carriers
         waiting = carriers.of(self._world.parts)
         moves: dict[Part, tuple[Vector, float]] = {}
@@ -106,11 +110,7 @@ class Conveying:
             if room < wanted * steps or wanted <= 1e-12 or part in self._queued:
                 return None
             moves[part] = direction, wanted
-            travel, until = part.travel, min(part.due, carriers.known[part].valid_to)
-            for taken in range(1, steps):
-                if (travel := travel + wanted) > until:
-                    steps = taken
-                    break
+            steps = part.steps_until(min(part.due, carriers.known[part].valid_to), wanted, steps)
         return Runs(steps, moves)
 
     def _room(
@@ -137,7 +137,9 @@ class Conveying:
             for joint in joints:
                 if other.body in joint.bodies:
                     return None
-            room = min(room, space.room(frame, other, direction, way))
+            if isnan(own := space.room(frame, other, direction, way, measure=False)):
+                return None
+            room = min(room, own)
         return room
 
     def go(self, runs: Runs, steps: int) -> None:

@@ -1,8 +1,5 @@
 """One step: axes and strokes, their loops, the parts that they hold, then jaws, then conveyors."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-
 import numpy as np
 
 from plantsim.engines.bodies import AT_REST, Body, JointState, Motion, Part
@@ -12,6 +9,7 @@ from plantsim.engines.kinematic.conveying import Conveying
 from plantsim.engines.kinematic.jaws import Jaws
 from plantsim.engines.kinematic.rides import Carrying, Rides
 from plantsim.engines.kinematic.space import Space
+from plantsim.engines.kinematic.strides import Strides
 from plantsim.engines.kinematic.strokes import Strokes
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Transform
@@ -20,20 +18,8 @@ from plantsim.scene.model import Scene
 _STROKES = frozenset(("stop", "pusher", "lift"))
 
 
-@dataclass(slots=True)
-class _Load:
-    """What goes with the axes that are under way. It holds from stride to stride, while no part changes hands."""
-
-    carrying: Carrying
-    riders: dict[JointState, list[Body]]
-    pressed: set[Part]  # jaws stand against these, and would have to look if they moved
-    holders: list[list[Body]]  # the parts' own lists
-    holders_then: list[list[Body]]
-
-
 class KinematicEngine(Engine):
     has_forces = False
-    may_stride = True
 
     def __init__(self, scene: Scene, world: World) -> None:
         self._world = world
@@ -50,9 +36,8 @@ class KinematicEngine(Engine):
         self._jaws = Jaws(world, self._closing, self._dt)
         self._conveying = Conveying(world, self._space, self._dt, up)
         self._strokes = Strokes(world, self._space, self._dt, up, self._conveying.shoved)
-        self._load: _Load | None = None
-        world.on_part_added.append(self._forget_load)
-        world.on_part_removed.append(self._forget_load)
+        self._strides = Strides(world, self._dt, self._rides, self._jaws, self._strokes, self._conveying)
+        self.may_stride = not (self._leaders or self._has_loops)
 
     @property
     def idle(self) -> bool:
@@ -66,7 +51,7 @@ class KinematicEngine(Engine):
             joint.wake()
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
-        self._load = None
+        self._strides.load = None
         if joint.role in _STROKES:
             self._strokes.drive(joint, velocity)
             self._conveying.heed(joint)
@@ -101,7 +86,7 @@ class KinematicEngine(Engine):
 
     def step(self) -> None:
         targets, jaws, strokes, conveying = self._targets, self._jaws, self._strokes, self._conveying
-        self._load = None
+        self._strides.load = None
         self._rides.release()
         for joint in self._stopping:
             joint.velocity, joint.awake = 0.0, joint in targets or joint in jaws.moving or joint in strokes.moving
@@ -150,48 +135,14 @@ class KinematicEngine(Engine):
         return carrying
 
     def follow(self, paths: dict[JointState, list[float]], steps: int) -> int:
-        conveying = self._conveying
-        if self._targets or self._stopping != [*paths]:  # a joint starts or stops
+        if self._targets or not self.may_stride:
+            return 0
+        if self._stopping != [*paths, *self._jaws.moving, *self._strokes.moving]:  # a joint starts or stops
             return 0
         for joint, path in paths.items():
             if len({joint.position, *path}) <= steps:  # or it pauses
                 return 0
-        load = self._load
-        if (load is None or load.holders != load.holders_then) and (load := self._find_load(paths)) is None:
-            return 0
-        if not conveying.running:
-            return self._world.move_along(paths, steps, self._dt, load.riders)
-        runs = conveying.runs(paths, load.carrying, steps)
-        if runs is None or not load.pressed.isdisjoint(runs.moves):
-            return 0
-        taken = self._world.move_along(paths, runs.steps, self._dt, load.riders) if paths else runs.steps
-        conveying.go(runs, taken)
-        return taken
-
-    def _find_load(self, joints: Collection[JointState]) -> "_Load | None":
-        """None if more would happen than that these joints move, with parts that they hold."""
-        jaws, rides, self._load = self._jaws, self._rides, None
-        if jaws.moving or self._strokes.moving or self._leaders or self._has_loops:
-            return None
-        if not (self._belts.isdisjoint(joints) and all(joint.awake for joint in joints)):
-            return None
-        rides.release()
-        holders = [part.holders for part in self._world.parts]
-        load = _Load(rides.carried_by(joints), {}, set(), holders, [each.copy() for each in holders])
-        for part, holder in load.carrying:
-            if not rides.seat(part, holder, joints, load.riders):
-                return None
-        for jaw, (_, part) in jaws.blocked.items():
-            if (part, jaw.parent) not in load.carrying:
-                if jaws.is_stirred(jaw, part) or not rides.movers(jaw.child).isdisjoint(joints):
-                    return None
-                load.pressed.add(part)
-        if load.pressed.isdisjoint(part for part, _ in load.carrying):
-            self._load = load
-        return self._load
-
-    def _forget_load(self, _: Part) -> None:
-        self._load = None
+        return self._strides.take(paths, steps)
 
     def _step_jaws(self) -> None:
         """A plug-in's drive moves as a jaw does, and may carry a gripper or a magnet."""

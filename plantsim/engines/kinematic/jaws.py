@@ -78,6 +78,13 @@ class Jaws:
         self._move(joint, end)
         return clear_behind
 
+    def are_clear(self, way: float) -> bool:
+        """Whether no moving jaw needs a look while no point of the plant goes further than that."""
+        for joint in self.moving:
+            if joint not in self._clearances or not self._clearances[joint].is_clear(2 * way + _STOP_WITHIN):
+                return False
+        return True
+
     def is_stirred(self, joint: JointState, part: Part) -> bool:
         """Whether a blocked jaw or its part has moved since the jaw last looked."""
         return self._looked.get(joint) != (part, joint.child.travel + part.travel)
@@ -112,15 +119,23 @@ class _Clearance:
         shapes = [shape for frame in self._frames for shape in frame.placed()]
         return min(gap(shapes, frame.placed()) for frame in part.frames)
 
+    def is_clear(self, way: float = 0.0) -> bool:
+        """Whether the latest measurements hold for so much more travel."""
+        own, measured = self._travel() + way, self._measured
+        for part in self._world.parts:  # noqa: SIM110  # twice as fast as `all`
+            if own + part.travel >= measured.get(part, -inf):
+                return False
+        return True
+
     def touching(self) -> Part | None:
+        return None if self.is_clear() else self._measure(self._travel())
+
+    def _travel(self) -> float:
         own = 0.0
         for joint in self._train:
             bodies = joint.bodies
             own += bodies[0].travel if len(bodies) == 1 else max(map(_travel, bodies))
-        for part in self._world.parts:
-            if own + part.travel >= self._measured.get(part, -inf):
-                return self._measure(own)
-        return None
+        return own
 
     def _measure(self, own: float) -> Part | None:
         measured, touching = {}, None

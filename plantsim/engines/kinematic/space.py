@@ -27,7 +27,7 @@ class Space:
         self.owners: dict[Frame, Part] = {}
         self.frames: dict[Part, list[Frame]] = {}  # the solid ones
         self._bounds: dict[Frame, Bounds] = {}  # as they were when the lists were begun
-        self._expired = True
+        self.expired = True
         self.surveys = 0  # how often the lists of neighbours have been thrown away
         self._near: dict[Frame, list[Frame]] = {}
         self._obstacles: dict[Part, list[tuple[Frame, Frame]]] = {}
@@ -79,16 +79,17 @@ class Space:
                 self._obstacles[part] = pairs
         return pairs
 
-    def room(self, frame: Frame, other: Frame, direction: Vector, wanted: float) -> float:
+    def room(self, frame: Frame, other: Frame, direction: Vector, wanted: float, measure: bool = True) -> float:
         """How far a frame can go before it meets the other; any answer above `wanted` says only that it is free.
 
-        It is slightly negative if they overlap a little.
+        It is slightly negative if they overlap a little. Without `measure` it is NaN where it would take a
+        measurement, on whose time the last digits of later answers depend.
         """
         key = frame, other, direction > (0.0, 0.0, 0.0)  # a lift looks both ways in each step
         pair = self._pairs.get(key)
         if pair is None:
             pair = self._pairs[key] = _Pair(frame, other)
-        return pair.room(direction, wanted)
+        return pair.room(direction, wanted, measure)
 
     def near(self, frame: Frame) -> list[Frame]:
         if frame not in self._near:
@@ -96,8 +97,7 @@ class Space:
         return self._near[frame]
 
     def _search(self, frame: Frame, distance: float) -> list[Frame]:
-        if self._expired:
-            self._survey()
+        self.survey()
         (x0, y0, z0), (x1, y1, z1) = self._bounds[frame]
         margin, owner, owners = distance + 2 * _DRIFT, self.owners.get(frame), self.owners
         x0, y0, z0, x1, y1, z1 = x0 - margin, y0 - margin, z0 - margin, x1 + margin, y1 + margin, z1 + margin
@@ -108,12 +108,14 @@ class Space:
             if owners.get(other) is not owner  # neither itself nor, for the machine, the machine
         ]
 
-    def _survey(self) -> None:
+    def survey(self) -> None:
+        if not self.expired:
+            return
         for body in self._moved():
             self._watched[body] = body.travel
             self._bounds |= {frame: _bounds_of(frame) for frame in body.frames if frame in self._bounds}
             body.watch(self._expire, _DRIFT)
-        self._expired = False
+        self.expired = False
 
     def _moved(self) -> list[Body]:
         """Since the latest survey."""
@@ -122,7 +124,7 @@ class Space:
     def _expire(self) -> None:
         for body in self._moved():
             body.unwatch(self._expire)
-        self._near, self._obstacles, self._expired = {}, {}, True
+        self._near, self._obstacles, self.expired = {}, {}, True
         self.surveys += 1
 
     def _take_in(self, frames: list[Frame]) -> None:
@@ -164,7 +166,7 @@ class _Pair:
         self._latest: tuple[float, Vector, float] | None = None  # that sum, the direction and the answer
         self._measured: tuple[Vector, list[float], Vector, list[float]] | None = None
 
-    def room(self, direction: Vector, wanted: float) -> float:
+    def room(self, direction: Vector, wanted: float, measure: bool) -> float:
         travel = self._frame.body.travel + self._other.body.travel
         if travel + wanted < self._clear_to:
             return inf
@@ -175,9 +177,11 @@ class _Pair:
         if moved is None:
             (low, high), (other_low, other_high) = _bounds_of(self._frame), _bounds_of(self._other)
             apart = max(max(low[k] - other_high[k], other_low[k] - high[k]) for k in range(3))
-            self._clear_to = travel + apart
+            self._clear_to = travel + apart - _DEEP
             if apart > wanted + _DEEP:
                 return inf
+            if not measure:
+                return nan
             self._measured = (direction, turns, offset, entries(self._frame.placed(), self._other.placed(), direction))
             moved = 0.0
         assert self._measured

@@ -28,7 +28,7 @@ class Strokes:
         self.moving: dict[JointState, float] = {}  # with their velocities
         self._frames: dict[JointState, list[Frame]] = {}
         self._axes: dict[JointState, Array] = {}  # in the world, of the slides that nothing can turn
-        self._clearways: dict[JointState, Clearway] = {}
+        self.clearways: dict[JointState, Clearway] = {}
         self._waits: dict[JointState, int] = {}
         self._vertical = vector(up), vector(-up)
 
@@ -52,22 +52,28 @@ class Strokes:
                 self._advance(joint, move)
             elif joint.spec.type == "revolute":
                 self._swing(joint, move)
-            elif (clearway := self._clearways.get(joint)) and clearway.take(move):
-                self._advance(joint, move)
-                for part in clearway.parts:
-                    self._shove(part, clearway.direction, abs(move))
-            else:
+            elif (clearway := self.clearways.get(joint)) is None or not clearway.holds(stride := velocity * self._dt):
                 self._slide(joint, move)
-                self._plan(joint, move)
+                self._plan(joint, move, abs(joint.position - start) < _EXACT < abs(move))
+            elif not clearway.stalled:
+                free = low < start + stride < high
+                self._world.move_train(joint, start + (stride if free else move))
+                self.go(clearway, stride if free else move, 1)
             joint.velocity = (joint.position - start) / self._dt
+
+    def go(self, clearway: Clearway, move: float, times: int) -> None:
+        """Its slide has made a move so many times."""
+        clearway.use(move, times)
+        for part in clearway.parts:
+            self._shove(part, clearway.direction, abs(move), times)
 
     def _advance(self, joint: JointState, move: float) -> None:
         if move:
             self._world.move_train(joint, joint.position + move)
 
-    def _shove(self, part: Part, direction: Vector, distance: float) -> None:
-        self._space.shift(part, direction, distance)
-        self._on_shove(part, distance if direction in self._vertical else inf)
+    def _shove(self, part: Part, direction: Vector, distance: float, times: int = 1) -> None:
+        self._space.shift(part, direction, distance, times)
+        self._on_shove(part, distance * times if direction in self._vertical else inf)
 
     def _slide(self, joint: JointState, move: float) -> None:
         axis = self._axes[joint] if joint in self._axes else joint.axis_in_world()
@@ -84,25 +90,24 @@ class Strokes:
             if shove > stalled and not part.holders:
                 self._shove(part, direction, shove - stalled)
 
-    def _plan(self, joint: JointState, move: float) -> None:
+    def _plan(self, joint: JointState, move: float, stalled: bool) -> None:
         """Look ahead after a step, so that the next ones need not."""
-        self._clearways.pop(joint, None)
+        self.clearways.pop(joint, None)
         wait = self._waits[joint] = self._waits.get(joint, 0) - 1
         if wait > 0 or not self._world.shortcuts or joint not in self._axes or joint.followers or joint.closures:
             return
-        self._waits[joint] = 0
-        if not self._carried(joint):
-            axis = self._axes[joint] if move > 0 else -self._axes[joint]
-            going_with = self._lowered if axis.dot(self._up) < -_STEEP else self._shoved
-            for way in _WAYS:
-                if (parts := going_with(joint, vector(axis), way)) is not None:
-                    frames = self._frames[joint]
-                    self._clearways[joint] = Clearway(
-                        self._space, joint, vector(axis), copysign(way, move), frames, parts
-                    )
-                    self._waits[joint] = 2  # one that fails at once is not made anew at once
-                    return
         self._waits[joint] = _WAIT
+        if self._carried(joint):
+            return
+        axis = self._axes[joint] if move > 0 else -self._axes[joint]
+        going_with, direction = self._lowered if axis.dot(self._up) < -_STEEP else self._shoved, vector(axis)
+        for way in _WAYS:
+            parts = None if stalled else going_with(joint, direction, way)
+            if stalled or parts is not None:
+                frames = self._frames[joint]
+                self.clearways[joint] = Clearway(self._space, joint, frames, direction, copysign(way, move), parts)
+                self._waits[joint] = 2  # one that fails at once is not made anew at once
+                return
 
     def _shoved(self, joint: JointState, direction: Vector, way: float) -> Iterable[Part] | None:
         """The parts that go all of the way with it. None if anything else happens on the way."""
