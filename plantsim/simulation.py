@@ -20,6 +20,7 @@ from plantsim.interventions import Interventions
 from plantsim.scene.model import EngineName, Scene
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
+_TRIES = 2  # strides that may fail in a kinematic cycle. One does when a joint starts; more do all through a ramp
 _MAX_WRITTEN = 10_000  # names in the log, after which a new one is begun
 
 
@@ -151,15 +152,18 @@ class Simulation(Interventions):
             rig.steps += rig.steps_per_cycle
             return
         after = rig.after_step + self.step_observers if rig.after_step else self.step_observers
-        left, strides = rig.steps_per_cycle, self.scene.shortcuts and not after
+        left, tries = rig.steps_per_cycle, _TRIES if self.scene.shortcuts and not after else 0
         while left:
-            if strides and left > 1 and engine.may_stride and (steps := stride(rig, left)):
-                rig.steps += steps
-                left -= steps
-                if world.due:
-                    world.run_watches()
-                if not (left and engine.has_forces):  # that stops short of a step which it must take by itself
-                    continue
+            if tries and left > 1 and engine.may_stride:
+                if steps := stride(rig, left):
+                    rig.steps += steps
+                    left -= steps
+                    if world.due:
+                        world.run_watches()
+                    if not (left and engine.has_forces):  # that stops short of a step which it must take by itself
+                        continue
+                elif not engine.has_forces:
+                    tries -= 1
             left -= 1
             for device in active:
                 if device.stepping:

@@ -38,7 +38,7 @@ class Follower:
         self.target = joint.position
         self.stop_at: float | None = None  # while set, it brakes to this position and stays there
         self._deceleration = self.braking  # of that stop
-        self._path: list[float] = []  # the rest of this cycle's points, the next one last
+        self.path: list[float] = []  # the rest of this cycle's points, the next one last
         self._correcting = False
         rig.commands.servo(joint, joint.position, 0.0)
 
@@ -64,11 +64,11 @@ class Follower:
         if target == interpolator.position:
             interpolator.restart(target)
         elif interpolator.is_step(target):
-            self._path = interpolator.step_to(target)[::-1]
+            self.path = interpolator.step_to(target)[::-1]
             if self._rig.engine.has_forces:  # running after it would overshoot, so the position loop takes it alone
-                self.command, self._path = target, [target] * len(self._path)
+                self.command, self.path = target, [target] * len(self.path)
         else:
-            self._path = interpolator.path_to(target)[::-1]
+            self.path = interpolator.path_to(target)[::-1]
 
     @property
     def pace(self) -> float:
@@ -116,27 +116,22 @@ class Follower:
         profile = self.start_profile()
         profile.struck = False
         if profile.position != self.target or profile.velocity:
-            self._path = profile.path_to(self.target, speed, acceleration)[::-1]
+            self.path = profile.path_to(self.target, speed, acceleration)[::-1]
 
     def mean_force(self) -> float:
         """Over the cycle that is ending."""
         return mean_force(self._joint, self._rig.steps_per_cycle)
 
     @property
-    def path(self) -> list[float]:
-        """The rest of this cycle's points, the next one last."""
-        return self._path
-
-    @property
     def standing(self) -> bool:
         """Whether a step would do nothing."""
-        return not (self._path or self._correcting) and -SETTLED < self.command - self._joint.position < SETTLED
+        return not (self.path or self._correcting) and -SETTLED < self.command - self._joint.position < SETTLED
 
     def track(self) -> Track | None:
         """What `step` would command in the rest of the cycle, if the joint stays exactly on its path."""
         if self.command != self._joint.position:
             return None
-        points, dt, most = self._path[::-1], self._rig.dt, self.max_velocity
+        points, dt, most = self.path[::-1], self._rig.dt, self.max_velocity
         velocities = [(after - before) / dt for before, after in pairwise([self.command, *points])]
         if (fastest := max(max(velocities), -min(velocities))) > most:
             if (fastest - most) * dt > _ROUNDING:
@@ -146,14 +141,14 @@ class Follower:
 
     def skip(self, steps: int) -> None:
         """The engine has followed the path by itself for some steps."""
-        self.command, self._correcting = self._path[-steps], True
-        del self._path[-steps:]
+        self.command, self._correcting = self.path[-steps], True
+        del self.path[-steps:]
 
     def step(self) -> None:
         joint, command, dt = self._joint, self.command, self._rig.dt
         error = command - joint.position
-        if self._path:
-            self.command = self._path.pop()
+        if self.path:
+            self.command = self.path.pop()
         elif -SETTLED < error < SETTLED:
             if self._correcting:
                 self._correcting = False

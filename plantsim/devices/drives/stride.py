@@ -23,11 +23,16 @@ def stride(rig: Rig, left: int) -> int:
     for device in others:
         if not device.holds_still(moving):
             return 0
-    if rig.engine.has_forces:
+    engine = rig.engine
+    if engine.has_forces:
         tracks = {joint: track for joint, follower in moving.items() if (track := follower.track())}
-        steps = rig.engine.stride(tracks, left) if len(tracks) == len(moving) else 0
+        steps = engine.stride(tracks, left) if len(tracks) == len(moving) else 0
     else:
-        steps = rig.engine.follow({joint: follower.path[::-1] for joint, follower in moving.items()}, left)
-    for follower in moving.values() if steps else ():
-        follower.skip(steps)
+        paths = {}
+        for joint, follower in moving.items():
+            paths[joint] = follower.path[::-1]
+        steps = engine.follow(paths, left)
+    if steps:
+        for follower in moving.values():
+            follower.skip(steps)
     return steps

@@ -64,13 +64,13 @@ class PositionLoop(Follower):
         abrupt = target != self.interpolator.position and not self.profile and self.interpolator.is_step(target)
         super().interpolate(target)
         if abrupt:  # in kinematics mode too, since the valve could not follow
-            self.command, self._path = target, []
+            self.command, self.path = target, []
 
     def track(self) -> None:
         """While the loop is open, so that it closes without a jump."""
         self.command = self.target = self.within_limits(self._joint.position)
         self.interpolator.restart(self.command)
-        self.profile, self.stop_at, self._path, self._integral = None, None, [], 0.0
+        self.profile, self.stop_at, self.path, self._integral = None, None, [], 0.0
         self._load = self._cylinder.push
 
     def mean_force(self) -> float:
@@ -81,8 +81,8 @@ class PositionLoop(Follower):
         if not valve.governed:
             return
         error, speed = self.command - joint.position, 0.0
-        if self._path:
-            before, self.command = self.command, self._path.pop()
+        if self.path:
+            before, self.command = self.command, self.path.pop()
             speed = (self.command - before) / dt
         surge = self._cylinder.push - self._load
         self._load += surge * self._forgetting

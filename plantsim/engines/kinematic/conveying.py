@@ -122,8 +122,9 @@ class Conveying:
         joints: Collection[JointState],
         carrying: Carrying,
     ) -> float | None:
-        """Before what may hold it up. None if some of that may move meanwhile."""
-        space, room, on_rollers = self._space, inf, bool(waiting[part].roller_radius)
+        """Before what may hold it up. None if some of that may move meanwhile, unless it only goes along."""
+        space, room, carrier = self._space, inf, waiting[part]
+        on_rollers = bool(carrier.roller_radius)
         if on_rollers and not self._gates:
             return room
         if way > STRIDE:
@@ -132,12 +133,13 @@ class Conveying:
             ahead = space.owners.get(other)
             if on_rollers and other.body not in self._gates and ahead not in self._queued:
                 continue
-            if ahead and (ahead in waiting or any(ahead is held for held, _ in carrying)):
+            if ahead and (waiting.get(ahead, carrier) is not carrier or any(ahead is held for held, _ in carrying)):
                 return None
             for joint in joints:
                 if other.body in joint.bodies:
                     return None
-            if isnan(own := space.room(frame, other, direction, way, measure=False)):
+            own = space.room(frame, other, direction, way, measure=False)
+            if isnan(own) or (own < way and ahead in waiting):
                 return None
             room = min(room, own)
         return room

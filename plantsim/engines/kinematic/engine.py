@@ -1,5 +1,7 @@
 """One step: axes and strokes, their loops, the parts that they hold, then jaws, then conveyors."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from plantsim.engines.bodies import AT_REST, Body, JointState, Motion, Part
@@ -63,6 +65,14 @@ class KinematicEngine(Engine):
                 self._conveying.heed(joint)
         if joint.followers:
             self._pass_on(joint)
+
+    def drive_all(self, orders: Mapping[JointState, tuple[float, float]]) -> None:
+        running = self._conveying.running
+        for joint, (velocity, force) in orders.items():
+            if velocity and joint in running and not joint.followers:  # on a ramp, only the speed is new
+                joint.velocity = velocity
+            else:
+                self.drive(joint, velocity, force)
 
     def _pass_on(self, leader: JointState) -> None:
         """Give its followers their speeds. Rollers and belts among them convey."""

@@ -7,11 +7,27 @@ from plantsim import load_scene, run
 from plantsim.engines.kinematic import KinematicEngine
 from plantsim.running import demo_job
 
-PLANTS = {"drill-saw-line": {"job": demo_job(), "duration": 28}, "sorting-conveyor": {"duration": 6}}
+BELT = """
+format: 1
+name: belt
+nodes:
+  - {name: band, position: [0, 0, -25], mass: 40, shapes: [{box: [3000, 500, 50]}],
+     joint: {type: prismatic, axis: [1, 0, 0], endless: true}}
+  - {name: wall, position: [750, 0, 50], shapes: [{box: [100, 500, 100]}]}
+  - {name: box_$i, repeat: {count: 3, step: [240, 0, 0]}, free: true, position: [-300, 0, 50],
+     shapes: [{box: [200, 200, 100]}]}
+devices:
+  - {name: belt, type: belt_conveyor, belt: band}
+  - {name: eye, type: light_barrier, from: [333, -400, 50], to: [333, 400, 50]}
+"""
 
 
-@pytest.mark.parametrize("name", PLANTS)
-def test_looking_ahead_changes_nothing(name, monkeypatch):
+@pytest.mark.parametrize("name", ["drill-saw-line", "boxes that queue"])
+def test_looking_ahead_changes_nothing(name, monkeypatch, tmp_path):
+    path, order, forced = name, {"job": demo_job(), "duration": 26}, {}
+    if name == "boxes that queue":
+        path, order, forced = tmp_path / "belt.yaml", {"duration": 1.6}, {"belt.run": True}
+        path.write_text(BELT)
     steps, step = [], KinematicEngine.step
     monkeypatch.setattr(KinematicEngine, "step", lambda engine: steps.append(step(engine)))
 
@@ -19,10 +35,12 @@ def test_looking_ahead_changes_nothing(name, monkeypatch):
         def observe(simulation):
             simulation.observers.append(lambda: rows.append([*simulation.values.values()]))
             simulation.step_observers += [lambda: None] * singly
+            for signal, value in forced.items():
+                simulation.force(signal, value)
 
-        rows, scene = [], load_scene(name, {"shortcuts": shortcuts})
+        rows, scene = [], load_scene(path, {"shortcuts": shortcuts})
         steps.clear()
-        result = run(scene, mode="kinematics", in_process=True, _observe=observe, **PLANTS[name])
+        result = run(scene, mode="kinematics", in_process=True, _observe=observe, **order)
         return result, np.array(rows), len(steps)
 
     (result, rows, few), (stepped, _, _), (full, full_rows, many) = (

@@ -73,8 +73,8 @@ class LoopFollower(Follower):
         before, speed = self._speed, 0.0
         if rig.commands.impaired.get(joint) is not self._impairment:
             self._heed_faults()
-        if self._path:
-            self.command = self._path.pop()
+        if self.path:
+            self.command = self.path.pop()
             speed = (self.command - command) / rig.dt
         error = command - self.encoder.position
         standing = not (speed or before)

@@ -52,8 +52,8 @@ class TransferFollower(Follower):
             self._stopped = False
             response.rest_at(joint.position)
         start, before = self.command, response.position
-        if self._path:
-            self.command = self._path.pop()
+        if self.path:
+            self.command = self.path.pop()
         self._speed = (self.command - start) / dt
         if not self.ran_away and (response.moving or not start == self.command == response.setpoint):
             response.step(start, self.command)
