@@ -15,7 +15,6 @@ from plantsim.geometry.transform import Array, Transform, Vector, from_quaternio
 FASTEST = 1e4  # m/s and rad/s, in place of Bullet's cap of 100
 _STOP_FORCE = 1e9  # N or N m that an end stop can bear
 _FINITE = 1e9  # m or rad in one step; a comparison with this fails for NaN too
-_ROLLER_STIFFNESS = 1e8  # N/m at each point, about that of a steel tube in its bearings
 
 BasePose = tuple[tuple[float, ...], tuple[float, ...]]  # position and quaternion
 
@@ -173,17 +172,6 @@ class Assembly(Member):
         if on and self.root.joint:  # turned well away, the points that it has gathered are dropped
             self._lead += 1.0
             self.put(self.root.joint, self.root.joint.velocity)
-
-    def fit_rollers(self, step: float) -> None:
-        """A rigid beam would stand on a few rollers, and leave the others to spin on under it."""
-        for link, material in self.materials.items():
-            if (joint := self.body_of(link).joint) and joint.roller_radius and not material.restitution:
-                self.let_yield(link, _ROLLER_STIFFNESS, 9 * _ROLLER_STIFFNESS * step)
-
-    def fit_jaw(self, joint: JointState, force: float, step: float) -> None:
-        for link in self.materials:
-            if self.body_of(link) is joint.child:
-                self.press_evenly(link, force / (joint.lever or 1.0), step)
 
     def read(self, share: float = 1.0) -> None:
         """Bring the world up to date with Bullet, after that share of a step."""

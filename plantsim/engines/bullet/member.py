@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import inf, sqrt
 
-from plantsim.engines.bodies import Body, Frame, Part
+from plantsim.engines.bodies import Body, Frame, JointState, Part
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.loaded import Loaded
 from plantsim.engines.bullet.urdf import Description
@@ -13,6 +13,7 @@ TOUCHING = 2e-6  # m
 SLOW_RECOVERY = 0.01  # the share of an overlap that is taken out in each step, where nothing presses hard
 _GIVE = 1.5e-5  # m by which a flat face yields under the force that it presses with
 _HARD = 1e12  # N/m
+_ROLLER_STIFFNESS = 1e8  # N/m at each point, about that of a steel tube in its bearings
 
 
 class Member(Loaded):
@@ -65,6 +66,17 @@ class Member(Loaded):
         stiffness = force / 4 / _GIVE
         self.change(link, frictionAnchor=1)
         self.let_yield(link, stiffness, stiffness * step)
+
+    def fit_rollers(self, step: float) -> None:
+        """A rigid beam would stand on a few rollers, and leave the others to spin on under it."""
+        for link, material in self.materials.items():
+            if (joint := self.body_of(link).joint) and joint.roller_radius and not material.restitution:
+                self.let_yield(link, _ROLLER_STIFFNESS, 9 * _ROLLER_STIFFNESS * step)
+
+    def fit_jaw(self, joint: JointState, force: float, step: float) -> None:
+        for link in self.materials:
+            if self.body_of(link) is joint.child:
+                self.press_evenly(link, force / (joint.lever or 1.0), step)
 
     def as_rigid(self, link: int, step: float) -> tuple[float, float]:
         """The stiffness and damping to go back to. Bullet cannot take a spring away again, only make it hard."""
