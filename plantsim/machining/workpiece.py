@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from math import floor
 
 import numpy as np
@@ -112,12 +113,13 @@ class Workpiece:
         cells = _cells(low[0], high[0])
         found: Iterable[Removal] = self.removals
         if len(cells) < len(self.removals):
-            found = dict.fromkeys(removal for cell in cells for removal in self._cells.get(cell, ()))
-        return [
-            removal
-            for removal in found
-            if all(removal.placed.low[k] <= high[k] and low[k] <= removal.placed.high[k] for k in range(3))
-        ]
+            found = dict.fromkeys(chain.from_iterable(self._cells.get(cell, ()) for cell in cells))
+        (x0, y0, z0), (x1, y1, z1), near = low, high, []
+        for removal in found:
+            (a0, b0, c0), (a1, b1, c1) = removal.placed.low, removal.placed.high
+            if a0 <= x1 and x0 <= a1 and b0 <= y1 and y0 <= b1 and c0 <= z1 and z0 <= c1:
+                near.append(removal)
+        return near
 
     def removals_in(self, shape: Box | Cylinder) -> list[Removal]:
         """Those that may reach into a shape. The upright box round a slanted kerf alone would hold them all."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
+from operator import itemgetter
 from weakref import WeakValueDictionary
 
 import msgpack
@@ -54,7 +55,7 @@ class FormWriter:
 
     def _runs(self, cuts: tuple[Cut, ...], runs: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
         """New cuts swallow the runs before them that are no longer, as in counting in binary. So runs stay few."""
-        start = sum(length for _, length in runs)
+        start = sum(map(itemgetter(1), runs))
         while runs and runs[-1][1] <= len(cuts) - start and runs[-1][1] < _LONGEST_RUN:
             start -= runs.pop()[1]
         for first in range(start, len(cuts), _LONGEST_RUN):
