@@ -63,7 +63,7 @@ class Ownership:
         return new
 
     def claim(self, party: Party, names: Collection[str]) -> None:
-        if new := self.check(party, names):
+        if not party.inputs.issuperset(names) and (new := self.check(party, names)):
             party.inputs.update(new)
             self.owners = self.owners | dict.fromkeys(new, party.name)
 

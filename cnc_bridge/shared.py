@@ -9,6 +9,7 @@ from cnc_bridge.inbox import Inbox
 from cnc_bridge.ownership import Ownership, Party
 from cnc_bridge.plant import Event, Plant, SignalInfo, Value
 from cnc_bridge.protocol import Message
+from cnc_bridge.session import time_told
 from cnc_bridge.signals import SignalTable
 
 _MAX_DEPARTED = 64  # peers whose last writes still wait for a cycle
@@ -40,7 +41,7 @@ class SharedPlant:
     @property
     def answer_time(self) -> float:
         """The time for a state. A plant with a faulty link gives that of its stale outputs."""
-        return getattr(self.plant, "answer_time", self.plant.time)
+        return time_told(self.plant)
 
     @property
     def inputs(self) -> Sequence[SignalInfo]:
@@ -83,8 +84,10 @@ class SharedPlant:
         return self.signals.describe(getattr(self.plant, "meanings", None))
 
     def advance(self, changes: Mapping[str, Value]) -> Sequence[Event]:
+        if not (self._departed or self.inboxes or self.listeners):
+            return self.plant.advance(changes)
         stopping: set[str] = set()
-        if (self._departed or self.inboxes) and (written := self._take_writes(stopping)):
+        if written := self._take_writes(stopping):
             changes = written | dict(changes)
         events = self.plant.advance(changes)
         self.tell(events)

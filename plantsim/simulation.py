@@ -127,8 +127,9 @@ class Simulation(Interventions):
         checked = self._names.check_inputs(changes)
         for listener in self.before_inputs:
             listener(checked)
+        inputs = self.rig.board.inputs
         for name, value in checked.items():
-            self.rig.board.inputs[name].write(value)
+            inputs[name].write(value)
 
     def _run_cycle(self) -> None:
         rig = self.rig

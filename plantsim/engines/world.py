@@ -1,6 +1,6 @@
 """All the bodies of a running plant."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 
@@ -124,65 +124,6 @@ class World:
         for each in joint.followers:
             if each.spec.follows and (wanted := each.spec.follows.position(position)) != each.position:
                 self.move_joint(each, wanted)
-
-    def move_along(
-        self,
-        paths: dict[JointState, list[float]],
-        steps: int,
-        dt: float,
-        riders: Mapping[JointState, list[Body]] | None = None,
-    ) -> int:
-        """`move_joint` to each point in turn, up to a step in which a watch falls due. Says how many steps it took.
-
-        `riders` are further bodies that go as far as a joint's own.
-        """
-        taken, due = 0, self.due
-        tracks = []
-        for joint, path in paths.items():
-            bodies = joint.bodies + riders[joint] if riders and joint in riders else joint.bodies
-            if len(paths) == 1 and not due:
-                return self._move_alone(joint, path[:steps], dt, bodies)
-            tracks.append((joint, path, joint.lever, bodies))
-        while taken < steps and not due:
-            for joint, path, lever, bodies in tracks:
-                position = path[taken]
-                move = position - joint.position
-                joint.position, joint.velocity, distance = position, move / dt, abs(move) * lever
-                for body in bodies:
-                    body.known_pose = None
-                    body.travel = travel = body.travel + distance
-                    if travel > body.due:
-                        body.due = inf
-                        due.append(body)
-            taken += 1
-        return taken
-
-    def _move_alone(self, joint: JointState, path: list[float], dt: float, bodies: list[Body]) -> int:
-        """The usual case, with the same sums. Only the body whose watch is nearest is asked in each step."""
-        first = bodies[0]
-        for body in bodies:
-            if body.due - body.travel < first.due - first.travel:
-                first = body
-        travel, due, position, lever, move = first.travel, first.due, joint.position, joint.lever, 0.0
-        distances = []
-        for point in path:
-            move, position = point - position, point
-            distances.append(distance := move * lever if move > 0.0 else -move * lever)
-            travel += distance
-            if travel > due:
-                break
-        joint.position, joint.velocity = position, move / dt
-        for body in bodies:
-            own = travel
-            if body is not first:
-                own = body.travel
-                for distance in distances:
-                    own += distance
-            body.known_pose, body.travel = None, own
-            if own > body.due:
-                body.due = inf
-                self.due.append(body)
-        return len(distances)
 
     def moved(self, body: Body, distance: float) -> None:
         """An engine calls this for each body that it has moved, with a bound on how far any of its points went."""

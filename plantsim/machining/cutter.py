@@ -90,7 +90,9 @@ class Cutter(Holder):
         if feed := self._feeds.get(part):
             visit = self._visits.get(part)
             if visit is feed.visit and not (self.broken or visit.failed) and (ahead := feed.follow()) is not None:
-                self.on_change()
+                if feed.cutting != (cutting := visit.cutting and not visit.failed):
+                    feed.cutting = cutting
+                    self.on_change()
                 return ahead
             self._drop_feed(part)
         tool_to_world = self.frame.to_world

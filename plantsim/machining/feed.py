@@ -27,6 +27,7 @@ class Feed:
         reach = _ASKEW / askew if askew else inf
         self._low, self._high = -reach, min(reach, visit.loose_for)  # how far it may be fed without a full look
         self._fed = 0.0
+        self.cutting = visit.cutting  # as the tool's device was last told
 
     @classmethod
     def of(cls, visit: Plunge, tool: Frame, part: Part, tool_to_part: Transform) -> Self | None:

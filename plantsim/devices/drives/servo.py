@@ -121,7 +121,9 @@ class Interpolator:
         last = low if last < low else high if last > high else last
         square, cube = 3 * move - 2 * first - last, first + last - 2 * move
         self.position, self._move, self._slope = setpoint, move, last
-        path = [start + share * (first + share * (square + share * cube)) for share in self._shares]
+        path = []
+        for share in self._shares:  # a comprehension would make a closure of the four
+            path.append(start + share * (first + share * (square + share * cube)))
         path[-1] = setpoint
         return path
 

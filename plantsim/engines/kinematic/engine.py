@@ -145,14 +145,7 @@ class KinematicEngine(Engine):
         return carrying
 
     def follow(self, paths: dict[JointState, list[float]], steps: int) -> int:
-        if self._targets or not self.may_stride:
-            return 0
-        if self._stopping != [*paths, *self._jaws.moving, *self._strokes.moving]:  # a joint starts or stops
-            return 0
-        for joint, path in paths.items():
-            if len({joint.position, *path}) <= steps:  # or it pauses
-                return 0
-        return self._strides.take(paths, steps)
+        return self._strides.take(paths, steps, self._stopping) if self.may_stride and not self._targets else 0
 
     def _step_jaws(self) -> None:
         """A plug-in's drive moves as a jaw does, and may carry a gripper or a magnet."""

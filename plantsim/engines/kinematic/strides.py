@@ -9,11 +9,10 @@ from plantsim.engines.bodies import Body, JointState, Part
 from plantsim.engines.kinematic.clearway import Clearway
 from plantsim.engines.kinematic.conveying import Conveying
 from plantsim.engines.kinematic.jaws import Jaws
+from plantsim.engines.kinematic.paths import Paths, Riders, move_alone, move_along
 from plantsim.engines.kinematic.rides import Carrying, Rides
 from plantsim.engines.kinematic.strokes import Strokes
 from plantsim.engines.world import World
-
-Paths = dict[JointState, list[float]]
 
 
 @dataclass(slots=True)
@@ -21,10 +20,11 @@ class _Load:
     """What goes with the joints that are under way. It holds from stride to stride, while no part changes hands."""
 
     carrying: Carrying
-    riders: dict[JointState, list[Body]]
+    riders: Riders
     pressed: set[Part]  # jaws stand against these, and would have to look if they moved
     holders: list[list[Body]]  # the parts' own lists
     holders_then: list[list[Body]]
+    alone: tuple[JointState, list[Body]] | None = None  # the axis and all that it moves, if nothing else is under way
 
 
 class Strides:
@@ -37,19 +37,29 @@ class Strides:
         world.on_part_added.append(self._forget)
         world.on_part_removed.append(self._forget)
 
-    def take(self, paths: Paths, steps: int) -> int:
-        """The joints that move are those that did in the step before."""
+    def take(self, paths: Paths, steps: int, moved: list[JointState]) -> int:
+        """`moved` are the joints that did in the step before."""
         load, conveying = self.load, self._conveying
-        if (load is None or load.holders != load.holders_then) and (load := self._find_load(paths)) is None:
+        if load and load.holders != load.holders_then:
+            load = None
+        if load and load.alone and len(paths) == 1:
+            joint, bodies = load.alone
+            return move_alone(self._world, joint, paths[joint], self._dt, bodies) if joint in paths else 0
+        if moved != [*paths, *self._jaws.moving, *self._strokes.moving]:  # a joint starts or stops
+            return 0
+        for joint, path in paths.items():
+            if len({joint.position, *path}) <= steps:  # or it pauses
+                return 0
+        if load is None and (load := self._find_load(paths)) is None:
             return 0
         if self._jaws.moving or self._strokes.moving:
             return 0 if conveying.running else self._take_with_drives(paths, steps, load)
         if not conveying.running:
-            return self._world.move_along(paths, steps, self._dt, load.riders)
+            return move_along(self._world, paths, steps, self._dt, load.riders)
         runs = conveying.runs(paths, load.carrying, steps)
         if runs is None or not load.pressed.isdisjoint(runs.moves):
             return 0
-        taken = self._world.move_along(paths, runs.steps, self._dt, load.riders) if paths else runs.steps
+        taken = move_along(self._world, paths, runs.steps, self._dt, load.riders) if paths else runs.steps
         conveying.go(runs, taken)
         return taken
 
@@ -81,7 +91,7 @@ class Strides:
             return 0
         for part in clearway.parts if clearway and stride else ():
             steps = part.steps_until(part.due, abs(stride), steps)
-        taken = self._world.move_along(paths, steps, dt, load.riders) if paths else steps
+        taken = move_along(self._world, paths, steps, dt, load.riders) if paths else steps
         if clearway and stride:
             strokes.go(clearway, stride, taken)
         return taken
@@ -107,6 +117,8 @@ class Strides:
                 if jaws.is_stirred(jaw, part) or not rides.movers(jaw.child).isdisjoint(joints):
                     return None
                 load.pressed.add(part)
+        if len(axes) == len(joints) == 1 and not self._conveying.running:
+            load.alone = joints[0], joints[0].bodies + load.riders.get(joints[0], [])
         if load.pressed.isdisjoint([part for part, _ in load.carrying]):
             self.load = load
         return self.load
