@@ -38,11 +38,10 @@ class Sleep:
         self.stir(assembly)
 
     def remove(self, assembly: Assembly) -> None:
-        self._restless |= dict.fromkeys(assembly.partners, _CALM_REVIEWS)
+        self.stir_awake([*assembly.partners, *self._near[assembly]])  # `_settle` wakes them
         for other in self._near.pop(assembly):
             del self._near[other][assembly]
             self._found[other] = [each for each in self._found[other] if each is not assembly]
-            self._restless[other] = _CALM_REVIEWS
         del self._fixtures[assembly], self._found[assembly], self._surveyed[assembly], self._margins[assembly]
         self._restless.pop(assembly, None)
         self.awake.pop(assembly, None)
