@@ -10,6 +10,10 @@ from plantsim.engines.bullet.cruise.strides import Stride
 
 WAY = "{name: way, type: roller_way, rollers: roller_*, speed: 1000, acceleration: 2500}"
 POSTS = "{name: post_$i, repeat: {count: 40, step: [99, 0, 0]}, position: [0, 2000, 0], shapes: [{box: [9, 9, 9]}]}"
+GRIPPER = """{name: carriage, position: [-1040, -50, 42], mass: 300, joint: {type: prismatic, axis: [1, 0, 0]},
+    shapes: [{box: [100, 40, 80], position: [0, -20, 0]}], children: [{name: jaw, position: [0, 102, 0],
+    mass: 10, joint: {type: prismatic, axis: [0, -1, 0], limits: [0, 50], max_force: 9000},
+    shapes: [{box: [100, 40, 80], position: [0, 20, 0]}]}]}"""
 
 
 def rollers(name="roller", first=-1000, count=8, more=""):
@@ -138,17 +142,13 @@ def test_an_empty_slide_in_a_crowded_plant_stalls_on_a_fixture_far_ahead(both):
 @pytest.fixture
 def gripping(plant):
     def run(observed):
-        gripper = """{name: carriage, position: [-1040, -50, 42], mass: 300, joint: {type: prismatic, axis: [1, 0, 0]},
-            shapes: [{box: [100, 40, 80], position: [0, -20, 0]}], children: [{name: jaw, position: [0, 102, 0],
-            mass: 10, joint: {type: prismatic, axis: [0, -1, 0], limits: [0, 50], max_force: 9000},
-            shapes: [{box: [100, 40, 80], position: [0, 20, 0]}]}]}"""
         devices = [
             "{name: x, type: axis, joint: carriage}",
             "{name: grip, type: gripper, joint: jaw, force: 3000}",
             "{name: way, type: roller_way, rollers: roller_*, driven: false}",
             "{name: eye, type: light_barrier, from: [1234, -300, 20], to: [1234, 300, 20], latch: x}",
         ]
-        bench = plant([rollers(), bar(), gripper], devices)
+        bench = plant([rollers(), bar(), GRIPPER], devices)
         if observed:
             bench.step_observers.append(lambda: None)
         bench.run(0.15)
@@ -179,3 +179,125 @@ def test_the_contacts_that_are_shown_go_along_with_the_jaws(gripping):
         places = [each.point[0] for own, each in bench.rig.engine.all_contacts() if jaw in (own, each.other)]
         assert places == approx([bench.at("jaw")[0] / 1000] * len(places), abs=0.052)
     assert places
+
+
+def belt(x, *lengths):
+    """Each length is its middle and its size."""
+    shapes = ", ".join(f"{{box: [{size}, 400, 50], position: [{middle}, 0, 0]}}" for middle, size in lengths)
+    joint = "{type: prismatic, axis: [1, 0, 0], endless: true}"
+    return f"{{name: belt, position: [{x}, 0, -25], mass: 20, joint: {joint}, shapes: [{shapes}]}}"
+
+
+def belt_drive(speed, acceleration=2000):
+    return f"{{name: way, type: belt_conveyor, belt: belt, speed: {speed}, acceleration: {acceleration}}}"
+
+
+def test_rollers_that_creep_take_their_bar_along(both):
+    solved, quick = both([rollers(), bar()], [WAY.replace("1000", "0.35")], conveying(0.4), skipped=0.5)
+    assert [solved[-1, 0], quick[-1, 0]] == approx([-100 + 0.35 * 0.4] * 2, abs=0.005)
+
+
+@pytest.mark.parametrize(("kind", "command"), [("pusher", "extend"), ("clamp", "close")])
+def test_a_drive_that_is_slow_to_set_off_is_not_taken_to_be_stalled(plant, kind, command):
+    slide = """{name: slide, position: [0, 0, 51], mass: 2000, shapes: [{box: [100, 100, 100]}],
+        joint: {type: prismatic, axis: [1, 0, 0], limits: [0, 900], max_force: 300}}"""
+    bed = "{name: bed, position: [0, 0, -10], shapes: [{box: [3000, 400, 20]}]}"
+    bench = plant([slide, bed, POSTS], [f"{{name: ram, type: {kind}, joint: slide}}"])
+    bench.run(0.5, {f"ram.{command}": True})
+    assert bench["ram.position"] == approx(1000 * 300 / 2000 * 0.5 * 0.501 / 2, abs=0.001)  # the sum over the steps
+
+
+@pytest.mark.parametrize("surplus", [0.002, -0.002])
+def test_a_lift_at_the_end_of_its_force_rises_or_sinks(plant, surplus):
+    lift = f"""{{name: lift, position: [0, 0, -50], mass: 200, shapes: [{{box: [400, 400, 100]}}],
+        joint: {{type: prismatic, axis: [0, 0, 1], limits: [-100, 900], max_force: {(1 + surplus) * 9.81 * 300}}}}}"""
+    load = "{name: load, free: true, mass: 100, position: [0, 0, 50], shapes: [{box: [200, 200, 100]}]}"
+    bench = plant([lift, load, POSTS], ["{name: ram, type: pusher, joint: lift}"])
+    bench.run(0.4, {"ram.extend": True})
+    assert bench["ram.position"] == approx(surplus * 9810 * 0.4**2 / 2, rel=0.01)  # for the steps' half
+
+
+def test_a_plank_tips_when_its_prop_goes_while_another_part_is_conveyed(plant):
+    nodes = [
+        belt(0, (0, 3000)),
+        "{name: box, free: true, position: [0, 0, 20], shapes: [{box: [200, 100, 40]}]}",
+        "{name: table, position: [-500, 1000, -10], shapes: [{box: [1000, 400, 20]}]}",
+        "{name: stool, position: [400, 1000, -60], shapes: [{box: [100, 400, 20]}]}",
+        "{name: prop, free: true, position: [400, 1000, -25], shapes: [{box: [80, 200, 50]}]}",
+        "{name: plank, free: true, position: [30, 1000, 10], shapes: [{box: [800, 200, 20]}]}",
+    ]
+    bench = plant([*nodes, POSTS], [belt_drive(200, 1000)])
+    bench.run(0.6, {"way.run": True})
+    world = bench.rig.world
+    prop = next(part for part in world.parts if part.name == "prop")
+    bench.step_observers.append(lambda: bench.rig.steps == 609 and world.remove_part(prop))  # just before a review
+    bench.run(0.3)
+    assert bench.world_pose("plank")[0, 2] > 0.1
+
+
+def test_a_part_stalls_on_time_as_its_weight_shifts_from_a_belt_to_a_skid(both):
+    skid = "{name: skid, material: rough, position: [75, 0, -25], shapes: [{box: [4, 400, 50]}]}"
+    plate = "{name: bar, material: rough, free: true, position: [-60, 0, 5], shapes: [{box: [400, 100, 10]}]}"
+    nodes = [belt(-75, (0, 4)).replace("mass", "material: rough, mass"), skid, plate, POSTS]
+
+    def experiment(bench):
+        bench.run(0.45, {"way.run": True})
+        return bench.at("bar")[0]
+
+    more = "materials: {rough: {density: 7850, friction: 1}}"
+    solved, quick = both(nodes, [belt_drive(280, 3000)], experiment, more=more)
+    assert quick == approx(solved, abs=1.5)  # half of its way in the 9 ms by which it may find out late
+
+
+def test_a_box_that_is_pushed_high_up_tips_before_its_centre_reaches_the_edge(both):
+    table = "{name: table, position: [-500, 0, -10], shapes: [{box: [1000, 400, 20]}]}"
+    box = "{name: box, free: true, position: [-250, 0, 100], shapes: [{box: [200, 100, 200]}]}"
+    ram = """{name: ram, position: [-370.01, 0, 170], mass: 20, joint: {type: prismatic, axis: [1, 0, 0]},
+        shapes: [{box: [40, 100, 20]}]}"""
+
+    def experiment(bench):
+        bench.run(0.11)
+        bench.run(0.85, {"x.setpoint": 265})
+        return bench.at("box")[0], bench.world_pose("box")[0, 2]
+
+    axis = "{name: x, type: axis, joint: ram, mode: profile, max_velocity: 290, max_acceleration: 3000}"
+    solved, quick = both([table, box, ram, POSTS], [axis], experiment, skipped=0.5)
+    assert solved[0] < 0 and solved[1] > 0.02
+    assert quick[1] == approx(solved[1], rel=0.1)  # it finds out up to 9 ms late
+
+
+def test_a_gap_in_an_underside_drops_on_to_one_of_two_strands(both):
+    deck = "{box: [1400, 200, 20], position: [0, 0, 50]}"
+    boards = "{box: [340, 200, 40], position: [-530, 0, 20]}, {box: [1000, 200, 40], position: [200, 0, 20]}"
+    pallet = f"{{name: bar, free: true, mass: 30, shapes: [{deck}, {boards}]}}"
+    experiment = conveying(0.9, lambda bench: bench.world_pose("bar")[0, 2])
+    solved, quick = both([belt(-100, (0, 4), (700, 4)), pallet, POSTS], [belt_drive(300)], experiment, skipped=0.5)
+    assert min(solved) < -0.03
+    assert np.argmax(quick < -0.005) == approx(np.argmax(solved < -0.005), abs=1)
+
+
+def test_an_idle_roller_under_a_nose_turns_once_the_underside_arrives(both):
+    shapes = "[{box: [2200, 200, 20], position: [100, 0, 30]}, {box: [2000, 200, 60], position: [0, 0, -10]}]"
+    nosed = f"{{name: bar, free: true, mass: 100, position: [-100, 0, 40], shapes: {shapes}}}"
+    nodes = [belt(-100, (0, 1400)), rollers(first=1050, count=1), nosed, POSTS]
+    devices = [belt_drive(300), "{name: idle, type: roller_way, rollers: roller_*, driven: false}"]
+    solved, quick = both(nodes, devices, conveying(0.75, lambda bench: bench["idle.velocity"]), skipped=0.5)
+    assert np.argmax(quick > 1) == approx(np.argmax(solved > 1), abs=1) != 0
+
+
+def test_weak_rollers_hold_back_a_gripped_bar_once_it_is_faster_than_they(both):
+    weak = rollers(first=-750, count=2).replace("400, 0, 0", "1300, 0, 0").replace("max_force: 200", "max_force: 1.5")
+    devices = [
+        "{name: x, type: axis, joint: carriage, mode: profile, max_velocity: 900, max_acceleration: 200}",
+        "{name: grip, type: gripper, joint: jaw, force: 3000}",
+        WAY.replace("1000", "70"),
+    ]
+
+    def experiment(bench):
+        bench.run(0.4, {"grip.close": True})
+        bench.run(0.1, {"way.run": True})
+        return bench.trace("x.force", 0.5, {"x.setpoint": 900})
+
+    solved, quick = both([weak, bar(), GRIPPER, POSTS], devices, experiment, skipped=0.5)
+    for forces in (solved, quick):  # each of two rollers goes from pushing with 30 N to braking with as much
+        assert forces[40] - forces[30] == approx(120, abs=5)

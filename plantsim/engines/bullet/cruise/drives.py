@@ -1,6 +1,6 @@
 """The joints of the mechanisms in a stretch. Most of them stand, and cost next to nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import copysign, inf
 
 from plantsim.engines.bodies import JointState
@@ -9,13 +9,17 @@ from plantsim.engines.bullet.cruise.moves import ON_PATH
 from plantsim.engines.bullet.cruise.terms import STANDING, Speeds, UnsteadyError
 
 _RESERVE = 0.9  # of its force, up to which a drive that bears on something is trusted to obey
+_UNMOVED = 1e-3  # m/s², under which a drive that gives all its force is up against something
 _EASING = 0.007  # m/s, at which 0.007 mm of that are left
 
 
 class Drive:
     """A joint that obeys its command, or is stalled. Its force is that of the solved step, and what inertia adds."""
 
-    def __init__(self, assembly: Assembly, joint: JointState, before: float, step: float) -> None:
+    def __init__(
+        self, assembly: Assembly, joint: JointState, before: float, step: float, grips: Callable[[JointState], bool]
+    ) -> None:
+        """`grips` says whether a jaw presses on a part, which makes it tremble."""
         self.assembly, self.joint, self._step = assembly, joint, step
         self._commands, self._command = assembly.commands, assembly.commands[joint]
         (wanted, most), self.lever = self._command, joint.surface or joint.lever or 1.0
@@ -27,6 +31,8 @@ class Drive:
         # A jaw that has struck a part comes out of the overlap with half its speed in each step.
         still |= joint.role == "jaw" and 0.3 * abs(before) < abs(joint.velocity) < min(0.7 * abs(before), _EASING)
         self.stalled = still and abs(wanted) * self.lever > 2 * STANDING and abs(joint.force) > _RESERVE * most
+        if self.stalled and abs(self.acceleration) * self.lever > _UNMOVED:  # or it is weak, and slow to set off
+            self.stalled = joint.role == "jaw" and grips(joint)
         self.moving = self.top_speed > STANDING and not self.stalled
         self.unloaded = False  # whether it is a mechanism's only joint and touches nothing; then it may also lag
         self.must_stand = False

@@ -7,10 +7,11 @@ from plantsim.engines.bullet.cruise.outlook import BACK, Outlook
 from plantsim.engines.bullet.cruise.riders import JOLT, Rider
 from plantsim.engines.bullet.cruise.rollers import Bank
 from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Stretch
-from plantsim.engines.bullet.cruise.support import Probe, borne_for
+from plantsim.engines.bullet.cruise.support import Probe, borne_for, leans_by
 from plantsim.engines.bullet.cruise.terms import Terms, UnsteadyError, relative, times
 from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.bullet.member import Member
+from plantsim.geometry.transform import Vector
 from plantsim.geometry.vectors import dot
 
 _CLEAR = 3.5  # reviews, for which nothing may be about to strike, so that the reviews see it coming
@@ -81,14 +82,16 @@ def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float]) -
         rate = copysign(hypot(*way), ways[joint])
         forwards = times(way, 1 / rate)
         far = max(borne_for(part, rider.touches, forwards, setting.gravity, most), rider.leverage / 2)
+        if rider.slides and not part.held:
+            far -= leans_by(part, rider.touches, forwards, setting.gravity)
         if far < _FIRM / 2:
             raise UnsteadyError("a part may tip")
         if not passed:
             continue
         rider.keep_reserve()
         stretch.gaps.limit(joint, far / rate, strikes=not part.held)
-        far = min(far, ways[joint] * rate, inf if _is_borne_alike(stretch, rider) else _SHIFTING)
-        with Probe(setting.client, part, forwards) as probe:
+        far = min(far, ways[joint] * rate, _shifts_for(stretch, rider, forwards))
+        with Probe(setting.client, part, forwards, setting.gravity) as probe:
             bank = stretch.banks.get(joint)
             conveyed = bank and all(stretch.bank_of(touch.other) is bank for touch in rider.touches)
             if conveyed and borne_for(part, probe.kept(passed, far), forwards, setting.gravity, most) >= far:
@@ -109,13 +112,19 @@ def _passed_by(stretch: Stretch, rider: Rider, own: Terms) -> list[Touch]:
         if relative(own, terms, stretch.moving):
             if not stretch.moving.isdisjoint(terms) or len(own) > 1 or not (touch.straight or rider.part.held):
                 raise UnsteadyError("a support moves under a part, or the part does not go straight over it")
+            if touch.other.floating and dot(touch.normal, stretch.setting.gravity) < -_ON_TOP:
+                raise UnsteadyError("a part bears another, which may make it tip")
             passed.append(touch)
     return passed
 
 
-def _is_borne_alike(stretch: Stretch, rider: Rider) -> bool:
-    """Whether it is all the same which of its supports bears its weight: to its drag, its grip, and their drives."""
-    if rider.slides or (rider.rollers and not rider.part.held):
-        return False
-    kinds = {stretch.bank_of(touch.other) or touch.body for touch in rider.touches}
-    return rider.part.held or len(kinds) == 1
+def _shifts_for(stretch: Stretch, rider: Rider, forwards: Vector) -> float:
+    """The m for which it is all the same which supports bear its weight: to its drag, its grip, and their drives."""
+    if rider.part.held:
+        return _SHIFTING if rider.slides else inf
+    if len({stretch.bank_of(touch.other) or touch.body for touch in rider.touches}) == 1 and not rider.slides:
+        return _SHIFTING if rider.rollers else inf
+    below = [touch for touch in rider.touches if dot(touch.normal, stretch.setting.gravity) < -_ON_TOP]
+    if len({stretch.bank_of(touch.other) or (touch.other, touch.other_link) for touch in below}) < 2:
+        return _SHIFTING
+    return min(rider.sticks_for(below, forwards), _SHIFTING)

@@ -7,17 +7,20 @@ from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.gaps import GRAZING, Gaps, Shapes, in_line
 from plantsim.engines.bullet.cruise.rollers import Bank, Roller
+from plantsim.engines.bullet.cruise.seams import shapes_of
 from plantsim.engines.bullet.cruise.terms import Terms, UnsteadyError, relative, times
 from plantsim.engines.bullet.loaded import Bounds
-from plantsim.engines.bullet.member import Fixture, Member
+from plantsim.engines.bullet.member import Member
 from plantsim.engines.bullet.near import links_near
-from plantsim.geometry.distance import Placed, extent
+from plantsim.engines.bullet.points import closest_points
+from plantsim.geometry.distance import extent
 from plantsim.geometry.margin import MARGIN
 from plantsim.geometry.transform import Vector
 from plantsim.geometry.vectors import cross, dot
 
 BACK = 2e-5  # m by which a joint may go the other way, or one that stands may stray
 _APART = 4e-5  # m between the boxes round two links, from which they do not touch
+_TOUCHED = 1e-4  # m within which a roller counts as reached
 _SAG = 1e-3  # m before a roller's top, at which a part that lies a little low meets it
 
 LinkOf = tuple[Member, int]
@@ -91,21 +94,32 @@ class Outlook:
             outwards = times(outwards, -1)
         height = -self._reach(link, times(outwards, -1)) - dot(roller.origin, outwards) - roller.radius
         ahead = dot(roller.origin, forwards) - self._reach(link, forwards)
-        if ahead > 0 and height < _APART and not in_step:
-            self._gaps.limit(joint, max(ahead - _SAG, BACK) / rate, strikes=False)
+        if height < _APART and not in_step:
+            if ahead > 0:
+                self._gaps.limit(joint, max(ahead - _SAG, BACK) / rate, strikes=False)
+            elif self._overhangs(link, roller, forwards):
+                return False
         return height > -GRAZING
+
+    def _overhangs(self, link: LinkOf, roller: Roller, forwards: Vector) -> bool:
+        """Whether the roller is under a nose or a gap of it, so that its underside is yet to come."""
+        if dot(roller.origin, forwards) < -self._reach(link, times(forwards, -1)):
+            return False
+        return not any(
+            each.link == link[1] for each in closest_points(self._client, link[0], roller.assembly, _TOUCHED)
+        )
 
     def _reach(self, link: LinkOf, way: Vector) -> float:
         """Of its furthest point along a unit vector."""
         if (link, way) not in self._reaches:
-            self._reaches[link, way] = max(dot(shape.support(*way), way) for shape in _placed(*link))
+            self._reaches[link, way] = max(dot(shape.support(*way), way) for shape in shapes_of(*link))
         return self._reaches[link, way]
 
     def _box(self, link: LinkOf) -> Bounds:
         if link not in self._boxes:
             if roller := self._rollers.get(link[0]):
                 return roller.box
-            self._boxes[link] = extent(_placed(*link))
+            self._boxes[link] = extent(shapes_of(*link))
         return self._boxes[link]
 
     def _swept(self, link: LinkOf, terms: Terms, margin: float) -> Bounds:
@@ -116,9 +130,3 @@ class Outlook:
                 shift = way[k] * self._ways[joint]
                 (high if shift > 0 else low)[k] += shift
         return low, high
-
-
-def _placed(member: Member, link: int) -> list[Placed]:
-    """Those of the link's whole body, which may have further materials."""
-    frames = [member.frame] if isinstance(member, Fixture) else member.body_of(link).frames
-    return [shape for frame in frames if frame.contact for shape in frame.placed()]

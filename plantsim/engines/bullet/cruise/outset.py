@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
+from functools import partial
 from math import hypot
 
 from plantsim.engines.bodies import JointState
@@ -70,7 +71,9 @@ class Outset:
             if not other.floating and any(p.pressure > 0 for p in points_on(setting.client, assembly.id, other.id)):
                 raise UnsteadyError("two nodes of the machine press on each other")
         for joint in assembly.joints:
-            drive = self.drives.all[joint] = Drive(assembly, joint, before[joint], setting.step)
+            drive = self.drives.all[joint] = Drive(
+                assembly, joint, before[joint], setting.step, partial(self._grips, assembly)
+            )
             drive.must_stand = not drive.moving and bool(near or mechanism.branches)
             if not (drive.obeys or drive.stalled):
                 limits = joint.spec.limits
@@ -82,6 +85,11 @@ class Outset:
                 ):
                     raise UnsteadyError("a joint neither obeys nor stands")
                 drive.unloaded = True
+
+    def _grips(self, assembly: Assembly, jaw: JointState) -> bool:
+        parts = [other for other in self.setting.sleep.around(assembly) if other.floating]
+        points = (point for part in parts for point in points_on(self.setting.client, assembly.id, part.id))
+        return any(point.pressure > 0 and assembly.body_of(point.link) in jaw.bodies for point in points)
 
     def stands(self) -> bool:
         """Whether no drive moves."""
@@ -141,7 +149,7 @@ class Outset:
             if (bank := banks.get(kind)) is None:
                 bank = banks[kind] = Bank(roller, self.setting.step)
                 self.speeds[bank.joint] = roller.command[0]
-                if abs(roller.command[0]) * roller.radius > STANDING:
+                if roller.command[0]:
                     self.moving.add(bank.joint)
             bank.add(roller)
             self.banks[roller.joint] = bank

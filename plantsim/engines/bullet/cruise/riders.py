@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Mapping
 from itertools import pairwise
-from math import dist, hypot
+from math import dist, hypot, inf
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
@@ -22,6 +22,7 @@ JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved
 _FADING, _LEFT = 0.15, 1e-4
 _TREMBLING = 1e-6  # m that a standing part is moved at a time, since each new pose costs the watches on it
 _SHIFTED = 0.25  # the share of its spare friction that a part may lose on a long way
+_OF_SPAN = 0.35  # half of it, less a reserve for weight that shifts unevenly
 _G = 9.81  # m/s²
 _SAME_WAY = 0.995  # the cosine of the angle by which a slip may turn
 
@@ -41,7 +42,6 @@ class Rider:
         self.touches: list[Touch] = []
         self.terms: Terms = {}
         self.rollers: list[Roller] = []  # that it touches, and that do not obey their drives
-        self._slipping: list[Roller] = []  # those of them that it has yet to bring to its own speed
         self.first: Vector = (0.0, 0.0, 0.0)  # the velocity of its carrier in the solved step
         self.velocity = self._next = self._told = self.first
         self._owed = self.first  # the way that it has yet to be moved
@@ -115,7 +115,6 @@ class Rider:
             self._burden += roller.moment / roller.radius**2
         else:
             roller.torque -= touch.drag(tangent) * roller.radius
-            self._slipping.append(roller)
             self.slides = True
         self.rollers.append(roller)
 
@@ -143,14 +142,26 @@ class Rider:
         return self._spare * self._spread / (self._burden * _G) if self.part.held else 0.0
 
     def keeps_slipping(self, seconds: float) -> bool:
-        """Whether no roller that slips under it will have caught up after so long."""
-        return all(roller.slips_on(self.velocity, self.acceleration, seconds) for roller in self._slipping)
+        """Whether no roller that slips under it will have caught up after so long, and none pulls the other way."""
+        return all(
+            (roller.strains_on if roller.rolls else roller.slips_on)(self.velocity, self.acceleration, seconds)
+            for roller in self.rollers
+        )
 
     def keep_reserve(self) -> None:
         """For a long way, on which its weight shifts and its friction with that."""
         if self._spare < _SHIFTED * self._burden * hypot(*self.acceleration):
             raise UnsteadyError("a part may begin to slip")
         self._spare *= 1 - _SHIFTED
+
+    def sticks_for(self, supports: list[Touch], way: Vector) -> float:
+        """The m along a unit vector in which the weight that shifts between unlike supports cannot make it slip.
+
+        Over their span all of it shifts, and what its carrier loses in grip another may gain in drag.
+        """
+        places = [dot(point.at, way) for touch in supports for point in touch.corners]
+        most = sum(touch.load for touch in supports) * max(touch.grip / touch.load for touch in supports)
+        return _OF_SPAN * (max(places) - min(places)) * self._spare / most if most else inf
 
     def depends_on(self, joints: set[JointState]) -> bool:
         return not joints.isdisjoint(self._joints)

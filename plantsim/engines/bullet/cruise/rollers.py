@@ -60,6 +60,12 @@ class Roller:
         later = slip + (dot(gaining, self.tangent) - self.torque / self.moment * self.radius) * seconds
         return slip * later > 0 and slip * self.torque > 0
 
+    def strains_on(self, part: Vector, gaining: Vector, seconds: float) -> bool:
+        """Likewise, whether a drive that is too weak for the part that it rolls with still pulls the same way."""
+        assert self.tangent
+        lag = self.command[0] * self.radius - dot(part, self.tangent)
+        return not self.command[0] or (lag * self.torque > 0 < (lag - dot(gaining, self.tangent) * seconds) * lag)
+
     def coast(self, steps: int, part: Vector) -> float:
         """Its speed after so many steps, if it neither obeys nor rolls. The velocity is that of a part on it."""
         first, tangent = self.joint.velocity, self.tangent

@@ -42,6 +42,8 @@ class Stride:
     def _add_drive(self, drive: Drive, track: Track | None) -> None:
         joint, seconds = drive.joint, self._seconds
         if track:
+            if joint.spec.endless:
+                raise UnsteadyError("a belt's steps do not end on its path to the last digit")
             places, speeds = [joint.position, *track[0][: self.steps]], track[1][: self.steps]
             if drive.stalled or not drive.moving or not drive.has_full_force or min(speeds) <= 0 <= max(speeds):
                 raise UnsteadyError("a drive sets off or turns round")

@@ -5,6 +5,7 @@ from math import hypot, inf
 from typing import Self
 
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.cruise.seams import Seams
 from plantsim.engines.bullet.cruise.terms import times
 from plantsim.engines.bullet.cruise.touches import Touch
 from plantsim.engines.bullet.library import bullet
@@ -44,14 +45,24 @@ def borne_for(part: Assembly, touches: Sequence[Touch], way: Vector, gravity: Ve
     return max(min(ahead) - _WITHIN, 0.0) if min(behind) > _WITHIN else 0.0
 
 
+def leans_by(part: Assembly, touches: Sequence[Touch], way: Vector, gravity: Vector) -> float:
+    """The m by which its load lies ahead of its centre along a unit vector, as when it is pushed high up; or 0."""
+    least = _UPWARDS * hypot(*gravity)
+    points = [point for touch in touches if -dot(touch.normal, gravity) > least for point in touch.points]
+    moment = sum((dot(point.at, way) - dot(part.base[0], way)) * point.pressure for point in points)
+    return moment / sum(point.pressure for point in points) if moment > 0 else 0.0
+
+
 class Probe:
     """Puts a part further along a unit vector, to see whether it touches bodies that stand as it does now.
 
-    Convex shapes that touch at both ends of a straight way do so all along it. It is put back before any step.
+    Convex shapes that touch at both ends of a straight way do so all along it. Where a link has several, `Seams` says
+    how long the same ones touch. It is put back before any step.
     """
 
-    def __init__(self, client: int, part: Assembly, way: Vector) -> None:
+    def __init__(self, client: int, part: Assembly, way: Vector, gravity: Vector) -> None:
         self._client, self._part, self._way = client, part, way
+        self._seams, self._far = Seams(part, way, gravity), 0.0
 
     def __enter__(self) -> Self:
         self._motion = bullet.getBaseVelocity(self._part.id, self._client)
@@ -78,10 +89,13 @@ class Probe:
         return most
 
     def _put(self, far: float) -> None:
+        self._far = far
         ((x, y, z), turn), (u, v, w) = self._part.base, times(self._way, far)
         bullet.resetBasePositionAndOrientation(self._part.id, (x + u, y + v, z + w), turn, self._client)
 
     def _keeps(self, touch: Touch) -> bool:
+        if self._far > self._seams.lasts(touch):
+            return False
         link = touch.points[0].link
         found = bullet.getClosestPoints(
             self._part.id, touch.other.id, _TOUCHING, link, touch.other_link, physicsClientId=self._client
