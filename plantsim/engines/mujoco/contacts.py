@@ -28,7 +28,8 @@ _REMEMBERED = 20  # steps for which two shapes that have touched count as being 
 _OUT_OF_REACH = -1e6  # m/s; a row that asks for this gives no force
 _STRUCK, _LANDED = 5e-5, 2e-6  # m of overlap for which a step is taken again, and that is then aimed at
 _BOUNCES = 0.2  # m/s; a slower impact has no rebound
-_LIFT = 2e-3  # m/s by which a wrong guess of the slip may lift a contact, or let it sink
+_STEADY = 20.0  # m/s²; up to this, a slip is guessed to change as it did in the latest piece
+_LIFT = 2e-5  # m/s by which a wrong guess of the slip may lift a contact, or let it sink
 _SLIDING, _BREAKAWAY = 1e-3, 5e-5  # m/s, and the m after which static friction has gone
 _SWING = 0.2  # rad by which a soft contact's swing advances in a piece of a step
 
@@ -143,7 +144,14 @@ class ContactRows:
         self._moving, self._wanted, self._seconds = velocities, wanted, seconds
         rows = self._references = references[self._start :].reshape(-1, 3)
         np.divide(velocities, -seconds, out=rows)
-        self._guess(self._friction * np.hypot(velocities[:, 1], velocities[:, 2]))
+        ahead = velocities + seconds * self._rates(self._model.d.qacc_warmstart).clip(-_STEADY, _STEADY)
+        self._guess(self._friction * np.hypot(ahead[:, 1], ahead[:, 2]))
+
+    def _rates(self, accelerations: Array) -> Array:
+        """Those of the degrees of freedom, as each point has them along its axes."""
+        rates = np.empty(self._start + 3 * self.count)
+        mj.mj_mulJacVec(self._model.m, self._model.d, rates, accelerations)
+        return rates[self._start :].reshape(-1, 3)
 
     def _guess(self, lift: Array) -> None:
         """MuJoCo's convex law parts a contact at μ times its slip. Asking for that much less leaves Coulomb's."""
@@ -152,10 +160,7 @@ class ContactRows:
 
     def guess_again(self) -> bool:
         """After solving. Says whether the slip has come out so differently that it must be solved again."""
-        m, d = self._model.m, self._model.d
-        change = np.empty(d.nefc)
-        mj.mj_mulJacVec(m, d, change, d.qacc)
-        after = self._after = self._moving + self._seconds * change[self._start :].reshape(-1, 3)
+        after = self._after = self._moving + self._seconds * self._rates(self._model.d.qacc)
         lift = self._friction * np.hypot(after[:, 1], after[:, 2])
         wrong = np.abs(lift - self._lift) > _LIFT
         if not wrong.any() or not (wrong & ((self.forces()[:, 0] > 0) | (after[:, 0] < self._wanted))).any():

@@ -120,6 +120,14 @@ def test_a_ram_wakes_a_row_of_parts_and_oil_and_a_jam_show_in_its_force(mujoco):
     assert (bench["x.velocity"], bench["x.force"]) == approx((0, 100))
 
 
+def test_the_force_on_a_part_that_slides_ever_faster_is_steady(mujoco):
+    slide = "joint: {type: prismatic, axis: [1, 0, 0]}, material: slick, shapes: [{box: [100, 100, 40]}]"
+    ram = f"{{name: ram, mass: 5, position: [-100, 0, 30], {slide}}}"
+    bench = mujoco([FLOOR, ram, cube()], ["{name: x, type: axis, joint: ram}"], "materials: {slick: {friction: 0}}")
+    forces = [(bench.advance({"x.setpoint": cycle**2 / 10}), bench["x.force"])[1] for cycle in range(1, 16)]
+    assert forces[5:] == approx([15 * 2 + 0.3 * 10 * G] * 10, rel=1e-3)
+
+
 def test_a_bounce_within_one_step_is_seen(mujoco):
     more = "materials: {steel: {restitution: 0.8}}\nmust_not_touch: [[parts, floor]]"
     bench = mujoco([FLOOR, cube(150)], more=more)
