@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from plantsim.engines.bodies import Body, Frame
+from plantsim.engines.bodies import Frame
 from plantsim.engines.mujoco.library import mj
 from plantsim.engines.mujoco.model import Model
 from plantsim.engines.mujoco.spinning import carried_round
@@ -23,6 +23,9 @@ _ROLLER_STIFFNESS = 1e8  # about that of a steel tube in its bearings
 _RECOVERY = 9.0  # steps in which an overlap shrinks to a third
 _FASTEST_RECOVERY = 0.1  # m/s
 _GRIP = 300.0  # how much firmer a point is along its surface than across it
+# A point on a roller slips by its force over this, times the way that it rolls. It is about Kalker's figure for a steel
+# flange and roller that touch on 0.1 x 150 mm. Without it, rollers would keep any sideways force that is left on them.
+_CREEPAGE = 1e6  # N
 _TOUCHING = 1e-7  # m
 _REMEMBERED = 20  # steps for which two shapes that have touched count as being in contact
 _OUT_OF_REACH = -1e6  # m/s; a row that asks for this gives no force
@@ -46,7 +49,10 @@ class ContactRows:
         self._softness = np.array([1 / each.stiffness if each.stiffness else 0.0 for each in materials])
         self._damping = np.array([each.damping for each in materials])
         self._bounces, self._sticks = bool(self._bounce.any()), bool((self._drop < 1).any())
-        self._rolls = np.array([0.5 * _is_roller(frame.body) for frame in model.frames])
+        joints = [frame.body.joint for frame in model.frames]
+        self._radii = np.array([joint.roller_radius if joint else 0.0 for joint in joints])
+        self._roller_dofs = np.array([model.dofs[joint] if joint else 0 for joint in joints], np.intp)
+        self._rolls = 0.5 * (self._radii > 0)
         self._any_rollers = bool(self._rolls.any())
         self._any_soft = bool(self._softness.any())
         owners: dict[object, int] = {}  # a node that is fixed counts as a body
@@ -58,12 +64,17 @@ class ContactRows:
         self._steps = 0
         self._slid: dict[int, float] = {}  # how far each pair of bodies has slid without a halt
         self.count = 0
+        self.first: Indices = np.zeros(0, np.intp)  # each point's geoms
+        self.second: Indices = self.first
         self.soft: Mask | None = None  # which points are, if any
         self.turning = False  # whether a hinge swings anything round
 
     def take_over(self, old: "ContactRows", geoms: Indices) -> None:
         """`geoms` has the old number of each, or -1."""
-        first, second = np.divmod(np.flatnonzero(old._forget_at > old._steps), max(old._geoms, 1))
+        if not old.count:
+            return
+        known = old._forget_at[old.first * old._geoms + old.second] > old._steps
+        first, second = old.first[known], old.second[known]
         new = np.full(old._geoms, -1)
         new[geoms[geoms >= 0]] = np.flatnonzero(geoms >= 0)
         first, second = new[first], new[second]
@@ -123,6 +134,9 @@ class ContactRows:
         lasting = seconds + _RECOVERY * self._step
         across = seconds * lasting / (self._give[first] + self._give[second])
         along = _GRIP * across
+        if self._any_rollers:
+            rolling = np.abs(self._model.d.qvel[self._roller_dofs]) * self._radii
+            along = 1 / (1 / along + (rolling[first] + rolling[second]) / (_CREEPAGE * seconds))
         wanted = np.minimum(gaps / np.where(gaps > 0, -seconds, -lasting), _FASTEST_RECOVERY)
         # A point that is near but has never touched may be the edge of the next belt, which is not in the way.
         pairs = first * self._geoms + second
@@ -228,12 +242,8 @@ class ContactRows:
             self._steps = 0
 
 
-def _is_roller(body: Body) -> bool:
-    return bool(body.joint and body.joint.roller_radius)
-
-
 def _give_of(frame: Frame) -> float:
     body = frame.body
-    if _is_roller(body):
+    if body.joint and body.joint.roller_radius:
         return 1 / _ROLLER_STIFFNESS
     return 1 / _STIFFNESS / (1.0 if body.joint or not body.movable else min(max(body.inertial.mass, 1e-3), 1.0))
