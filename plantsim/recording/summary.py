@@ -21,7 +21,8 @@ def summarise(recording: Recording) -> dict[str, Any]:
                 actions[action if isinstance(action, str) else "set"] += 1
     cursor.go(store.lasts[-1])
     cursor.snapshot(contacts=True)
-    recording.origin()
+    origin = recording.origin()
+    engine = origin.get("engine") if isinstance(origin, dict) else None  # it names any but the default
     recording.deviation()
     for block in store.sweep_blocks(0, store.sweep_ends[-1]):
         store.sweeps(block)
@@ -34,6 +35,7 @@ def summarise(recording: Recording) -> dict[str, Any]:
         "plantsim": recording.release,
         "scene": layout.name,
         "mode": layout.mode,
+        "engine": (engine if isinstance(engine, str) else "pybullet") if layout.mode == "physics" else None,
         "cycle": layout.cycle,
         "elapsed_s": recording.end,
         "bytes": store.scan.size,

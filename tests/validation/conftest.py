@@ -11,18 +11,9 @@ from plantsim import Simulation, load_scene
 SCENES = Path(__file__).parent / "scenes"
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
 ENGINES = os.environ.get("PLANTSIM_VALIDATE", "").split()  # `tools/validate` names those that take every case
-# CI has time for only some cases with MuJoCo: the first of each of these names, and that of the others as a long test.
-QUICK = {
-    "free_fall",
-    "sliding_distance",
-    "long_bar_askew",
-    "rolling_cylinder",
-    "skidding_ball",
-    "rebound_beside_a_clamp",
-}
-QUICK |= {"stiffness_and_damping", "heavy_on_light", "slip_limit", "quadrant_glitch", "resonance", "round_at_rest"}
-LONG = {"kinetic_after_static", "tumbling", "turntable", "soft_landing", "thin_plate", "rollers_too_quick", "hanging"}
-LONG |= {"against_a_stop", "heavy_beam", "backlash"}
+# With MuJoCo, CI has time for only the first case of each name. All but these are long tests.
+QUICK = {"free_fall", "sliding_distance", "long_bar_askew", "rolling_cylinder", "rebound_beside_a_clamp", "resonance"}
+QUICK |= {"skidding_ball", "stiffness_and_damping", "heavy_on_light", "slip_limit", "quadrant_glitch", "round_at_rest"}
 
 
 @pytest.fixture(params=ENGINES or ["pybullet", "mujoco"])
@@ -36,10 +27,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if not ENGINES and item.path.parent == SCENES.parent and item.callspec.params["engine"] == "mujoco":
             name = item.originalname.removeprefix("test_")
-            if name in seen or name not in QUICK | LONG:
+            if name in seen:
                 continue
             seen.add(name)
-            if name in LONG:
+            if name not in QUICK:
                 item.add_marker(pytest.mark.long)
         kept.append(item)
     items[:] = kept

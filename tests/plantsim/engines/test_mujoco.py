@@ -52,6 +52,7 @@ def test_the_result_names_the_engine_and_a_rerun_uses_the_recorded_one(dropped, 
     assert (status, result["engine"]) == (0, "mujoco")
     assert answer(*run)[1]["engine"] == "pybullet"
     assert answer(*run, "--mode", "kinematics", "--set", "physics_engine=mujoco")[1]["engine"] is None
+    assert answer("check", recording)[1]["engine"] == "mujoco"
     assert answer("rerun", recording)[0] == 0
     assert answer("rerun", recording, "--engine", "pybullet")[0] == 1
 
