@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from plantsim.engines.bodies import Frame
 from plantsim.engines.mujoco.library import mj
-from plantsim.engines.mujoco.model import Model
+from plantsim.engines.mujoco.model import Indices, Model
 from plantsim.engines.mujoco.spinning import carried_round
 from plantsim.geometry.transform import Array
 
 Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 _STIFFNESS = 2e9  # N/m of a rigid shape at each point, and per kg of a body that is lighter than 1 kg
 _ROLLER_STIFFNESS = 1e8  # about that of a steel tube in its bearings

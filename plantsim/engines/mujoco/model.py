@@ -8,6 +8,7 @@ from math import inf
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plantsim.engines.bodies import Body, Frame, JointState, Part
 from plantsim.engines.closures import Closure, carriers
@@ -18,7 +19,9 @@ from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder, Hull
 from plantsim.geometry.transform import IDENTITY, Array, Transform, apply, inverse
 from plantsim.scene.model import Scene, other_side
 
-MARGIN = 2e-5  # m round each shape, within which its contacts are found
+Indices = NDArray[np.intp]
+
+_MARGIN = 2e-5  # m round each shape, within which its contacts are found
 _EVERYWHERE = 1e9  # m or rad: an end stop always has its row, so that the rows keep their places
 _LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)  # for a body that has no mass
 _IN_A_BALL = mass.centred(1e-6, 1e-4, 1e-4, 1e-4)  # and for one between the hinges of a ball joint
@@ -120,7 +123,7 @@ class Model:
         friction = frame.material.friction_at_rest * self._frictions.get(frame, 1.0) ** 2
         for shape in frame.shapes:
             geom = holder.add_geom(
-                **self._form(shape), **_placing(to_holder @ shape.pose), friction=(friction, 0, 0), margin=MARGIN
+                **self._form(shape), **_placing(to_holder @ shape.pose), friction=(friction, 0, 0), margin=_MARGIN
             )
             self._geoms.append((geom, frame))
 

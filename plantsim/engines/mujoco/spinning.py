@@ -3,11 +3,11 @@
 import numpy as np
 
 from plantsim.engines.mujoco.library import mj
-from plantsim.engines.mujoco.model import Model, Tree
+from plantsim.engines.mujoco.model import Indices, Model, Tree
 from plantsim.geometry.transform import Array
 
 
-def carried_round(model: Model, first: Array, second: Array, seconds: float) -> Array:
+def carried_round(model: Model, first: Indices, second: Indices, seconds: float) -> Array:
     """What the curves of two bodies' paths add to the mean velocity between them, along each point's axes.
 
     Without it, a part on a turntable goes straight on in each step, and so creeps outwards. Bodies that roll on each

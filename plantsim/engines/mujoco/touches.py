@@ -7,6 +7,7 @@ import numpy as np
 
 from plantsim.engines.bodies import Body, Frame
 from plantsim.engines.engine import Contact
+from plantsim.engines.mujoco.model import Indices
 from plantsim.geometry.transform import Array
 
 
@@ -14,8 +15,8 @@ class Piece(NamedTuple):
     """The points of a step or a piece of one, as MuJoCo has them."""
 
     frames: list[Frame]  # of each geom
-    first: Array
-    second: Array
+    first: Indices
+    second: Indices
     points: Array
     axes: Array
     forces: Array  # along those axes, times the piece's share of the step
