@@ -301,3 +301,14 @@ def test_weak_rollers_hold_back_a_gripped_bar_once_it_is_faster_than_they(both):
     solved, quick = both([weak, bar(), GRIPPER, POSTS], devices, experiment, skipped=0.5)
     for forces in (solved, quick):  # each of two rollers goes from pushing with 30 N to braking with as much
         assert forces[40] - forces[30] == approx(120, abs=5)
+
+
+def test_an_l_rocks_when_only_its_leg_is_left_on_the_last_roller(both):
+    leg = "{box: [500, 20, 10], position: [-85, -180, 5]}"
+    body = "{box: [330, 360, 20], position: [0, 10, 10]}, {box: [60, 60, 200], position: [-100, 150, 120]}"
+    nodes = [rollers(first=-420, count=4).replace("400, 0, 0", "280, 0, 0"), POSTS]
+    nodes.append(f"{{name: bar, free: true, shapes: [{leg}, {body}]}}")
+    experiment = conveying(0.42, lambda bench: np.arccos(min(bench.world_pose("bar")[2, 2], 1)))
+    solved, quick = both(nodes, ["{name: way, type: roller_way, rollers: roller_*, speed: 200}"], experiment)
+    assert max(solved) > 0.01
+    assert np.argmax(quick > 0.005) == approx(np.argmax(solved > 0.005), abs=1)

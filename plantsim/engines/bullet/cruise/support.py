@@ -56,8 +56,8 @@ def leans_by(part: Assembly, touches: Sequence[Touch], way: Vector, gravity: Vec
 class Probe:
     """Puts a part further along a unit vector, to see whether it touches bodies that stand as it does now.
 
-    Convex shapes that touch at both ends of a straight way do so all along it. Where a link has several, `Seams` says
-    how long the same ones touch. It is put back before any step.
+    Convex shapes that touch at both ends of a straight way do so all along it. For the rest, `Seams` says
+    how long the same points touch. It is put back before any step.
     """
 
     def __init__(self, client: int, part: Assembly, way: Vector, gravity: Vector) -> None:
