@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 from cnc_bridge import Event
 from cnc_bridge.errors import InputError
 from cnc_bridge.timing import Timing
+from cnc_bridge.wording import counted
 from plantsim.devices.drives.axis import Axis
 from plantsim.devices.hooks.functions import HookSource
 from plantsim.engines.engine import Mode
@@ -235,7 +236,8 @@ class Session:
         simulation = self.simulation
         alarms, parts = len(simulation.alarms), len(simulation.rig.workshop.workpieces)
         if (alarms or parts) and len(self.warnings) < MAX_WARNINGS:
-            self.warn(f"a reset at {simulation.time:g} s discarded {alarms} alarms and {parts} bars or pieces")
+            lost = f"{counted(alarms, 'alarm')} and {parts} {'bar or piece' if parts == 1 else 'bars or pieces'}"
+            self.warn(f"a reset at {simulation.time:g} s discarded {lost}")
         self._started = time.perf_counter()
 
     def _count_sorted(self, batch: int) -> None:
@@ -261,6 +263,6 @@ def verdict(result: Result) -> str:
         *problem_counts(result.alarms, result.pieces, result.missing),
         (int(bool(result.milling and result.milling.deviation and not result.milling.deviation.ok)), "wrong part"),
     )
-    word = "OK" if result.ok else ", ".join(["FAILED", *(f"{n} {what}{'s' * (n > 1)}" for n, what in counts if n)])
+    word = "OK" if result.ok else ", ".join(["FAILED", *(counted(n, what) for n, what in counts if n)])
     struck = sum(fault.start is not None for fault in result.faults)
-    return f"{word}, with {struck} fault{'s' * (struck > 1)}" if struck else word
+    return f"{word}, with {counted(struck, 'fault')}" if struck else word

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from cnc_bridge.plant import Value
+from cnc_bridge.wording import counted
 
 _NAMED_SPANS = 5  # of each signal; further ones are counted
 
@@ -42,7 +43,7 @@ class Forces:
         account = self._accounts[name]
         spans = list(account.spans)
         if more := account.count - len(spans):
-            spans.append(f"{more} more time{'s' * (more > 1)} until {account.last_end:.10g} s")
+            spans.append(f"{counted(more, 'more time')} until {account.last_end:.10g} s")
         if name in self.values:
             spans.append(self._span(name, "the end"))
         return spans

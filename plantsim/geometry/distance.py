@@ -8,6 +8,7 @@ from math import hypot, inf
 
 from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder
 from plantsim.geometry.transform import Transform, Vector
+from plantsim.geometry.vectors import cross, dot, minus
 
 RESOLUTION = 1e-7  # m; a smaller gap is reported as 0
 _ROUGH = 0.01  # m; when the boxes round two shapes are further apart, their gap serves as the answer
@@ -116,7 +117,7 @@ def _gjk(one: Placed, other: Placed) -> float:
         length = hypot(x, y, z)
         if length < RESOLUTION:
             return 0.0
-        corner = _minus(one.support(-x, -y, -z), other.support(x, y, z))
+        corner = minus(one.support(-x, -y, -z), other.support(x, y, z))
         bound = max(bound, (corner[0] * x + corner[1] * y + corner[2] * z) / length)
         if bound > 0.9 * length or corner in simplex:
             break
@@ -129,9 +130,9 @@ def _nearest(simplex: list[Vector]) -> tuple[Vector, list[Vector]]:
     a = simplex[0]
     if len(simplex) == 1:
         return a, simplex
-    ab = _minus(simplex[1], a)
+    ab = minus(simplex[1], a)
     if len(simplex) == 2:
-        share = -_dot(a, ab) / (_dot(ab, ab) or 1.0)
+        share = -dot(a, ab) / (dot(ab, ab) or 1.0)
         if share <= 0:
             return a, [a]
         if share >= 1:
@@ -139,10 +140,10 @@ def _nearest(simplex: list[Vector]) -> tuple[Vector, list[Vector]]:
         return (a[0] + share * ab[0], a[1] + share * ab[1], a[2] + share * ab[2]), simplex
     b, c = simplex[1], simplex[2]
     if len(simplex) == 3:
-        normal = _cross(ab, _minus(c, a))
-        area = _dot(normal, normal)
+        normal = cross(ab, minus(c, a))
+        area = dot(normal, normal)
         if area > 0 and _turn(normal, a, b) >= 0 and _turn(normal, b, c) >= 0 and _turn(normal, c, a) >= 0:
-            share = _dot(a, normal) / area
+            share = dot(a, normal) / area
             return (normal[0] * share, normal[1] * share, normal[2] * share), simplex
         sides = [[a, b], [a, c]]
     else:
@@ -151,19 +152,7 @@ def _nearest(simplex: list[Vector]) -> tuple[Vector, list[Vector]]:
         if min(volumes) > 0 or max(volumes) < 0:
             return (0.0, 0.0, 0.0), simplex
         sides = [[a, b, c], [a, c, d], [a, d, b]]
-    return min(map(_nearest, sides), key=lambda found: _dot(found[0], found[0]))
-
-
-def _minus(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+    return min(map(_nearest, sides), key=lambda found: dot(found[0], found[0]))
 
 
 def _turn(axis: Vector, a: Vector, b: Vector) -> float:

@@ -4,11 +4,14 @@ import random
 
 import pytest
 
+from cnc_bridge.emulator.line_data import LineData
+from cnc_bridge.emulator.line_rules import supervisor_for
 from cnc_bridge.emulator.link_watch import LinkWatch
 from cnc_bridge.emulator.plc import Io, SequenceError
 from cnc_bridge.emulator.stopping import Stop, true_of
 from cnc_bridge.emulator.supervision import Supervisor, end_switches
 from cnc_bridge.emulator.units.load import under_load
+from cnc_bridge.emulator.wiring import Wiring
 
 CYCLE = 0.01
 
@@ -139,3 +142,25 @@ def test_a_stop_waits_for_its_drives_but_not_for_ever():
     assert stop_a_belt("estop.press", 99, "it is dead") == (6, 0, None)
     assert stop_a_belt(None, 8) == (8, None, None)
     assert stop_a_belt(None, 99) == (10, None, "stop_failed")
+
+
+def test_the_rules_that_are_left_out_of_a_scan_would_have_held():
+    """Against a twin of each of the line's rules, which is asked in every scan."""
+    line = LineData(type="drill-saw", drill_x=2900, barrier_x=3700, source_x=4300, kerf=2.5, supervised=True)
+    draw, io, wiring = random.Random(5), Io(CYCLE), Wiring(line)
+    numbers = ("position", "velocity", "force", "setpoint", "speed", "pressure")
+
+    def any_value(name):
+        return draw.choice([0.01, 2.0, 9.0]) if name.split(".")[1] in numbers else draw.random() < 0.5
+
+    io.values = {name: any_value(name) for name in wiring.reads}
+    io.note_sent({name: any_value(name) for name in wiring.writes})
+    supervisor, twins = supervisor_for(io, wiring, []), supervisor_for(io, wiring, [])._rules
+    broken, ever = [], set()
+    for _ in range(3000):
+        broken = [rule for rule in supervisor._agenda.due(broken) if rule.broken()]
+        assert [rule.message for rule in broken] == [twin.message for twin in twins if twin.broken()]
+        ever.update(broken)
+        io.values = io.values | {name: any_value(name) for name in draw.sample(wiring.reads, 4)}
+        io.note_sent({name: any_value(name) for name in draw.sample(wiring.writes, 2)})
+    assert len(ever) == len(twins)

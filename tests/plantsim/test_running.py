@@ -227,7 +227,7 @@ def test_a_reset_says_what_it_discards_and_a_stopped_cnc_can_start_again(write_p
 
     served = plantsim.serve(scene, port=0, job=part, stock=[2000], mode="kinematics", once=True, listening=listening)
     assert_made_right(served, 1)
-    assert served.warnings == ("a reset at 0.01 s discarded 1 alarms and 0 bars or pieces",)
+    assert served.warnings == ("a reset at 0.01 s discarded 1 alarm and 0 bars or pieces",)
 
 
 def test_a_long_cycle_does_not_cost_accuracy(write_part):

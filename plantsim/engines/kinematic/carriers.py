@@ -35,7 +35,7 @@ class _Finding:
     valid_to: float = -inf  # the part's travel at which it looks again
     sure_to: float = -inf  # and up to which such a look is known to find the same
     way: float = 0.0  # if the carrier still turns with this sign
-    slack: float = _ON  # m that the part and the conveyors may rise or sink against each other
+    slack: float = _ON  # m that a standing part and the conveyors may rise or sink against each other
 
     def lies_on(self, distance: float) -> bool:
         """Given the `gap` to a surface, which may be a tenth too small."""
@@ -76,8 +76,8 @@ class Carriers:
         """A part, or else some conveyors, have gone straight up or down by so much; any other way if it is infinite."""
         for each in (part,) if part else list(self.known):
             if found := self.known.get(each):
-                found.slack, found.sure_to = found.slack - rise, -inf
-                if found.slack <= 0 or not self._shortcuts:
+                found.slack -= rise
+                if found.carrier or found.slack <= 0 or not self._shortcuts:
                     del self.known[each]
                 elif part:
                     found.valid_to += rise + 1e-12  # against the rounding of its travel

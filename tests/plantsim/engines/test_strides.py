@@ -16,7 +16,12 @@ nodes:
   - {name: wall, position: [750, 0, 50], shapes: [{box: [100, 500, 100]}]}
   - {name: box_$i, repeat: {count: 3, step: [240, 0, 0]}, free: true, position: [-300, 0, 50],
      shapes: [{box: [200, 200, 100]}]}
+  - {name: last, free: true, position: [1470, 0, 50], shapes: [{box: [200, 200, 100]}]}  # runs off the end
+  - {name: frame, position: [0, 3000, 0], mass: 200, joint: {type: prismatic, axis: [0, 0, 1], limits: [0, 30]},
+     children: [{name: strand, shapes: [{box: [60, 900, 50]}],
+                 joint: {type: prismatic, axis: [0, 1, 0], endless: true}}]}
 devices:
+  - {name: cross, type: cross_transfer, lift: frame, chains: strand}
   - {name: belt, type: belt_conveyor, belt: band}
   - {name: eye, type: light_barrier, from: [333, -400, 50], to: [333, 400, 50]}
 """
@@ -26,7 +31,7 @@ devices:
 def test_looking_ahead_changes_nothing(name, monkeypatch, tmp_path):
     path, order, forced = name, {"job": demo_job(), "duration": 26}, {}
     if name == "boxes that queue":
-        path, order, forced = tmp_path / "belt.yaml", {"duration": 1.6}, {"belt.run": True}
+        path, order, forced = tmp_path / "belt.yaml", {"duration": 2.5}, {"belt.run": True, "cross.lift": True}
         path.write_text(BELT)
     steps, step = [], KinematicEngine.step
     monkeypatch.setattr(KinematicEngine, "step", lambda engine: steps.append(step(engine)))
@@ -50,4 +55,4 @@ def test_looking_ahead_changes_nothing(name, monkeypatch, tmp_path):
     assert np.abs(rows - full_rows).max() < 2e-9  # the last digit that a signal has
     places, full_places = (np.array([part.position for part in each.parts]) for each in (result, full))
     assert np.abs(places - full_places).max() < 1e-6  # mm; rounding over 30,000 steps
-    assert few < 0.8 * many
+    assert few < 0.9 * many  # strides have taken part
