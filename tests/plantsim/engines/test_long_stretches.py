@@ -312,3 +312,17 @@ def test_an_l_rocks_when_only_its_leg_is_left_on_the_last_roller(both):
     solved, quick = both(nodes, ["{name: way, type: roller_way, rollers: roller_*, speed: 200}"], experiment)
     assert max(solved) > 0.01
     assert np.argmax(quick > 0.005) == approx(np.argmax(solved > 0.005), abs=1)
+
+
+def test_a_bar_stalls_on_a_slope_where_two_weak_rollers_are_left_of_three(both):
+    weak = rollers(count=4).replace("max_force: 200", "max_force: 1.2").replace("mass: 10", "mass: 2")  # 24 N of 54
+    plate = "{name: bar, free: true, mass: 60, position: [-480, 0, 20], shapes: [{box: [1050, 200, 40]}]}"
+    way = "{name: way, type: roller_way, rollers: roller_*, speed: 100, acceleration: 100}"
+
+    def experiment(bench):
+        bench.run(0.6, {"way.run": True})
+        return bench.at("bar")[0]
+
+    solved, quick = both([weak, plate, POSTS], [way], experiment, more="gravity: [-0.9, 0, -9.77]")
+    assert solved < -480 + 18 - 5  # the rollers were to run 18 mm
+    assert quick == approx(solved, abs=0.5)  # its way in the 9 ms by which it may find out late

@@ -94,7 +94,10 @@ def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float]) -
         with Probe(setting.client, part, forwards, setting.gravity) as probe:
             bank = stretch.banks.get(joint)
             conveyed = bank and all(stretch.bank_of(touch.other) is bank for touch in rider.touches)
-            if conveyed and borne_for(part, probe.kept(passed, far), forwards, setting.gravity, most) >= far:
+            kept = probe.kept(passed, far) if conveyed else []
+            pull = abs(sum(touch.drag(forwards) for touch in passed)) + rider.mass * JOLT
+            strong = bank and bank.can_pull(pull, len({touch.other for touch in kept}))
+            if strong and borne_for(part, kept, forwards, setting.gravity, most) >= far:
                 conveyor = bank
             else:
                 far = probe.keeps_all(passed, far)

@@ -94,6 +94,10 @@ class Bank:
         self.rollers.append(roller)
         self._torque, self._moment = max(self._torque, abs(roller.joint.force)), max(self._moment, roller.moment)
 
+    def can_pull(self, force: float, count: int) -> bool:
+        """Whether so many of them have the torque for that."""
+        return force * self.radius < _RESERVE * count * self.command[1]
+
     def next_speed(self) -> float:
         """For a new command."""
         commands = {roller.assembly.commands[roller.joint] for roller in self.rollers}
