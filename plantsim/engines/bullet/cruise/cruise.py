@@ -153,7 +153,8 @@ class Cruise:
         if len(stretch.drives.live) > len(stretch.moving):
             stretch.sort()
         reaches = stretch.steps + 2 * self._setting.review_steps <= self._longest
-        self._goes_on = reaches and goes_on(stretch)
+        stopped = stretch.moving and not any(stretch.speeds[joint] for joint in stretch.moving)  # and may fall asleep
+        self._goes_on = reaches and not stopped and goes_on(stretch)
 
     def shift_of(self, point: Point) -> Vector:
         members = self._setting.members
@@ -255,7 +256,8 @@ class Cruise:
             trusted = trusted and change * drive.lever < _SAME_FORCE * drive.inertia[drive.joint]
         if not trusted:
             return False
-        brief = self._sleep.has_one_to_rest() or any(rider.slides and rider.moving for rider in stretch.riders.values())
+        slides = any(rider.slides and rider.moving for rider in stretch.riders.values())
+        brief = slides or not stretch.moving or self._sleep.has_one_to_rest()
         steps = (_BRIEF if brief else _LONG) * self._setting.review_steps
         try:
             lengthen(stretch, steps)
