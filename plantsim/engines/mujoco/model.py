@@ -21,7 +21,7 @@ from plantsim.scene.model import Scene, other_side
 
 Indices = NDArray[np.intp]
 
-_MARGIN = 2e-5  # m round each shape, within which its contacts are found
+MARGIN = 2e-5  # m round each shape, within which its contacts are found
 _EVERYWHERE = 1e9  # m or rad: an end stop always has its row, so that the rows keep their places
 _LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)  # for a body that has no mass
 _IN_A_BALL = mass.centred(1e-6, 1e-4, 1e-4, 1e-4)  # and for one between the hinges of a ball joint
@@ -123,7 +123,7 @@ class Model:
         friction = frame.material.friction_at_rest * self._frictions.get(frame, 1.0) ** 2
         for shape in frame.shapes:
             geom = holder.add_geom(
-                **self._form(shape), **_placing(to_holder @ shape.pose), friction=(friction, 0, 0), margin=_MARGIN
+                **self._form(shape), **_placing(to_holder @ shape.pose), friction=(friction, 0, 0), margin=MARGIN
             )
             self._geoms.append((geom, frame))
 
@@ -136,7 +136,10 @@ class Model:
             return {"type": kind if shape.length else kinds.mjGEOM_SPHERE, "size": (shape.radius, shape.length / 2, 0)}
         assert isinstance(shape, Hull)
         name = f"hull {len(self._geoms)}"
-        self._spec.add_mesh(name=name, uservert=shape.vertices.ravel(), userface=shape.triangles.ravel().tolist())
+        mesh = self._spec.add_mesh(
+            name=name, uservert=shape.vertices.ravel(), userface=shape.triangles.ravel().tolist()
+        )
+        mesh.inertia = mj.mjtMeshInertia.mjMESH_INERTIA_SHELL  # it is not used; a solid's is refused for a sliver
         return {"type": kinds.mjGEOM_MESH, "meshname": name}
 
     def _exclude(self, world: World) -> None:

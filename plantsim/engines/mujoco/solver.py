@@ -9,6 +9,7 @@ from plantsim.engines.bodies import Body, JointState
 from plantsim.engines.mujoco.contacts import ContactRows
 from plantsim.engines.mujoco.joints import JointRows
 from plantsim.engines.mujoco.library import mj
+from plantsim.engines.mujoco.lines import Lines
 from plantsim.engines.mujoco.loops import LoopRows
 from plantsim.engines.mujoco.model import Model, Tree
 from plantsim.engines.mujoco.orders import Orders
@@ -30,12 +31,13 @@ class Solver:
     def __init__(self, model: Model, orders: Orders, sleep: Sleep, step: float) -> None:
         self.model, self._orders, self._sleep, self._step = model, orders, sleep, step
         self.joints, self.contacts = JointRows(model), ContactRows(model, step)
-        self._loops = LoopRows(model, step)
+        self._loops, self._lines = LoopRows(model, step), Lines(model)
         self.qpos: Array = model.d.qpos
         self.qvel: Array = model.d.qvel
         self._applied: Array = model.d.qfrc_applied
         self.roots = [model.tree_of[frame.body].root if frame.body.movable else None for frame in model.frames]
         self.impulses = np.zeros(model.m.nv)  # of each drive, in this step
+        self.peaks = np.zeros(model.m.nv)  # the top speed of each degree of freedom; whoever reads them clears them
         self.touched: list[Piece] = []
         self.trees: list[Tree] = []  # those that are awake
 
@@ -82,6 +84,7 @@ class Solver:
         mj.mj_makeM(m, d)
         mj.mj_factorM(m, d)
         mj.mj_collision(m, d)
+        self._lines.complete()
         contacts.find()
         mj.mj_makeConstraint(m, d)
         mj.mj_island(m, d)

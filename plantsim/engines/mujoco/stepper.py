@@ -6,12 +6,11 @@ import numpy as np
 
 from plantsim.engines.bodies import Body, JointState, Motion, Part
 from plantsim.engines.closures import root_of
-from plantsim.engines.engine import UnstableError
 from plantsim.engines.mujoco.model import Model, Tree
 from plantsim.engines.mujoco.orders import Orders
 from plantsim.engines.mujoco.sleep import Sleep
 from plantsim.engines.mujoco.solver import Solver
-from plantsim.engines.mujoco.stability import FASTEST, Stability
+from plantsim.engines.mujoco.stability import Stability
 from plantsim.engines.mujoco.touches import Touches
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Transform, from_quaternion, inverse
@@ -24,7 +23,7 @@ class Stepper:
     def __init__(self, scene: Scene, world: World, orders: Orders) -> None:
         self._scene, self._world, self._orders = scene, world, orders
         self._review_steps, self._steps = max(round(_REVIEW_PERIOD / scene.step), 1), 0
-        self.sleep, self.touches, self._stability = Sleep(), Touches(), Stability()
+        self.sleep, self.touches, self._stability = Sleep(), Touches(), Stability(orders)
         self._poses: dict[Body, list[float]] = {}  # of each part, as in `qpos`
         self._rests: dict[Body, tuple[list[float], list[float]]] = {}  # that and its joints', where each came to rest
         self._listed: list[Tree] | None = None
@@ -47,6 +46,7 @@ class Stepper:
                 self._poses[part] = solver.qpos[tree.place : tree.place + 7].tolist()
                 self._place(part, tree)
         if old:
+            self._stability.take_over(old)
             firsts = {frame: index for index, frame in reversed(list(enumerate(old.model.frames)))}
             own = {frame: index for index, frame in reversed(list(enumerate(model.frames)))}
             geoms = [firsts[f] + index - own[f] if f in firsts else -1 for index, f in enumerate(model.frames)]
@@ -76,10 +76,7 @@ class Stepper:
         if self.sleep.changed:
             solver.follow_sleep()
         solver.step(self._show)
-        if not np.abs(solver.qvel).max() < FASTEST:
-            dof = int(np.argmax(~(np.abs(solver.qvel) < FASTEST)))
-            body = next(body for body, index in solver.model.ids.items() if index == solver.model.m.dof_bodyid[dof])
-            raise UnstableError(body.name, "its speed runs away")
+        self._stability.after_step(solver)
         if solver.trees is not self._listed:
             self._list(solver)
         self.touches.pieces = solver.touched

@@ -203,3 +203,45 @@ def test_a_part_that_is_wedged_raises_the_alarm(mujoco):
     bench = mujoco([FLOOR, "{name: roof, position: [0, 0, 130], shapes: [{box: [900, 900, 100]}]}", cube(40)])
     bench.run(0.3)
     assert [(alarm.kind, alarm.nodes) for alarm in bench.alarms] == [("unstable", ("cube",))]
+
+
+def test_a_sheet_that_is_pressed_flat_raises_the_alarm(mujoco):
+    sheet = "{name: sheet, free: true, position: [0, 0, 0.5], shapes: [{box: [20, 20, 1]}]}"
+    joint = "joint: {type: prismatic, axis: [0, 0, -1]}"
+    ram = f"{{name: ram, mass: 50, position: [0, 0, 51], {joint}, shapes: [{{box: [200, 200, 100]}}]}}"
+    bench = mujoco([FLOOR, sheet, ram], ["{name: z, type: axis, joint: ram, mode: profile, max_velocity: 50}"])
+    bench.run(0.4, {"z.setpoint": 30})
+    assert [(alarm.kind, alarm.nodes) for alarm in bench.alarms] == [("unstable", ("sheet",))]
+
+
+def test_a_part_that_is_thrown_off_raises_the_alarm_unless_something_struck_it(mujoco):
+    ram = "{name: ram, mass: 5, joint: {type: prismatic, axis: [1, 0, 0]}, shapes: [{box: [100, 100, 100]}]}"
+    bench = mujoco([ram, cube(0, x=200)], ["{name: x, type: axis, joint: ram}"], "gravity: [0, 0, 0]")
+    bench.run(0.05, {"x.setpoint": 300})
+    assert bench.rig.engine.motion_of(bench.rig.world.parts[0]).linear[0] > 40 and not bench.alarms
+    bench = mujoco([cube()])
+    bench.run(0.05)
+    bench.rig.engine._stepper.solver.qvel[2] = 80.0  # no scene is known that makes the solver do this
+    bench.run(0.02)
+    assert [(alarm.nodes, "thrown off" in alarm.message) for alarm in bench.alarms] == [(("cube",), True)]
+
+
+def test_a_tube_on_turning_rolls_runs_at_their_surface_speed(mujoco):
+    def lying(radius, length):
+        return f"shapes: [{{cylinder: [{radius}, {length}], rotation: [90, 0, 0]}}]"
+
+    hinge = "joint: {type: revolute, axis: [0, 1, 0]}"
+    rolls = [f"{{name: r{i}, position: [{x}, 0, -120], {hinge}, {lying(50, 400)}}}" for i, x in enumerate((-90, 90))]
+    axis = "{name: m, type: axis, joint: r0, mode: profile, max_velocity: 90, max_acceleration: 900}"
+    bench = mujoco([*rolls, f"{{name: tube, free: true, position: [0, 37, 0], {lying(100, 300)}}}"], [axis])
+    bench.run(0.25, {"m.setpoint": 1000})
+    spin = bench.rig.engine.motion_of(bench.rig.world.parts[0]).angular
+    assert spin == approx([0, -radians(45), 0], abs=1e-4)  # it sinks by 3 µm, which takes 0.003% off its radius
+    assert bench.at("tube") == approx([0, 37, 0], abs=0.005)
+
+
+def test_a_grain_of_a_hull_lies_on_the_floor(mujoco):
+    grain = "{hull: [[0, 0, 0], [0.01, 0, 0], [0, 0.01, 0], [0, 0, 0.01]]}"
+    bench = mujoco([FLOOR, f"{{name: grain, free: true, shapes: [{grain}]}}"])
+    bench.run(0.05)
+    assert bench.at("grain") == approx([0, 0, 0], abs=0.001)
