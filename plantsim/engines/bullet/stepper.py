@@ -95,6 +95,7 @@ class Stepper:
         self.sleep.stir_around(member)
         member.scale_friction(link, factor)
         self._stiction.start_anew()
+        self._skew.forget(member)  # its corrections are of the old friction, and the new one could not bear them
 
     def end_shortcuts(self) -> None:
         """Before Bullet is asked or told anything but a drive's command or a push."""

@@ -56,6 +56,19 @@ def test_the_floor_feels_friction_against_the_slip_when_that_is_askew(plant):
     assert force_on(bench, "floor") == approx([*(0.3 * 10 * G * heading), -10 * G], rel=0.01)
 
 
+def test_a_part_that_has_slid_askew_does_not_set_off_when_it_is_oiled(plant):
+    bench = plant([FLOOR, "{name: bar, free: true, mass: 30, position: [0, 0, 50], shapes: [{box: [600, 100, 100]}]}"])
+    engine, frame = bench.rig.engine, bench.rig.world.frames["bar"]
+    for force, seconds in (((0, 0, 0), 0.05), ((200, 200, 0), 0.05), ((0, 0, 0), 0.15)):
+        engine.push("hand", frame.body, force, (0, 0, 0.01))
+        bench.run(seconds)
+    stopped = bench.at("bar")
+    engine.scale_friction(frame, 0.001)
+    bench.run(0.1)
+    assert stopped[0] > 10
+    assert bench.at("bar") == approx(stopped, abs=0.005)  # mm that it may creep in the solver
+
+
 SOFT = "materials: {rubber: {stiffness: 1e5, damping: 500}}"
 PAD = FLOOR.replace("{name", "{material: rubber, name")
 
