@@ -47,6 +47,9 @@ class Renewal:
         client, members, trains = self._client, self._members, self._gearing.trains
         touching = {members[index]: None for p in points_on(client, -1) for index in (p.body, p.other_body)}
         for member in members.values():
+            if isinstance(member, Assembly) and not (member.parked or member in self._sleep.awake):
+                for joint in member.joints:  # in its first step a loaded one sinks, which must not add up
+                    member.put(joint, 0.0)
             member.note_state()
         for train in trains:
             train.disconnect()

@@ -125,3 +125,15 @@ def test_a_servo_axis_does_not_sink_in_its_sleep(plant):
     bench.move("ram", 100, 0.5)
     assert not bench.rig.world.joints["lift"].awake
     assert bench.trace("lift.position", 0.05, {"lift.setpoint": 1e-4}) == approx([0] * 5, abs=2e-4)
+
+
+def test_what_others_meet_of_a_sleeping_servo_axis_does_not_sink_with_each_renewal(plant):
+    lift = SLIDE % ("lift", 0, 900, 0, "axis: [0, 0, 1], max_force: 3000")
+    bench = plant([RAM, lift], [AXIS % ("ram", "ram"), "{name: lift, type: axis, joint: lift, servo: {}}"])
+    engine, joint = bench.rig.engine, bench.rig.world.joints["lift"]
+    for cycle in range(1, 61):
+        engine._renewal.due = cycle > 40
+        bench.advance({"ram.setpoint": cycle / 10})
+    assert not joint.awake
+    ((low, _),) = engine._assemblies[joint.child].boxes()
+    assert low[2] == approx(-0.05, abs=1.5e-5)  # m: one step of free fall
