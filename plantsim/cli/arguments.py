@@ -1,6 +1,6 @@
-"""Commands and flags. Nothing heavy is imported here, so that `--help` is quick."""
+"""The commands, and which flags each has. Nothing heavy is imported here, so that `--help` is quick."""
 
-from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, Action, ArgumentParser
 from typing import NoReturn
 
 from cnc_bridge import DEFAULT_PORT
@@ -15,7 +15,19 @@ from plantsim.cli.mill_flags import add_mill_flags, add_reading_flags
 from plantsim.cli.modbus_flags import add_map_flags
 from plantsim.cli.mqtt_flags import add_view_flags
 from plantsim.cli.plan_flags import add_plan_flags
+from plantsim.cli.recording_flags import RECORDING, add_export_flags, add_report_flags, add_rerun_flags
 from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
+from plantsim.cli.shared_flags import (
+    BAR,
+    add_duration_flag,
+    add_engine_flag,
+    add_hooks_flag,
+    add_json_flag,
+    add_order_flags,
+    add_override_flags,
+    add_plant_flags,
+    add_plugin_flag,
+)
 from plantsim.cli.suite_flags import add_test_flags
 from plantsim.cli.sweep_flags import add_sweep_flags
 from plantsim.cli.usage import Parser
@@ -23,9 +35,6 @@ from plantsim.cli.viewer_flags import add_viewer_flags, seconds
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
 _RUNNABLE = f"{_SCENE}; or a scenario, such as bundled/feed-slip"
-_MODES = ("physics", "kinematics")
-_BAR = "in I300x150x10.7x7.1x15:6000"
-_RECORDING = "a recording, or the folder of --out that holds one"
 
 
 class _Version(Action):
@@ -53,20 +62,20 @@ def build_parser() -> ArgumentParser:
         sub = bare(name, text)
         if scene:
             sub.add_argument("scene", metavar="SCENE", help=scene)
-        _json(sub)
-        _overrides(sub)
-        _plugins(sub)
+        add_json_flag(sub)
+        add_override_flags(sub)
+        add_plugin_flag(sub)
         return sub
 
     for sub in (
         command("demo", "make the bundled job on the drill-saw line", scene=None),
         command("run", "run a scenario, or a scene with the emulated controller or with none", _RUNNABLE),
     ):
-        _work_order(sub)
-        _plant(sub, mode=None)
-        _duration(sub)
+        add_order_flags(sub)
+        add_plant_flags(sub, mode=None)
+        add_duration_flag(sub)
         add_fault_flag(sub)
-        _hooks(sub)
+        add_hooks_flag(sub)
         sub.add_argument("--in-process", action="store_true", help="connect the emulated CNC without TCP")
         add_viewer_flags(sub, window_flag=True)
     add_mill_flags(commands.choices["run"])
@@ -75,44 +84,44 @@ def build_parser() -> ArgumentParser:
     )
 
     compare = command("compare", "run a scene in physics and in kinematics mode, and show where they part")
-    _work_order(compare)
+    add_order_flags(compare)
     add_mill_flags(compare)
-    _duration(compare)
-    _hooks(compare)
+    add_duration_flag(compare)
+    add_hooks_flag(compare)
     compare.add_argument(
         "--tolerance", type=float, default=0.5, metavar="MM", help="for positions and sizes (default: %(default)s)"
     )
     compare.add_argument("--out", metavar="DIR", help="write each mode's files to a folder in this one")
 
     add_test_flags(test := command("test", "run scenarios, and say which of them fail", scene=None))
-    _hooks(test)
+    add_hooks_flag(test)
     calibrate = command("calibrate", "fit a scene's values to a trace from the machine", scene=None)
     add_calibrate_flags(calibrate)
-    _work_order(calibrate)
-    _hooks(calibrate)
+    add_order_flags(calibrate)
+    add_hooks_flag(calibrate)
     add_sweep_flags(sweep := command("sweep", "run a scenario over a grid or random draws of its settings", scene=None))
-    _hooks(sweep)
+    add_hooks_flag(sweep)
 
     add_plan_flags(command("plan", "turn a tool path into a joint program for a scene's robot"))
 
     add_analyze_flags(analyze := command("analyze", "work out a scene's forces, size its drives, and study its loops"))
-    _work_order(analyze)
+    add_order_flags(analyze)
     for sub in (compare, test, calibrate, sweep, analyze):
-        _engine(sub)
+        add_engine_flag(sub)
 
     serve = command("serve", "wait for a controller, and inspect what it made")
-    _work_order(serve)
+    add_order_flags(serve)
     add_mill_flags(serve, runs=False)
-    _plant(serve)
+    add_plant_flags(serve)
     _listening(serve)
     serve.add_argument("--once", action="store_true", help="end when the first controller goes, not at Ctrl-C")
     add_fault_flag(serve)
-    _hooks(serve)
+    add_hooks_flag(serve)
     add_serve_flags(serve)
     add_viewer_flags(serve, window_flag=True)
 
     control = command("control", "run the emulated controller alone, against a plant that is being served")
-    _work_order(control)
+    add_order_flags(control)
     add_mill_flags(control)
     add_address_flags(control.add_argument_group("the running plant").add_argument)
     add_token_flag(control)
@@ -133,16 +142,16 @@ def build_parser() -> ArgumentParser:
     add_reading_flags(check.add_argument)
     add_model_flags(check)
     add_import_flags(sub := bare("import", "write a CAD file or a robot description as a scene"))
-    _json(sub)
+    add_json_flag(sub)
     add_map_flags(command("modbus-map", "list a scene's Modbus addresses, or check a mapping file against it"))
     linuxcnc = command("linuxcnc", "write a LinuxCNC configuration that controls a scene")
     add_address_flags(linuxcnc.add_argument_group("the plant that it will control").add_argument)
     add_linuxcnc_flags(linuxcnc)
 
     _view(command("view", "work a scene by hand, replay a recording, or watch a running plant", scene=None))
-    _export(bare("export", "write a recording's signals as CSV"))
-    _report(bare("report", "write a recording's report, as one HTML file"))
-    _rerun(bare("rerun", "run a recording's inputs through the plant again, and report the first difference"))
+    add_export_flags(bare("export", "write a recording's signals as CSV"))
+    add_report_flags(bare("report", "write a recording's report, as one HTML file"))
+    add_rerun_flags(bare("rerun", "run a recording's inputs through the plant again, and report the first difference"))
 
     signal_flags.add_signals_flags(command("signals", "list a plant's inputs and outputs", scene=None), _SCENE)
     for name, text, add_flags in (
@@ -151,12 +160,12 @@ def build_parser() -> ArgumentParser:
         ("ping", "check the connection to a running plant, and its timing", signal_flags.add_ping_flags),
     ):
         add_flags(sub := bare(name, text))
-        _json(sub)
+        add_json_flag(sub)
     return parser
 
 
 def _view(sub: ArgumentParser) -> None:
-    sub.add_argument("file", nargs="?", metavar="SCENE_OR_RECORDING", help=f"{_SCENE}; or {_RECORDING}")
+    sub.add_argument("file", nargs="?", metavar="SCENE_OR_RECORDING", help=f"{_SCENE}; or {RECORDING}")
     sub.add_argument(
         "--connect",
         type=lambda text: text if text.lower().startswith(("mqtt://", "mqtts://")) else host_and_port(text),
@@ -165,8 +174,8 @@ def _view(sub: ArgumentParser) -> None:
     )
     sub.add_argument("--allow-forcing", action="store_true", help="with --connect: allow forces and faults")
     add_token_flag(sub)
-    sub.add_argument("--stock", nargs="+", action="extend", default=[], metavar="BAR", help=f"bars to lay, as {_BAR}")
-    _plant(sub, mode=None)
+    sub.add_argument("--stock", nargs="+", action="extend", default=[], metavar="BAR", help=f"bars to lay, as {BAR}")
+    add_plant_flags(sub, mode=None)
     sub.add_argument(
         "--duration", type=seconds, metavar="S", help="for pictures: how long to run the scene, or to film the plant"
     )
@@ -174,104 +183,8 @@ def _view(sub: ArgumentParser) -> None:
     add_view_flags(sub)
 
 
-def _export(sub: ArgumentParser) -> None:
-    sub.add_argument("recording", metavar="RECORDING", help=_RECORDING)
-    sub.add_argument("--csv", required=True, metavar="FILE", help="the file to write")
-    sub.add_argument(
-        "--signal", action="append", default=[], metavar="PATTERN", help="only these; * is any text; may be repeated"
-    )
-    sub.add_argument("--from", type=seconds, metavar="S", help="the simulated time of the first row")
-    sub.add_argument("--to", type=seconds, metavar="S", help="the simulated time of the last row")
-    sub.add_argument("--every", type=seconds, metavar="S", help="the time between rows (default: one cycle)")
-    _json(sub)
-
-
-def _report(sub: ArgumentParser) -> None:
-    sub.add_argument("recording", metavar="RECORDING", help=_RECORDING)
-    sub.add_argument("--html", metavar="FILE", help="the file to write (default: report.html beside the recording)")
-    _json(sub)
-
-
-def _rerun(sub: ArgumentParser) -> None:
-    sub.add_argument("recording", metavar="RECORDING", help=_RECORDING)
-    sub.add_argument("--scene", metavar="SCENE", help="use this scene in place of the one that was recorded")
-    sub.add_argument("--mode", choices=_MODES, help="use this mode in place of the one that was recorded")
-    _engine(sub, "the one that was recorded")
-    sub.add_argument(
-        "--tolerance", type=float, default=0.0, metavar="X", help="in each signal's own unit (default: none)"
-    )
-    _json(sub)
-    _overrides(sub)
-    _plugins(sub)
-    _hooks(sub)
-
-
-def _json(sub: ArgumentParser) -> None:
-    sub.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
-
-
-def _overrides(sub: ArgumentParser) -> None:
-    sub.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="override a parameter, step, cycle, DEVICE.SETTING, materials.NAME.KEY or nodes.NAME.KEY; may be repeated",
-    )
-    sub.add_argument("--seed", type=_seed, metavar="N", help="replace the scene's seed for all that is random")
-
-
-def _plugins(sub: ArgumentParser) -> None:
-    sub.add_argument(
-        "--plugin",
-        action="append",
-        default=[],
-        metavar="FILE_OR_MODULE",
-        help="run Python code that adds device types; may be repeated",
-    )
-
-
-def _hooks(sub: ArgumentParser) -> None:
-    sub.add_argument("--hooks", metavar="FILE", help="Python functions to run at each step, or in place of a model")
-
-
-def _work_order(sub: ArgumentParser) -> None:
-    sub.add_argument("--job", nargs="+", action="extend", default=[], metavar="NC1", help="DSTV files to make")
-    sub.add_argument(
-        "--stock",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="BAR",
-        help=f"stock lengths in mm to nest on, or whole bars to lay, as {_BAR}; on a mill, a box as 100x60x20[@X,Y,Z], "
-        "a cylinder as D50x80[@X,Y,Z], or an STL file",
-    )
-
-
-def _duration(sub: ArgumentParser) -> None:
-    sub.add_argument(
-        "--duration", type=float, metavar="S", help="simulated seconds to run; with a job or program, a limit"
-    )
-
-
-def _engine(sub: ArgumentParser, default: str = "the scene's, or else pybullet") -> None:
-    sub.add_argument("--engine", choices=("pybullet", "mujoco"), help=f"of physics mode (default: {default})")
-
-
-def _plant(sub: ArgumentParser, mode: str | None = "physics") -> None:
-    sub.add_argument("--mode", choices=_MODES, default=mode, help="with forces or without (default: physics)")
-    _engine(sub)
-    sub.add_argument("--out", metavar="DIR", help="write report.html, recording.mcap, result.json and parts as STL")
-
-
 def _listening(sub: ArgumentParser) -> None:
     sub.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     sub.add_argument(
         "--port", type=port_number, default=DEFAULT_PORT, help="the port; 0 picks a free one (default: %(default)s)"
     )
-
-
-def _seed(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) <= 12):
-        raise ArgumentTypeError(f"a seed is a whole number of up to 12 digits, not {text!r}")
-    return int(text)
