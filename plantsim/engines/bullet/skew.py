@@ -55,6 +55,15 @@ class Skew:
             if part is not member
         }
 
+    def outlast(self, seconds: float) -> None:
+        """So long has passed without a solved step, in which a contact that slid has slid on."""
+        for known in self.parts.values():
+            for touch, correction in list(known.items()):
+                if correction.age:
+                    correction.age += seconds
+                    if correction.age >= _KEPT:
+                        del known[touch]
+
     def update(self, share: float, step: float) -> None:
         """After that share of a step.
 

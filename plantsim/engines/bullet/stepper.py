@@ -62,6 +62,7 @@ class Stepper:
         # Its last digits are not Bullet's. So it waits for a use of outside forces or a crowded plant, and others
         # repeat exactly what earlier releases recorded.
         self.may_glide = False
+        self._skipped = 0  # the steps that had been, at the latest solved one
         self._glided = False  # whether a glide has ended since the latest solved step
 
     def add(self, member: Member) -> None:
@@ -140,6 +141,9 @@ class Stepper:
                 self._steps = self._solved = 0
                 return
             self.cruise.before_solving(not linkages.awake, self.may_glide)
+            if skipped := self.cruise.skipped - self._skipped:
+                self._skipped += skipped
+                self._skew.outlast(skipped * self._step)
         self._solved += 1
         jaws = sum(jaw.awake for jaw in all_jaws)
         if self._gearing.trains:
