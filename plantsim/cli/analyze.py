@@ -26,6 +26,8 @@ def execute(arguments: Namespace) -> int:
         scene, motion = recorded_scene(arguments.scene, overrides_of(arguments)), motion or arguments.scene
     else:
         scene = scene_of(arguments)
+    if arguments.engine and not arguments.mode and (arguments.program or arguments.job or arguments.duration):
+        console.warn(f"the run is in kinematics mode; add --mode physics to have {arguments.engine} move it")
     metres = METRES_PER_UNIT[scene.units]
     masses = [_placed(text, "--payload takes NODE=KG[@X,Y,Z]", 1, metres) for text in arguments.payload]
     forces = [_placed(text, "--load takes NODE=FX,FY,FZ[@X,Y,Z]", 3, metres) for text in arguments.load]

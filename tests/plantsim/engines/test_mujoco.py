@@ -70,6 +70,8 @@ def test_the_argument_leaves_the_scene_as_it_is(dropped):
 def test_kinematics_mode_takes_no_engine(dropped, capsys):
     assert main(["run", dropped, "--duration", "1", "--mode", "kinematics", "--engine", "mujoco"]) == 2
     assert "is for physics mode" in capsys.readouterr().err
+    main(["analyze", "cartesian-robot", "--duration", "0.1", "--engine", "mujoco"])
+    assert "add --mode physics" in capsys.readouterr().err
 
 
 def test_without_mujoco_it_says_how_to_get_it(dropped):
