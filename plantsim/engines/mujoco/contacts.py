@@ -58,7 +58,7 @@ class ContactRows:
         self._owner = np.array(
             [owners.setdefault(f.body if f.body.movable else f, len(owners)) for f in model.frames], np.intp
         )
-        self._geoms = len(model.frames)
+        self._owners, self._geoms = owners, len(model.frames)
         self._forget_at = np.zeros(self._geoms**2, np.int32)  # the step, for each pair of geoms
         self._steps = 0
         self._slid: dict[int, float] = {}  # how far each pair of bodies has slid without a halt
@@ -78,6 +78,11 @@ class ContactRows:
         new[geoms[geoms >= 0]] = np.flatnonzero(geoms >= 0)
         first, second = new[first], new[second]
         self._forget_at[(first * self._geoms + second)[(first >= 0) & (second >= 0)]] = _REMEMBERED
+        names = list(old._owners)
+        for pair, way in old._slid.items():  # or what slides would be caught by its static friction again
+            low, high = sorted(self._owners.get(names[index], -1) for index in divmod(pair, old._geoms))
+            if low >= 0:
+                self._slid[low * self._geoms + high] = way
 
     def find(self) -> None:
         """Take in the points that MuJoCo has found, before it makes their rows."""

@@ -20,12 +20,17 @@ class Lines:
     def __init__(self, model: Model) -> None:
         self._m, self._d, kinds = model.m, model.d, mj.mjtGeom
         self._round = np.isin(model.m.geom_type, (int(kinds.mjGEOM_CYLINDER), int(kinds.mjGEOM_CAPSULE)))
+        # Only a free part can rock.
+        self._needed = any(
+            self._round[geom] and frame.body.movable and model.tree_of[frame.body].floating
+            for geom, frame in enumerate(model.frames)
+        )
         self._axes = model.d.geom_xmat[:, 2::3]
 
     def complete(self) -> None:
         """Give each line both its ends. This comes right after MuJoCo has found its points."""
         d = self._d
-        if not d.ncon or not (both := self._round[geoms := d.contact.geom].all(axis=1)).any():
+        if not (self._needed and d.ncon) or not (both := self._round[geoms := d.contact.geom].all(axis=1)).any():
             return
         points: dict[tuple[int, int], list[int]] = {}
         for index in np.flatnonzero(both).tolist():

@@ -88,6 +88,8 @@ class Solver:
         contacts.find()
         mj.mj_makeConstraint(m, d)
         mj.mj_island(m, d)
+        if contacts.count and not d.nisland:  # that is how it leaves them when it is out of room
+            raise mj.FatalError("out of memory")
         mj.mj_fwdVelocity(m, d)
         if anew:
             self.joints.lay_out()

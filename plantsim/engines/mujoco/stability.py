@@ -11,6 +11,7 @@ from plantsim.engines.mujoco.library import mj
 from plantsim.engines.mujoco.orders import Orders
 from plantsim.engines.mujoco.solver import Solver
 
+CROWDED = "there are more contacts than MuJoCo has room for"
 _FASTEST = 1e4  # m/s and rad/s
 _DEEP = 0.002  # m of overlap between rigid bodies, or a quarter of a thin part's thickness,
 _SHALLOW = 2e-4  # but at least this
@@ -54,7 +55,7 @@ class Stability:
         """Names those that it is watching, which must stay awake."""
         contacts, model, frames = solver.contacts, solver.model, solver.model.frames
         if model.d.warning.number[_FULL].any():
-            raise UnstableError(solver.trees[0].root.name, "there are more contacts than MuJoCo has room for")
+            raise UnstableError(solver.trees[0].root.name, CROWDED)
         self._check_speeds(solver)
         depths: dict[tuple[Frame, Frame], float] = {}
         for index in np.flatnonzero(contacts.gaps < -_SHALLOW).tolist() if contacts.count else ():

@@ -6,11 +6,13 @@ import numpy as np
 
 from plantsim.engines.bodies import Body, JointState, Motion, Part
 from plantsim.engines.closures import root_of
+from plantsim.engines.engine import UnstableError
+from plantsim.engines.mujoco.library import mj
 from plantsim.engines.mujoco.model import Model, Tree
 from plantsim.engines.mujoco.orders import Orders
 from plantsim.engines.mujoco.sleep import Sleep
 from plantsim.engines.mujoco.solver import Solver
-from plantsim.engines.mujoco.stability import Stability
+from plantsim.engines.mujoco.stability import CROWDED, Stability
 from plantsim.engines.mujoco.touches import Touches
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Transform, from_quaternion, inverse
@@ -37,7 +39,7 @@ class Stepper:
             solver.qpos[model.places[joint]] = 0.0 if joint.spec.endless else joint.position
             solver.qvel[dof] = joint.velocity
             solver.joints.speeds[dof], solver.joints.forces[dof] = self._orders.commands.get(joint, (0.0, 0.0))
-        self._poses, self._rests = {}, {}
+        self._poses, self._rests = {}, {root: rest for root, rest in self._rests.items() if root in model.tree_of}
         for tree in model.trees:
             if isinstance(part := tree.root, Part):
                 known = old.model.tree_of.get(part) if old else None
@@ -73,9 +75,13 @@ class Stepper:
         if self.outdated:
             self.solver = self._build(self.solver)
         solver = self.solver
-        if self.sleep.changed:
-            solver.follow_sleep()
-        solver.step(self._show)
+        try:
+            if self.sleep.changed:
+                solver.follow_sleep()
+            solver.step(self._show)
+        except mj.FatalError as error:
+            cause = CROWDED if "out of memory" in str(error) else f"MuJoCo has given up ({str(error).splitlines()[0]})"
+            raise UnstableError(solver.trees[0].root.name, cause) from None
         self._stability.after_step(solver)
         if solver.trees is not self._listed:
             self._list(solver)

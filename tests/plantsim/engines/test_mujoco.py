@@ -247,3 +247,26 @@ def test_a_grain_of_a_hull_lies_on_the_floor(mujoco):
     bench = mujoco([FLOOR, f"{{name: grain, free: true, shapes: [{grain}]}}"])
     bench.run(0.05)
     assert bench.at("grain") == approx([0, 0, 0], abs=0.001)
+
+
+def test_a_part_slides_on_against_its_kinetic_friction_while_the_model_is_made_anew(mujoco):
+    more = "gravity: [3.5, 0, -9.81]\nmaterials: {steel: {static_friction: 0.6}}"
+    bench = mujoco([FLOOR, cube(name="other", x=-500), cube()], more=more)
+    engine, (other, part) = bench.rig.engine, bench.rig.world.parts
+    engine.push("test", part, (100.0, 0.0, 0.0), (0.0, 0.0, 0.01))
+    bench.run(0.02)
+    engine.push("test", part, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
+    before = engine.motion_of(part).linear[0]
+    for _ in range(12):  # for longer than it takes to fall asleep
+        engine.reweigh(other)
+        bench.run(0.01)
+    assert engine.motion_of(part).linear[0] - before == approx(0.12 * (3.5 - 0.3 * G), rel=0.01)
+
+
+@pytest.mark.parametrize("room", [30_000, 100_000])
+def test_too_many_contacts_raise_the_alarm(mujoco, monkeypatch, room):
+    monkeypatch.setattr("plantsim.engines.mujoco.model._ARENA", room)
+    monkeypatch.setattr("plantsim.engines.mujoco.model._ARENA_PER_GEOM", 0)
+    bench = mujoco([FLOOR, *(cube(name=f"cube{index}", x=100 * index) for index in range(12))])
+    bench.run(0.02)
+    assert ["has room for" in alarm.message for alarm in bench.alarms] == [True]
