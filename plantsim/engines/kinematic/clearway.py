@@ -24,18 +24,21 @@ class Clearway:
         """`frames` are the slide's own, and `way` is signed as its position is. Without `parts` it is stalled."""
         self.direction, self.parts, self.stalled = direction, list(parts or ()), parts is None
         self._space, self._way, self._survey = space, way, space.surveys
-        self._own = [joint.child, *self.parts]
-        own = dict.fromkeys((*joint.bodies, *self.parts))
+        self.shoved = [body for part in self.parts for body in part.tree()]  # with all that is jointed to them
+        own = self._own = [*joint.bodies, *self.shoved]
         near: dict[Body, None] = {}
+        owners = dict.fromkeys(self.parts)
         frames = frames + [frame for part in self.parts for frame in space.frames[part]]
         for frame in frames:  # grows as it is walked: what stalls it may lie beyond a row of parts
             for other in space.near(frame):
-                if self.stalled and other.body not in near and (part := space.owners.get(other)):
-                    frames += space.frames[part]
+                if (part := space.owners.get(other)) and part not in owners:
+                    owners[part] = None
+                    if self.stalled:
+                        frames += space.frames[part]
                 near[other.body] = None
         self._others = [body for body in near if body.movable and body not in own]
         self._near = {*own, *self._others}
-        self._holders = [body.holders for body in (*own, *near) if isinstance(body, Part)]
+        self._holders = [part.holders for part in owners]
         self._holders_then = [each.copy() for each in self._holders]
         self._still = sum([body.travel for body in self._others])
         self._travel = sum([body.travel for body in self._own])

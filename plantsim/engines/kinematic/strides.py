@@ -89,8 +89,8 @@ class Strides:
             paths[joint] = path
         if jaws.moving and not jaws.are_clear(sum(_length(joint, path) for joint, path in paths.items())):
             return 0
-        for part in clearway.parts if clearway and stride else ():
-            steps = part.steps_until(part.due, abs(stride), steps)
+        for body in clearway.shoved if clearway and stride else ():
+            steps = body.steps_until(body.due, abs(stride), steps)
         taken = move_along(self._world, paths, steps, dt, load.riders) if paths else steps
         if clearway and stride:
             strokes.go(clearway, stride, taken)

@@ -56,3 +56,39 @@ def test_looking_ahead_changes_nothing(name, monkeypatch, tmp_path):
     places, full_places = (np.array([part.position for part in each.parts]) for each in (result, full))
     assert np.abs(places - full_places).max() < 1e-6  # mm; rounding over 30,000 steps
     assert few < 0.9 * many  # strides have taken part
+
+
+def ram(more):
+    return f"{{name: ram, position: [0, 0, 50], mass: 5, joint: {SLIDE}, {more}}}"
+
+
+SLIDE = "{type: prismatic, axis: [1, 0, 0], limits: [0, 200]}"
+FACE = "shapes: [{box: [20, 100, 60]}]"
+BOX = "name: box, free: true, position: [90, 0, 50], shapes: [{box: [100, 100, 100]}]"  # 30 mm from the face
+PUSHER = "{name: push, type: pusher, joint: ram, speed: 300}"
+
+
+@pytest.mark.parametrize("at", [150, 151, 152])
+def test_a_ray_sees_a_thin_link_of_a_shoved_part(plant, at):
+    hinge = "{type: revolute, axis: [0, 0, 1]}"
+    flag = f"{{name: flag, position: [0, 0, 80], mass: 1, shapes: [{{box: [1, 1, 40]}}], joint: {hinge}}}"
+    eye = f"{{name: eye, type: light_barrier, from: [{at}, -200, 140], to: [{at}, 200, 140]}}"
+
+    def edges(shortcuts):
+        nodes = [ram(FACE), f"{{{BOX}, children: [{flag}]}}"]
+        bench = plant(nodes, [PUSHER, eye], f"shortcuts: {shortcuts}", "kinematics")
+        bench.run(0.6, {"push.extend": True})
+        return bench["eye.rises"], bench["eye.rise_time"], bench["eye.fall_time"]
+
+    assert edges("true") == edges("false")
+    assert edges("true")[0] == 1
+
+
+@pytest.mark.parametrize("speed", [150, 300, 450])
+def test_a_pusher_shoves_with_a_slide_that_moves_on_it(plant, speed):
+    arm = f"children: [{{name: arm, mass: 1, joint: {SLIDE}, {FACE}}}]"
+    bench = plant([ram(arm), f"{{{BOX}}}"], [PUSHER, "{name: arm, type: axis, joint: arm}"], mode="kinematics")
+    for cycle in range(30):
+        bench.advance({"push.extend": True, "arm.setpoint": speed * cycle * bench.cycle})
+    face = bench["push.position"] + bench["arm.position"] + 10
+    assert bench.at("box")[0] - 50 == pytest.approx(face, abs=1e-6)  # mm; rounding
