@@ -22,8 +22,8 @@ class Strokes:
     def __init__(
         self, world: World, space: Space, dt: float, up: Array, on_shove: Callable[[Part, float], None]
     ) -> None:
-        self._world, self._space, self._dt, self._up = world, space, dt, up
         """`on_shove` is told how far a part has gone straight up or down, which is infinite for any other way."""
+        self._world, self._space, self._dt, self._up = world, space, dt, up
         self._on_shove = on_shove
         self.moving: dict[JointState, float] = {}  # with their velocities
         self._frames: dict[JointState, list[Frame]] = {}
