@@ -326,3 +326,53 @@ def test_a_bar_stalls_on_a_slope_where_two_weak_rollers_are_left_of_three(both):
     solved, quick = both([weak, plate, POSTS], [way], experiment, more="gravity: [-0.9, 0, -9.77]")
     assert solved < -480 + 18 - 5  # the rollers were to run 18 mm
     assert quick == approx(solved, abs=0.5)  # its way in the 9 ms by which it may find out late
+
+
+def test_a_slide_without_a_drive_runs_down_a_slight_slope(plant):
+    slide = (
+        "{name: slide, position: [0, 0, 51], joint: {type: prismatic, axis: [1, 0, 0]}, shapes: [{box: [9, 9, 99]}]}"
+    )
+    bed = "{name: bed, position: [0, 0, -10], shapes: [{box: [3000, 400, 20]}]}"
+    bench = plant([slide, bed, POSTS], more="gravity: [0.02, 0, -9.81]")
+    bench.run(0.4)
+    assert bench.at("slide")[0] == approx(20 * 0.4 * 0.401 / 2, abs=0.001)  # the sum over the steps
+
+
+@pytest.mark.parametrize(
+    ("rim", "tip", "way"),
+    [("[-99, 99], [40, 60]", "[-9, 9], [61, 90]", "0, -1"), ("[99, 120], [10, 40]", "[121, 150], [20, 30]", "-1, 0")],
+)
+def test_a_pin_that_presses_on_a_pallet_finds_its_notch(both, rim, tip, way):
+    shapes = "{span: [[-400, 200], [-99, 99], [0, 40]]}, {span: [[-400, -70], %s]}, {span: [[-50, 200], %s]}"
+    pallet = f"{{name: bar, free: true, mass: 60, shapes: [{shapes % (rim, rim)}]}}"
+    pin = f"""{{name: pin, mass: 0.5, shapes: [{{span: [[-4, 4], {tip}]}}],
+        joint: {{type: prismatic, axis: [0, {way}], limits: [0, 15], max_force: 20}}}}"""
+
+    def experiment(bench):
+        bench.advance({"pin.extend": True})
+        return conveying(0.35, lambda bench: bench["pin.position"])(bench)
+
+    devices = [belt_drive(280), "{name: pin, type: pusher, joint: pin}"]
+    solved, quick = both([belt(0, (0, 3000)), pallet, pin, POSTS], devices, experiment)
+    assert np.argmax(quick > 2) == approx(np.argmax(solved > 2), abs=1) != 0
+
+
+def test_a_lift_sinks_on_time_as_the_weight_of_a_gripped_bar_shifts_on_to_it(both):
+    slide = "type: prismatic, axis: [1, 0, 0]"
+    nodes = [
+        "{name: bar, free: true, mass: 60, shapes: [{span: [[-700, 700], [-50, 50], [0, 40]]}]}",
+        f"""{{name: lift, mass: 5, joint: {{type: prismatic, axis: [0, 0, 1], max_force: 460}}, children: [{{name: belt,
+            mass: 5, joint: {{{slide}, endless: true}}, shapes: [{{span: [[600, 620], [-99, 99], [-30, 0]]}}]}}]}}""",
+        f"""{{name: x, mass: 100, joint: {{{slide}}}, shapes: [{{span: [[-690, -590], [-50, 50], [-30, 0]]}}],
+            children: [{{name: jaw, mass: 5, joint: {{type: prismatic, axis: [0, 0, -1], limits: [0, 30]}},
+            shapes: [{{span: [[-690, -590], [-50, 50], [41, 70]]}}]}}]}}""",
+    ]
+    axis = "{name: %s, type: axis, joint: %s, mode: profile, max_velocity: 500, max_acceleration: 2000}"
+    devices = [axis % (name, name) for name in ("x", "belt", "lift")]
+
+    def experiment(bench):
+        bench.run(0.3, {"grip.close": True})
+        return bench.trace("lift.position", 0.95, {"x.setpoint": 580, "belt.setpoint": 580})
+
+    solved, quick = both([*nodes, POSTS], [*devices, "{name: grip, type: gripper, joint: jaw, force: 150}"], experiment)
+    assert np.argmax(quick < -0.2) == approx(np.argmax(solved < -0.2), abs=1) != 0

@@ -26,6 +26,8 @@ class Drive:
         self.told = wanted
         self.acceleration = (joint.velocity - before) / step
         self.obeys = abs(joint.velocity - wanted) * self.lever < STANDING and abs(joint.force) <= _RESERVE * most
+        if not most:  # it has no drive, and what is slow may be gathering speed
+            self.obeys &= max(abs(joint.velocity), abs(before)) * self.lever < _UNMOVED * step
         self.top_speed = max(abs(joint.velocity), abs(wanted)) * self.lever
         still = max(abs(joint.velocity), abs(before)) * self.lever < STANDING
         # A jaw that has struck a part comes out of the overlap with half its speed in each step.
@@ -51,6 +53,11 @@ class Drive:
 
     def has_force_for(self, force: float) -> bool:
         return force <= _RESERVE * self._command[1]
+
+    @property
+    def spare(self) -> float:
+        """Of its force, as it was in the solved step."""
+        return max(_RESERVE * self._command[1] - abs(self.joint.force), 0.0)
 
     def is_within_limits(self, first: float, last: float) -> bool:
         low, high = self._limits

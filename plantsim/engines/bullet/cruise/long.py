@@ -4,7 +4,7 @@ from math import copysign, hypot, inf
 
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.cruise.outlook import BACK, Outlook
-from plantsim.engines.bullet.cruise.riders import JOLT, Rider
+from plantsim.engines.bullet.cruise.riders import JOLT, Rider, shifts_within
 from plantsim.engines.bullet.cruise.rollers import Bank
 from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Stretch
 from plantsim.engines.bullet.cruise.support import Probe, borne_for, leans_by
@@ -90,7 +90,9 @@ def _keep_borne(stretch: Stretch, rider: Rider, ways: dict[JointState, float]) -
             continue
         rider.keep_reserve()
         stretch.gaps.limit(joint, far / rate, strikes=not part.held)
-        far = min(far, ways[joint] * rate, _shifts_for(stretch, rider, forwards))
+        far = min(
+            far, ways[joint] * rate, _shifts_for(stretch, rider, forwards), _lifts_hold_for(stretch, rider, forwards)
+        )
         with Probe(setting.client, part, forwards, setting.gravity) as probe:
             bank = stretch.banks.get(joint)
             conveyed = bank and all(stretch.bank_of(touch.other) is bank for touch in rider.touches)
@@ -131,3 +133,16 @@ def _shifts_for(stretch: Stretch, rider: Rider, forwards: Vector) -> float:
     if len({stretch.bank_of(touch.other) or (touch.other, touch.other_link) for touch in below}) < 2:
         return _SHIFTING
     return min(rider.sticks_for(below, forwards), _SHIFTING)
+
+
+def _lifts_hold_for(stretch: Stretch, rider: Rider, forwards: Vector) -> float:
+    """The m in which the weight that shifts can neither press down a drive that bears it, nor free a stalled one."""
+    gravity = stretch.setting.gravity
+    below = [touch for touch in rider.touches if dot(touch.normal, gravity) < -_ON_TOP]
+    bearers = dict(rider.terms)
+    for touch in below:
+        bearers |= stretch.shapes(touch.other, touch.other_link)
+    lifts = (joint for joint, way in bearers.items() if abs(dot(way, gravity)) > _ON_TOP and joint.role != "jaw")
+    spare = min((stretch.drives.all[joint].spare for joint in lifts if joint in stretch.drives.all), default=inf)
+    load = max(rider.mass * hypot(*gravity), sum(touch.load for touch in below))
+    return inf if spare >= load else shifts_within(rider.touches, forwards, spare / load)

@@ -159,9 +159,8 @@ class Rider:
 
         Over their span all of it shifts, and what its carrier loses in grip another may gain in drag.
         """
-        places = [dot(point.at, way) for touch in supports for point in touch.corners]
         most = sum(touch.load for touch in supports) * max(touch.grip / touch.load for touch in supports)
-        return _OF_SPAN * (max(places) - min(places)) * self._spare / most if most else inf
+        return shifts_within(supports, way, self._spare / most) if most else inf
 
     def depends_on(self, joints: set[JointState]) -> bool:
         return not joints.isdisjoint(self._joints)
@@ -225,6 +224,12 @@ class Rider:
             self._moves.shift(self.part, self._owed)
             self._moves.resume(self.part, minus(self.velocity, self.first))
             self.part.stride = max(self.part.stride, hypot(*self.velocity) * self._step)
+
+
+def shifts_within(supports: list[Touch], way: Vector, share: float) -> float:
+    """The m along a unit vector in which no more than that share of a part's weight shifts between its supports."""
+    places = [dot(point.at, way) for touch in supports for point in touch.corners]
+    return _OF_SPAN * (max(places) - min(places)) * share
 
 
 Surface = Callable[[Touch], Terms | None]  # how the other body moves there; None if that follows from the part

@@ -1,9 +1,9 @@
-"""How long each point of a support stays under a part that is not a plain bar: a pallet, an L or a mitred plate.
+"""How long each point of a support or a pin stays on a part that is not a plain bar: a pallet, an L or a notched plate.
 
 Bullet says only that two links touch, and not with which of their shapes or how widely.
 """
 
-from math import hypot, inf
+from math import dist, hypot, inf
 
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.terms import times
@@ -19,44 +19,22 @@ _ASKEW = 0.02  # rad up to which an edge counts as running along the way
 Corner = tuple[float, float]  # m to the side, and along the way
 
 
-class Seams:
-    def __init__(self, part: Assembly, way: Vector, gravity: Vector) -> None:
-        """It goes along a unit vector."""
-        self._way, self._held, self._known = way, part.held, dict[Touch, float]()
-        self._soles: list[tuple[Corner, Corner, float]] = []  # the rear corners and the front of its lowest shapes
-        down = minus(gravity, times(way, dot(gravity, way)))
-        if not (weight := hypot(*down)):
-            return
-        down = times(down, 1 / weight)
-        side = self._side = cross(down, way)
-        shapes, rearwards = shapes_of(part, -1), minus(down, times(way, _ASKEW))
-        depths = [_reach(shape, down) for shape in shapes]
-        lowest = max(depths) - _NEAR
-        for shape in (shape for shape, depth in zip(shapes, depths, strict=True) if depth > lowest):
+class _Face:
+    """The shapes of a part that reach to one level along a unit vector, which is square to its way."""
+
+    def __init__(self, shapes: list[Placed], way: Vector, outwards: Vector, level: float) -> None:
+        self._way, self._side = way, cross(outwards, way)
+        self._strips: list[tuple[Corner, Corner, float]] = []  # the rear corners and the front of each
+        side, rearwards = self._side, minus(outwards, times(way, _ASKEW))
+        for shape in (shape for shape in shapes if abs(_reach(shape, outwards) - level) < _NEAR):
             first, last = (shape.support(*minus(rearwards, times(side, sign))) for sign in (1, -1))
             corners = (dot(first, side), dot(first, way)), (dot(last, side), dot(last, way))
-            self._soles.append((*corners, _reach(shape, way)))
+            self._strips.append((*corners, _reach(shape, way)))
 
-    def lasts(self, touch: Touch) -> float:
-        """The m until its first point is left. A part in jaws does not tip then, so for that it is the last."""
-        if touch not in self._known:
-            other = touch.other
-            rim = isinstance(other, Assembly) and other.is_roller
-            boxes = [] if rim else [(extent([shape]), shape) for shape in shapes_of(other, touch.other_link)]
-            ways = []
-            for at in (point.other_at for point in touch.corners):
-                under = (s for (lo, hi), s in boxes if all(lo[k] - _NEAR < at[k] < hi[k] + _NEAR for k in range(3)))
-                end = max((_reach(shape, self._way) for shape in under), default=dot(at, self._way))
-                ways.append(end - self._start_behind(at))
-            self._known[touch] = max(ways) if self._held else min(ways)
-        return self._known[touch]
-
-    def _start_behind(self, point: Vector) -> float:
-        """Where the unbroken underside begins that runs up to a point. A convex shape holds its corners' line."""
-        if not self._soles:
-            return -inf
+    def start_behind(self, point: Vector) -> float:
+        """Where the unbroken surface begins that runs up to a point. A convex shape holds its corners' line."""
         aside, start, spans = dot(point, self._side), dot(point, self._way), []
-        for (left, first), (right, last), front in self._soles:
+        for (left, first), (right, last), front in self._strips:
             if left - _NEAR < aside < right + _NEAR:
                 share = min(max((aside - left) / (right - left), 0.0), 1.0) if right > left else 0.0
                 spans.append((front, first + share * (last - first)))
@@ -64,6 +42,43 @@ class Seams:
             if front > start - _NEAR:
                 start = min(start, rear)
         return start if spans else -inf
+
+
+class Seams:
+    def __init__(self, part: Assembly, way: Vector, gravity: Vector) -> None:
+        """It goes along a unit vector."""
+        self._way, self._held, self._known = way, part.held, dict[Touch, float]()
+        self._shapes, self._down = shapes_of(part, -1), _square_to(way, gravity)
+        self._faces: dict[tuple[Vector, int], _Face] = {}
+
+    def lasts(self, touch: Touch) -> float:
+        """The m until its first point is left. A part in jaws does not tip then, so for that it is the last."""
+        if touch not in self._known:
+            other = touch.other
+            rim = isinstance(other, Assembly) and other.is_roller
+            boxes = [] if rim else [(extent([shape]), shape) for shape in shapes_of(other, touch.other_link)]
+            face, ways = self._face_at(touch), []
+            for at in (point.other_at for point in touch.corners):
+                under = (s for (lo, hi), s in boxes if all(lo[k] - _NEAR < at[k] < hi[k] + _NEAR for k in range(3)))
+                end = max((_reach(shape, self._way) for shape in under), default=dot(at, self._way))
+                ways.append(end - face.start_behind(at))
+            self._known[touch] = max(ways) if self._held else min(ways)
+        return self._known[touch]
+
+    def _face_at(self, touch: Touch) -> _Face:
+        outwards = _square_to(self._way, times(touch.normal, -1))
+        if dist(outwards, self._down) < _ASKEW:  # which is truer than Bullet's normal on a roller
+            outwards = self._down
+        level = dot(touch.at, outwards)
+        if (key := (outwards, round(2 * level / _NEAR))) not in self._faces:
+            self._faces[key] = _Face(self._shapes, self._way, outwards, level)
+        return self._faces[key]
+
+
+def _square_to(way: Vector, other: Vector) -> Vector:
+    """As a unit vector, or zero."""
+    rest = minus(other, times(way, dot(other, way)))
+    return times(rest, 1 / (hypot(*rest) or 1.0))
 
 
 def shapes_of(member: Member, link: int) -> list[Placed]:
