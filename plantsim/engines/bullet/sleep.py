@@ -24,6 +24,7 @@ class Sleep:
         self._margins: dict[Assembly, float] = {}  # and how far it looked
         self._restless: dict[Assembly, float] = {}  # the reviews that it has left
         self._pinned: dict[Assembly, tuple[BasePose, int]] = {}  # where each came to rest, and how many reviews ago
+        self._new: dict[Assembly, None] = {}  # the parts that have been added since the latest review
         self._changed = False
         self._left_out = 0  # reviews, since the latest
         self._stirred: set[Assembly] = set()  # since then
@@ -36,8 +37,11 @@ class Sleep:
         self._near[assembly], self._found[assembly] = {}, []
         self._survey(assembly, 0.0)
         self.stir(assembly)
+        if assembly.floating:
+            self._new[assembly] = None
 
     def remove(self, assembly: Assembly) -> None:
+        self._new.pop(assembly, None)
         self.stir_awake([*assembly.partners, *self._near[assembly]])  # `_settle` wakes them
         for other in self._near.pop(assembly):
             del self._near[other][assembly]
@@ -92,6 +96,10 @@ class Sleep:
 
         Each looks as far ahead as it has come since it last looked.
         """
+        # Until its first step Bullet has a part's box round its origin, not its centre. So new ones miss each other.
+        for part in self._new if len(self._new) > 1 else ():
+            self._link(part, [other for other in self._look(part) if isinstance(other, Assembly)])
+        self._new = {}
         held = [each for each in self.moving if each.held or each in pressed]
         clamped = {*held, *(other for each in held for other in self._near[each])}
         for assembly in self.awake:
@@ -167,12 +175,8 @@ class Sleep:
 
     def _survey(self, assembly: Assembly, recent_travel: float) -> None:
         self._surveyed[assembly] = assembly.travel
-        margin = self._margins[assembly] = _NEAR + 2 * recent_travel
-        members: dict[Member, None] = {}
-        for box in assembly.boxes():
-            for other, _ in links_near(self._client, self._members, box, margin):
-                if other is not assembly:
-                    members[other] = None
+        self._margins[assembly] = _NEAR + 2 * recent_travel
+        members = self._look(assembly)
         found = {other: None for other in members if isinstance(other, Assembly)}
         self._fixtures[assembly] = [other for other in members if other not in found]
         self._found[assembly] = list(found)
@@ -181,7 +185,18 @@ class Sleep:
             if other.is_roller or other not in self._restless or assembly not in self._found[other]:
                 del self._near[assembly][other], self._near[other][assembly]
                 self._changed = True
-        for other in found:
+        self._link(assembly, found)
+
+    def _look(self, assembly: Assembly) -> dict[Member, None]:
+        members: dict[Member, None] = {}
+        for box in assembly.boxes():
+            for other, _ in links_near(self._client, self._members, box, self._margins[assembly]):
+                if other is not assembly:
+                    members[other] = None
+        return members
+
+    def _link(self, assembly: Assembly, others: Collection[Assembly]) -> None:
+        for other in others:
             if other not in self._near[assembly]:
                 self._near[assembly][other] = self._near[other][assembly] = None
                 self._changed = True

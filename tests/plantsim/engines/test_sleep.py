@@ -91,3 +91,13 @@ def test_an_axis_that_creeps_is_not_left_behind(pusher):
     for index in range(1, 301):
         bench.advance({"x.setpoint": index * 1e-4})  # 0.01 mm/s, slower than what counts as rest
         assert bench["x.position"] == approx(index * 1e-4, abs=2e-4)  # the position loop's dead band
+
+
+def test_parts_whose_origins_lie_far_from_them_know_each_other(plant):
+    stack = "{name: %s, free: true, shapes: [{span: [[900, 1100], [-100, 100], [%d, %d]]}]}"
+    sink = "{name: bin, type: sink, at: [1000, 0, 50], size: [300, 300, 120]}"
+    bench = plant([FLOOR, stack % ("lower", 0, 100), stack % ("upper", 100, 200)], [sink])
+    bench.run(0.3)
+    assert bench.rig.engine.idle
+    bench.run(0.4, {"bin.take": True})
+    assert bench["bin.count"] == 2  # the upper one has dropped into the place of the lower
