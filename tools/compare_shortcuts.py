@@ -30,14 +30,18 @@ def trace(plant: Plant, shortcuts: bool, shift: float = 0.0) -> tuple[np.ndarray
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "plant.yaml").write_text(json.dumps(scene))
         simulation = Simulation(load_scene(path), "physics")
-    world, rows = simulation.rig.world, []
-    bodies = [*world.parts, *(joint.child for joint in world.joints.values() if not joint.roller_radius)]
+    world, places = simulation.rig.world, dict[str, list[np.ndarray]]()
+    links = [joint.child for joint in world.joints.values() if not joint.roller_radius]
     for cycle in range(plant.cycles):
         simulation.advance(plant.commands.get(cycle))
-        rows.append([(body.pose @ CORNERS)[:3].ravel() * 1000 for body in bodies])
+        for own in places.values():  # a part that has gone counts as where it was last, and a new one as where it came
+            own.append(own[-1])
+        for body in (*world.parts, *links):
+            place = (body.pose @ CORNERS)[:3].ravel() * 1000
+            places.setdefault(body.name, [place] * (cycle + 1))[-1] = place
     skipped = simulation.rig.engine.skipped_steps / simulation.rig.steps
     simulation.close()
-    return np.array(rows), [body.name for body in bodies], skipped
+    return np.stack(list(places.values()), axis=1), list(places), skipped
 
 
 def off_course(rows: np.ndarray, solved: np.ndarray) -> np.ndarray:
@@ -51,7 +55,9 @@ def off_course(rows: np.ndarray, solved: np.ndarray) -> np.ndarray:
 
 def compare(plant: Plant) -> tuple[str, float]:
     """What differs, if anything does, and the share of the steps that were skipped."""
-    (quick, names, skipped), solved = trace(plant, True), trace(plant, False)[0]
+    (quick, names, skipped), (solved, solved_names, _) = trace(plant, True), trace(plant, False)
+    if names != solved_names:
+        return f"it has the bodies {names}, and not {solved_names}", skipped
     off = off_course(quick, solved)
     if off.max() <= SINKING:
         return "", skipped

@@ -194,7 +194,45 @@ def roller_way(rng: Random) -> Plant:
     return Plant(nodes, [way | {"acceleration": 1000}, sink], 110, {10: {"way.run": True}}, more)
 
 
+def machining(rng: Random) -> Plant:
+    """While a box is conveyed, a bar is laid on the belt or on a table. A saw or a drill goes along, and through it."""
+    flying, y = (True, 0) if rng.random() < 0.5 else (False, 500)
+    section = {"code": "M", "height": 60, "width": 30, "flange": 4, "web": 4, "length": 600}
+    saw = {"name": "tool", "type": "saw", "node": "feed", "length": 300, "run_up": 0.05}
+    drill = {"name": "tool", "type": "spindle", "node": "feed", "diameter": 12, "run_up": 0.05}
+    feed = slide("feed", Z, 20) | {"position": [rng.uniform(100, 250), y, 35]}
+    nodes = [part("box", 5, box((-900, -700), (-60, 60), (0, 60))), slide("x", X, 20, on=feed)]
+    nodes.append({"name": "table", "shapes": [box((-400, 90), (400, 600), (-20, 0))]})
+    source = {"name": "crane", "type": "source", "at": [-300, y - 30, 0.01], "stock": [section]}
+    plant = on_belt(rng, nodes, [source, rng.choice([saw, drill]), axis("feed", 150)], 130)
+    plant.devices.append(axis("x", plant.devices[0]["speed"]))
+    plant.commands[15] |= {"x.setpoint": 900 * flying, "tool.run": True}
+    plant.commands |= {rng.randrange(30, 45): {"crane.request": True}, 70: {"feed.setpoint": -36}}
+    return plant
+
+
+def stack(rng: Random) -> Plant:
+    """Three blocks stand on each other, on a table that goes ever faster."""
+    half, jerk = rng.uniform(25, 45), rng.uniform(3000, 6000)
+    nodes = [part(f"block_{n}", 2, box((-half, half), (-half, half), (80 * n, 80 * n + 80))) for n in range(3)]
+    nodes.append(slide("x", X, 50, box((-300, 300), (-300, 300), (-20, 0))))
+    commands = {15 + cycle: {"x.setpoint": jerk * (cycle / 100) ** 3 / 6} for cycle in range(75)}
+    return Plant(nodes, [{"name": "x", "type": "axis", "joint": "x"}], 90, commands)
+
+
 KINDS: dict[str, Callable[[Random], Plant]] = {
     kind.__name__: kind
-    for kind in (slope, obstacle, notch, weak_support, overhang, swing, hand_over, approach, roller_way)
+    for kind in (
+        slope,
+        obstacle,
+        notch,
+        weak_support,
+        overhang,
+        swing,
+        hand_over,
+        approach,
+        roller_way,
+        machining,
+        stack,
+    )
 }
