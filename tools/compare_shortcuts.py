@@ -1,7 +1,7 @@
 """Runs random plants with the physics' shortcuts and without, and lists those that differ by more than they may.
 
 A third run, without shortcuts and with the parts moved by a micrometre, shows the solver's own scatter.
-Exits with 1 if any differs.
+Exits with 1 if any differs. Look at each: a blow or a fall can magnify a lateness that is allowed.
 """
 
 import argparse
