@@ -81,6 +81,7 @@ def test_friction_is_recovered_from_a_noisy_trace(tmp_path, capsys):
 def test_the_example_of_the_manual(monkeypatch):
     page = (EXAMPLE.parents[1] / "docs" / "calibrate.md").read_text(encoding="utf-8")
     monkeypatch.chdir(EXAMPLE)
+    monkeypatch.setattr(calibration, "Workers", lambda _: Workers(1))  # the shared one is in another folder
     exec(page.split("```python")[1].split("```")[0], names := {})
     assert names["found"].overrides["friction"] == pytest.approx(0.23, rel=0.05)
 

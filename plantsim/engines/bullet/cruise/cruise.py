@@ -28,6 +28,9 @@ _SETTLING = 150  # solved steps in which a new grip reaches its strength, as its
 _LIGHT = 2000  # points times iterations; what stands and takes fewer is solved in full, so that it falls asleep on time
 _TO_REST = 250  # solved steps that are spent on a standstill which is not steady, if what runs on could then glide
 _NO_STRIDE = 4  # steps between two attempts at a stride
+# A plain box on rollers loses its contact points in a stretch and gets them back one by one, which makes it rock. After
+# so many such stretches, so many steps are solved.
+_MOST_UPSETS, _AFTER_UPSETS = 3, 1000
 _PATIENCE = 2  # failures, after which it begins to wait
 _LONG, _BRIEF = 70, 10  # reviews; the second while something slides, or waits to fall asleep
 _TRUST = 30  # solved steps for which a steady one vouches for the next steady one
@@ -67,6 +70,8 @@ class Cruise:
         )
         self._stretch: Stretch | None = None
         self._stale = False  # whether old contact points would crowd out the new ones
+        self._on_trial = False  # whether the solved step has found its points anew, after a whole stretch
+        self._upsets = 0  # such steps in a row, in which a part began to turn
         self._awake: set[Assembly] = set()  # before the solved step
         self._failures, self._wait = 0.0, 0
         self._joints: dict[JointState, float] = {}  # with their velocities before the solved step
@@ -172,7 +177,9 @@ class Cruise:
     def before_solving(self, may_follow: bool, crowded: bool) -> None:
         """`may_follow` is false if it is known already that no stretch can begin after this step."""
         self._trust = max(self._trust - 1, 0)
+        whole = bool(self._stretch and self._stretch.steps >= MOST_STEPS)
         self.end()
+        self._on_trial = whole and self._stale
         if self._stale:
             self._stale = False
             bullet.performCollisionDetection(self._setting.client)
@@ -203,7 +210,12 @@ class Cruise:
             stretch = Stretch(setting, self._joints, self._parts)
         except UnsteadyError:  # that is quickly found, and often soon over
             self._fail(0.25)
+            self._upsets += self._on_trial
+            if self._upsets == _MOST_UPSETS:
+                self._upsets, self._wait = 0, _AFTER_UPSETS
             return
+        if self._on_trial:
+            self._upsets = 0
         if self._trust and any(rider.fades for rider in stretch.riders.values()):  # solving on is the quickest cure
             return
         points = reviewed or {part: points_on(setting.client, part.id) for part in self._parts}

@@ -59,6 +59,10 @@ def lengthen(stretch: Stretch, steps: int) -> None:
             gaps.limit(joint, -copysign(back, way), strikes=False)
     if not goes_on(stretch):
         raise UnsteadyError("two bodies are about to meet")
+    for rider in stretch.riders.values():
+        for roller in rider.rollers:
+            if roller.rolls and roller.tangent:  # the slip that the solver has left would last all the way
+                roller.joint.velocity = dot(rider.first, roller.tangent) / roller.radius
 
 
 def goes_on(stretch: Stretch) -> bool:
