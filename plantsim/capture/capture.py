@@ -29,6 +29,10 @@ class Capture:
         if self.layout.mill:  # so that no cut is missed
             simulation.after_reset.append(self._follow)
         self._last = Snapshot(-1.0, -1.0, {}, {}, {})
+        self._shown: tuple[object, tuple[ContactPoint, ...]] = (
+            None,
+            (),
+        )  # the engine's contacts, and what became of them
         self._follow()
 
     def _follow(self) -> None:
@@ -95,4 +99,8 @@ class Capture:
 
     def _contacts(self) -> tuple[ContactPoint, ...]:
         simulation = self._simulation
-        return () if simulation.unstable else contact_points(self._rig.engine, simulation.scene.gravity)
+        if simulation.unstable:
+            return ()
+        if (contacts := self._rig.engine.all_contacts()) is not self._shown[0]:
+            self._shown = contacts, contact_points(contacts, simulation.scene.gravity)
+        return self._shown[1]

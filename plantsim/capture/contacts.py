@@ -4,7 +4,7 @@ from math import dist, hypot
 
 from plantsim.capture.layout import name_of
 from plantsim.engines.bodies import Body, Part
-from plantsim.engines.engine import Engine
+from plantsim.engines.engine import Contact
 from plantsim.geometry.transform import Array, Vector, vector
 from plantsim.snapshots.snapshot import ContactPoint
 
@@ -12,10 +12,10 @@ _SAME_PLACE = 0.002  # m
 _LEAST = 1e-6  # N
 
 
-def contact_points(engine: Engine, gravity: Vector) -> tuple[ContactPoint, ...]:
+def contact_points(contacts: list[tuple[Body, Contact]], gravity: Vector) -> tuple[ContactPoint, ...]:
     """Forces that two bodies exchange at one place are added up."""
     pairs: dict[tuple[Body, Body], list[tuple[Vector, Array]]] = {}
-    for body, contact in engine.all_contacts():
+    for body, contact in contacts:
         pair, point, force = (body, contact.other), vector(contact.point), contact.force
         if pair[::-1] in pairs:
             pair, force = (contact.other, body), -force

@@ -145,7 +145,8 @@ class Engine(ABC):
     def all_contacts(self) -> list[tuple[Body, Contact]]:
         """Each place at which two bodies press, once, with the one that the force acts on.
 
-        This is for a picture: unlike `contacts`, asking changes nothing that a device reads.
+        This is for a picture: unlike `contacts`, asking changes nothing that a device reads. A list that has been
+        returned is never changed, and may be returned again.
         """
         return []
 

@@ -26,6 +26,8 @@ class Forces:
         self._client, self._sleep, self._skew, self._members = client, sleep, skew, members
         self._assemblies = assemblies
         self._fixtures: dict[Frame, Fixture] = {}
+        self._all: list[tuple[Body, Contact]] = []
+        self._sources: object = None  # what those were made from
         self.pulls: dict[str, Sequence[Pull]] = {}
         self.felt: dict[Member, None] = {}  # those whose contacts have been asked for
         self.pieces: dict[Member, list[Point]] = {}  # their points in all the pieces of a step that was cut
@@ -36,6 +38,7 @@ class Forces:
             self._fixtures[member.frame] = member
 
     def forget(self, member: Member) -> None:
+        self._all, self._sources = [], None
         self.felt.pop(member, None)
         self.shares.pop(member, None)
         self.pieces = {
@@ -57,18 +60,26 @@ class Forces:
             self.shares = {member: last for member, last in self.shares.items() if member not in awake}
 
     def all_contacts(self, shift_of: Callable[[Point], Vector]) -> list[tuple[Body, Contact]]:
-        """Bullet keeps the impulses of the latest step or piece, also for what has fallen asleep or moved on since."""
-        members, contacts = self._members, []
-        for point in points_on(self._client, -1):
-            if point.pressure > 0:
+        """Bullet keeps the impulses of the latest step or piece, also for what has fallen asleep or moved on since.
+
+        While nothing has changed, it is the same list.
+        """
+        members, shares = self._members, self.shares
+        points = [point for point in points_on(self._client, -1) if point.pressure > 0]
+        shifts = list(map(shift_of, points))
+        corrections = list(islice(self._skew.forces(), 0, None, 2))  # one side of each
+        if (sources := (points, shifts, corrections, dict(shares))) != self._sources:
+            self._sources, self._all = sources, []
+            for point, shift in zip(points, shifts, strict=True):
                 own, other = members[point.body], members[point.other_body]
-                force = point.force() / (self.shares.get(own) or self.shares.get(other, 1.0))
-                contact = Contact(other.body_of(point.other_link), np.add(point.at, shift_of(point)), force)
-                contacts.append((own.body_of(point.link), contact))
-        return contacts + [
-            (own.body_of(link), Contact(other.body_of(other_link), np.array(at), np.array(force)))
-            for own, link, other, other_link, at, force in islice(self._skew.forces(), 0, None, 2)  # one side of each
-        ]
+                force = point.force() / (shares.get(own) or shares.get(other, 1.0))
+                contact = Contact(other.body_of(point.other_link), np.add(point.at, shift), force)
+                self._all.append((own.body_of(point.link), contact))
+            self._all += [
+                (own.body_of(link), Contact(other.body_of(other_link), np.array(at), np.array(force)))
+                for own, link, other, other_link, at, force in corrections
+            ]
+        return self._all
 
     def link_of(self, frame: Frame) -> tuple[Member | None, int | None]:
         """Where Bullet has its shapes. One of the two is None if it has none."""

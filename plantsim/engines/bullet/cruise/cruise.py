@@ -162,9 +162,11 @@ class Cruise:
         self._goes_on = reaches and not stopped and goes_on(stretch)
 
     def shift_of(self, point: Point) -> Vector:
+        if not (self._stretch and self._stretch.carried):
+            return 0.0, 0.0, 0.0
         members = self._setting.members
         own, other = (members[point.body], point.link), (members[point.other_body], point.other_link)
-        return self._stretch.shift_of(own, other) if self._stretch else (0.0, 0.0, 0.0)
+        return self._stretch.shift_of(own, other)
 
     def end(self) -> None:
         """Before Bullet is asked or told anything but a drive's command."""

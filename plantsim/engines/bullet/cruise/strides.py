@@ -3,8 +3,9 @@
 So an observer that needs each step changes no digit. Whatever is not plain is left to `Stretch.step`.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from math import hypot
 
 from plantsim.engines.bodies import Body, JointState
@@ -36,7 +37,7 @@ class Stride:
         self._forces = {drive: self._weigh(drive) for drive in stretch.drives.live}
         for rider in stretch.carried:
             self._add_rider(rider)
-        self._travels = {body: self._travel(body, ways) for body, ways in self._ways.items()}
+        self._travels = self._find_travels()
         self._gaps = stretch.gaps.foresee(self._speeds, self._seconds)
 
     def _add_drive(self, drive: Drive, track: Track | None) -> None:
@@ -85,17 +86,24 @@ class Stride:
             )
             self._ways[rider.part.root] = [list(map(hypot, *shifts))]
 
-    def _travel(self, body: Body, ways: list[Series]) -> Series:
-        """After each step. The stride ends before one in which a watch falls due."""
-        travels = list(accumulate(_in_turn(ways), initial=body.travel))[:: len(ways)]
-        while travels[self.steps] > body.due and self.steps:
-            self.steps -= 1
-        return travels
+    def _find_travels(self) -> dict[Body, float]:
+        """At the stride's end, which is before a step in which a watch falls due."""
+        travels, steps = {}, self.steps
+        for body, ways in self._ways.items():
+            travel = travels[body] = _sum(body.travel, _in_turn(ways))
+            if travel > body.due:
+                after_each = list(accumulate(_in_turn(ways), initial=body.travel))[len(ways) :: len(ways)]
+                self.steps = min(self.steps, bisect_right(after_each, body.due))
+        if self.steps == steps:
+            return travels
+        return {
+            body: _sum(body.travel, islice(_in_turn(ways), self.steps * len(ways))) for body, ways in self._ways.items()
+        }
 
     def take(self) -> None:
         stretch, steps, seconds = self._stretch, self.steps, self._seconds
-        for body, travels in self._travels.items():
-            body.travel, body.known_pose = travels[steps], None
+        for body, travel in self._travels.items():
+            body.travel, body.known_pose = travel, None
         for joint, speeds in self._speeds.items():
             stretch.speeds[joint] = speeds[steps - 1]
         for joint, places in self._places.items():
