@@ -97,9 +97,9 @@ class Outset:
         return not (any(drive.moving for drive in self.drives.all.values()) or any(turning))
 
     def comes_to_rest(self) -> bool:
-        """Whether all parts stand, but one of them, or what holds them, is not yet known to rest."""
+        """Whether all parts stand on what stands, but one of them, or what holds them, is not yet known to rest."""
         sleep, riders = self.setting.sleep, self.riders.values()
-        if not riders or any(hypot(*rider.measured) > STANDING for rider in riders):
+        if not riders or any(rider.slides or hypot(*rider.measured) > STANDING for rider in riders):
             return False
         running = {drive.assembly for drive in self.drives.all.values() if drive.moving}
         return any(
