@@ -101,8 +101,8 @@ class Drives:
 
     def sort(self, told: Iterable[Drive] = ()) -> None:
         """Those that are `told` have a new command."""
-        causes = {drive.joint for drive in told}
-        causes.update(j for j, each in self.all.items() if not each.quiet or (j.velocity and each in self.live))
+        causes, live = {drive.joint for drive in told}, set(self.live)
+        causes.update(j for j, each in self.all.items() if not each.quiet or (j.velocity and each in live))
         self.live, self.dormant = [], []
         for joint, drive in self.all.items():
             if joint in causes or not causes.isdisjoint(drive.inertia):

@@ -52,10 +52,14 @@ class Outlook:
             link: own for link, own in terms.items() if link[0] in swings or not self._ways.keys().isdisjoint(own)
         }
         close: dict[tuple[Assembly, Member], float] = {}
+        sweeps = {
+            link: self._swept(link, relative(own, {}, self._ways), swings.get(link[0], 0.0) + 2 * MARGIN)
+            for link, own in moving.items()
+        }
         for link, own in moving.items():
-            first = link[0]
-            swept = self._swept(link, relative(own, {}, self._ways), swings.get(first, 0.0) + 2 * MARGIN)
-            for other in dict.fromkeys([*links_near(self._client, self._members, swept, 0.0), *moving]):
+            first, swept = link[0], sweeps[link]
+            crossing = (other for other, box in sweeps.items() if _overlap(swept, box))
+            for other in dict.fromkeys([*links_near(self._client, self._members, swept, 0.0), *crossing]):
                 second = other[0]
                 if second in first.mounts:
                     continue
@@ -76,9 +80,7 @@ class Outlook:
 
     def _may_meet(self, link: LinkOf, other: LinkOf, apart: Terms, swing: float) -> bool:
         thin = min(link[0].thinnest, other[0].thinnest) < 3 * MARGIN  # Bullet makes such a hull thicker
-        low, high = self._swept(link, apart, swing + (2 * MARGIN if thin else _APART))
-        other_low, other_high = self._box(other)
-        return all(low[k] < other_high[k] and other_low[k] < high[k] for k in range(3))
+        return _overlap(self._swept(link, apart, swing + (2 * MARGIN if thin else _APART)), self._box(other))
 
     def _passes(self, link: LinkOf, roller: Roller, apart: Terms, in_step: bool) -> bool:
         """Whether it goes straight past a roller's rim. The stretch ends as it touches one that is not `in_step`."""
@@ -130,3 +132,8 @@ class Outlook:
                 shift = way[k] * self._ways[joint]
                 (high if shift > 0 else low)[k] += shift
         return low, high
+
+
+def _overlap(first: Bounds, second: Bounds) -> bool:
+    ((x0, y0, z0), (x1, y1, z1)), ((u0, v0, w0), (u1, v1, w1)) = first, second
+    return y0 < v1 and v0 < y1 and x0 < u1 and u0 < x1 and z0 < w1 and w0 < z1
