@@ -7,7 +7,7 @@ from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.gaps import GRAZING, Gaps, Shapes, in_line
 from plantsim.engines.bullet.cruise.rollers import Bank, Roller
-from plantsim.engines.bullet.cruise.seams import shapes_of
+from plantsim.engines.bullet.cruise.seams import reach_of, shapes_of
 from plantsim.engines.bullet.cruise.terms import Terms, UnsteadyError, relative, times
 from plantsim.engines.bullet.loaded import Bounds
 from plantsim.engines.bullet.member import Member
@@ -46,8 +46,9 @@ class Outlook:
         self, awake: Iterable[Assembly], swings: Mapping[Member, float], conveyors: Mapping[Member, Bank]
     ) -> None:
         """`swings` are the m that a turntable's points may go. A part may run on to a roller of its conveyor."""
-        terms = {(each, link): self._shapes(each, link) for each in awake for link in each.materials}
-        others: dict[LinkOf, Terms] = dict(terms.items())
+        terms: dict[LinkOf, Terms] = {
+            (each, link): self._shapes(each, link) for each in awake for link in each.materials
+        }
         moving = {
             link: own for link, own in terms.items() if link[0] in swings or not self._ways.keys().isdisjoint(own)
         }
@@ -58,6 +59,7 @@ class Outlook:
         }
         for link, own in moving.items():
             first, swept = link[0], sweeps[link]
+            assert isinstance(first, Assembly)
             crossing = (other for other, box in sweeps.items() if _overlap(swept, box))
             for other in dict.fromkeys([*links_near(self._client, self._members, swept, 0.0), *crossing]):
                 second = other[0]
@@ -65,7 +67,7 @@ class Outlook:
                     continue
                 if first is second and in_line(first.body_of(link[1]), first.body_of(other[1])):
                     continue
-                apart = relative(own, others.get(other, {}), self._ways)
+                apart = relative(own, terms.get(other, {}), self._ways)
                 swing = swings.get(first, 0.0) + swings.get(second, 0.0)
                 if not (apart or swing) or not self._may_meet(link, other, apart, swing):
                     continue
@@ -114,7 +116,7 @@ class Outlook:
     def _reach(self, link: LinkOf, way: Vector) -> float:
         """Of its furthest point along a unit vector."""
         if (link, way) not in self._reaches:
-            self._reaches[link, way] = max(dot(shape.support(*way), way) for shape in shapes_of(*link))
+            self._reaches[link, way] = max(reach_of(shape, way) for shape in shapes_of(*link))
         return self._reaches[link, way]
 
     def _box(self, link: LinkOf) -> Bounds:

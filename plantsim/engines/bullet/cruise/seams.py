@@ -26,10 +26,10 @@ class _Face:
         self._way, self._side = way, cross(outwards, way)
         self._strips: list[tuple[Corner, Corner, float]] = []  # the rear corners and the front of each
         side, rearwards = self._side, minus(outwards, times(way, _ASKEW))
-        for shape in (shape for shape in shapes if abs(_reach(shape, outwards) - level) < _NEAR):
+        for shape in (shape for shape in shapes if abs(reach_of(shape, outwards) - level) < _NEAR):
             first, last = (shape.support(*minus(rearwards, times(side, sign))) for sign in (1, -1))
             corners = (dot(first, side), dot(first, way)), (dot(last, side), dot(last, way))
-            self._strips.append((*corners, _reach(shape, way)))
+            self._strips.append((*corners, reach_of(shape, way)))
 
     def start_behind(self, point: Vector) -> float:
         """Where the unbroken surface begins that runs up to a point. A convex shape holds its corners' line."""
@@ -60,7 +60,7 @@ class Seams:
             face, ways = self._face_at(touch), []
             for at in (point.other_at for point in touch.corners):
                 under = (s for (lo, hi), s in boxes if all(lo[k] - _NEAR < at[k] < hi[k] + _NEAR for k in range(3)))
-                end = max((_reach(shape, self._way) for shape in under), default=dot(at, self._way))
+                end = max((reach_of(shape, self._way) for shape in under), default=dot(at, self._way))
                 ways.append(end - face.start_behind(at))
             self._known[touch] = max(ways) if self._held else min(ways)
         return self._known[touch]
@@ -87,5 +87,5 @@ def shapes_of(member: Member, link: int) -> list[Placed]:
     return [shape for frame in frames if frame.contact for shape in frame.placed()]
 
 
-def _reach(shape: Placed, way: Vector) -> float:
+def reach_of(shape: Placed, way: Vector) -> float:
     return dot(shape.support(*way), way)

@@ -72,10 +72,12 @@ class Stretch(Outset):
         self.speeds.update(dict.fromkeys(self.drives.dormant, 0.0))
         live = self.moving.union(drive.joint for drive in self.drives.live)
         self.gaps.focus(live)
+        self.carried = []
         for rider in self.riders.values():
-            if not rider.depends_on(live):
+            if rider.depends_on(live):
+                self.carried.append(rider)
+            else:
                 rider.keep_up(self.speeds)
-        self.carried = [rider for rider in self.riders.values() if rider.depends_on(live)]
 
     def step(self) -> None:
         """Raises UnsteadyError before it has moved anything."""
