@@ -194,3 +194,30 @@ def test_scenarios_are_tested_with_hooks(scene, tmp_path, capsys):
 def test_a_law_that_waits_is_still_asked(scene):
     plant = ran(scene, Hooks(control_law=lambda axis: 0 if axis.time >= 0.3 else None), 35)
     assert plant.values["z.velocity"] == approx(-9810 * 0.0495, rel=0.001)  # less the current loop's lag
+
+
+def test_the_name_of_a_sawn_node_stands_for_the_piece_that_keeps_it(tmp_path):
+    (path := tmp_path / "saw.yaml").write_text("""format: 1
+nodes:
+  - {name: table, position: [0, 0, -25], material: slick, shapes: [{box: [2000, 600, 50]}]}
+  - {name: rod, free: true, position: [0, 0, 5], material: slick, shapes: [{box: [400, 20, 10]}]}
+  - {name: bow, mass: 5, joint: {type: prismatic, axis: [0, 0, 1], start: 11, max_force: 5000}}
+materials: {slick: {density: 7850, friction: 0}}
+devices:
+  - {name: saw, type: saw, node: bow, length: 100, run_up: 0}
+  - {name: z, type: axis, joint: bow, mode: profile}
+""")
+    force, seen = [0.0], []
+    both = Hooks(
+        before_step=lambda plant: plant.push("rod", (force[0], 0, 0)),
+        after_step=lambda plant: seen.append(plant.node("rod").pose[0, 3]),
+    )
+    with Simulation(load_scene(path), hooks=both) as plant:
+        for _ in range(100):
+            plant.advance({"saw.run": True, "z.setpoint": -1.0})
+        assert plant.values["saw.cuts"] == 1
+        force[0], start = 1.0, seen[-1]
+        for _ in range(10):
+            plant.advance()
+    mass = 7850 * (0.2 - 0.00125) * 0.02 * 0.01
+    assert seen[-1] - start == approx(0.1**2 / 2 / mass, rel=0.02)  # Euler's method adds 1% in 100 steps

@@ -26,9 +26,10 @@ def _number(value: Any, what: str) -> float:
 
 
 _OF_DRIVES, _OF_CUTTING = ("control_law", "joint_motion"), ("cutting_force", "tool_bending")
-_CHECKS: dict[str, Callable[[Any, str], Any]] = dict.fromkeys(_OF_DRIVES, _number) | dict.fromkeys(
-    _OF_CUTTING, three_numbers
-)
+_CHECKS: dict[str, Callable[[Any, str], Any]] = {
+    **dict.fromkeys(_OF_DRIVES, _number),
+    **dict.fromkeys(_OF_CUTTING, three_numbers),
+}
 
 
 class HookHost(Device):

@@ -11,6 +11,7 @@ from plantsim.devices.device import Rig
 from plantsim.devices.plugins.handles import Joint, Node, Part
 from plantsim.devices.plugins.plant import LONGEST_MESSAGE, as_word
 from plantsim.engines.bodies import Body, Frame
+from plantsim.engines.bodies import Part as Loose
 from plantsim.engines.engine import NO_FORCE
 from plantsim.geometry.transform import Vector, apply, vector
 
@@ -44,6 +45,11 @@ class Plant:
         return self._rig.dt
 
     @property
+    def step(self) -> float:
+        """`dt`, as a scene and a plug-in call it."""
+        return self._rig.dt
+
+    @property
     def values(self) -> Mapping[str, Value]:
         """Every signal, in the scene's units. Outputs are those of the latest cycle."""
         return MappingProxyType(self._rig.board.values)
@@ -53,7 +59,7 @@ class Plant:
         return [Part(body) for body in self._rig.world.parts]
 
     def node(self, name: str) -> Node:
-        """A node of the scene, or a part that is in the plant."""
+        """A node of the scene, or a part that is in the plant. Of a sawn one, the piece that keeps its name."""
         return Node(self._frame(name))
 
     def joint(self, name: str) -> Joint:
@@ -77,7 +83,9 @@ class Plant:
 
     def _frame(self, name: str) -> Frame:
         world = self._rig.world
-        frame = world.frames.get(name) or next((part.frames[0] for part in world.parts if part.name == name), None)
+        frame = world.frames.get(name)
+        if frame is None or (isinstance(frame.body, Loose) and frame.body not in world.parts):  # it may be sawn
+            frame = next((part.frames[0] for part in world.parts if part.name == name), frame)
         if frame is None:
             raise LookupError(unknown_name("node or part", str(name), [*world.frames, *(p.name for p in world.parts)]))
         return frame
