@@ -18,7 +18,7 @@ from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import Array, Vector, vector
 from plantsim.machining.workshop import Workshop
 from plantsim.scene.fields import Settings
-from plantsim.scene.model import DeviceSpec, Node, Scene
+from plantsim.scene.model import DeviceSpec, Node, Scene, Scope
 from plantsim.snapshots.layout import GROUND, Marker, MarkerKind
 
 if TYPE_CHECKING:
@@ -196,6 +196,13 @@ class Device:
         joint.on_wake.append(self.wake)
         self.wake()  # the joint may be awake already
         return joint
+
+    def device_named(self, name: str) -> "Device | None":
+        """That of its own file, or else that of the nearest file that includes it, as for nodes."""
+        scope: Scope | None = self._spec.scope
+        while scope and scope.device_name(name) not in self.rig.devices:
+            scope = scope.outer
+        return self.rig.devices[scope.device_name(name)] if scope else None
 
     def joint_scale(self, joint: JointState) -> float:
         """SI per unit of the settings that are lengths or angles as the joint is."""

@@ -135,6 +135,7 @@ Name = Annotated[str, PlainValidator(as_name)]
 Number = Annotated[float, BeforeValidator(as_number)]
 Positive = Annotated[Number, Field(gt=0)]
 NotNegative = Annotated[Number, Field(ge=0)]
+Share = Annotated[NotNegative, Field(le=1)]
 Count = Annotated[int, BeforeValidator(as_number), Field(ge=0)]
 Length = Annotated[Number, AfterValidator(_metres)]  # also per second and per second squared
 Size = Annotated[Positive, AfterValidator(_metres), AfterValidator(_size)]

@@ -47,7 +47,8 @@ class Effects:
             self.wiring.add_link(*stages)
             self._undo[fault] = partial(self.wiring.remove_link, *stages)
         else:
-            self._oils += [fault] if fault.kind == "oily" else []
+            if fault.kind == "oily":
+                self._oils.append(fault)
             for thing in self._things(fault):
                 self._on.setdefault(thing, []).append(fault)
                 self._update(thing)

@@ -1,8 +1,6 @@
 """A cylinder and a servo valve under position control, with the signals of an axis."""
 
-from typing import Annotated, ClassVar
-
-from pydantic import Field
+from typing import ClassVar
 
 from cnc_bridge.errors import unknown_name
 from plantsim.devices.device import Rig
@@ -14,12 +12,9 @@ from plantsim.devices.fluid.cylinder import HydraulicCylinder
 from plantsim.devices.fluid.examples import example
 from plantsim.devices.fluid.position_loop import PositionLoop
 from plantsim.devices.fluid.valves import ServoValve
-from plantsim.devices.fluid.wiring import find_device
 from plantsim.engines.bodies import JointState
-from plantsim.scene.fields import JointName, Name, NotNegative, Number, Positive, setting
+from plantsim.scene.fields import JointName, Name, NotNegative, Positive, Share, setting
 from plantsim.scene.model import DeviceSpec, Node
-
-Share = Annotated[Number, Field(ge=0, le=1)]
 
 
 class HydraulicAxisSettings(AxisSettings):
@@ -77,7 +72,7 @@ class HydraulicAxis(Axis):
 
     def connect(self) -> None:
         rig, name = self.rig, self._own.valve
-        cylinder, valve = rig.devices.get(self.joint.owner), find_device(rig, self._spec.scope, name)
+        cylinder, valve = rig.devices.get(self.joint.owner), self.device_named(name)
         if not isinstance(cylinder, HydraulicCylinder):
             raise self.error("joint", f"no hydraulic_cylinder moves {self._own.joint.name!r}; add one with that joint")
         if not isinstance(valve, ServoValve):

@@ -11,6 +11,7 @@ from plantsim.scene.fields import as_number
 
 PASCALS, FLOW = Unit("Pa"), Unit("m3/s")
 MOST_PRESSURE = 2e8  # Pa
+MOST_AIR_PRESSURE = 2.5e6
 _WITH_UNIT = re.compile(r"([-+\d.,eE]{0,40}[\d.])\s*([^\d\s.,eE+-].*)")
 _PRESSURES = {"Pa": 1.0, "kPa": 1e3, "MPa": 1e6, "GPa": 1e9, "bar": 1e5, "psi": 6894.757293}
 _FLOWS = {"m3/s": 1.0, "L/min": 1e-3 / 60, "L/s": 1e-3, "gpm": 3.785411784e-3 / 60}
@@ -40,6 +41,7 @@ def _quantity(
 
 Pressure = Annotated[float, _quantity(_PRESSURES, 1e4, MOST_PRESSURE, "70 bar")]
 PressureOrZero = Annotated[float, _quantity(_PRESSURES, 1e3, MOST_PRESSURE, "0.5 bar", zero=True)]
+AirPressure = Annotated[float, _quantity(_PRESSURES, 1e4, MOST_AIR_PRESSURE, "6 bar")]
 Modulus = Annotated[float, _quantity(_PRESSURES, 5e7, 1e10, "14000 bar")]
 Flow = Annotated[float, _quantity(_FLOWS, 1e-8, 10.0, "40 L/min", bare=0.2)]
 Leak = Annotated[float, _quantity(_FLOWS, 1e-12, 0.1, "0.1 L/min", zero=True, bare=0.005)]

@@ -5,24 +5,18 @@ from typing import TypeVar
 
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.wording import first_few
-from plantsim.devices.device import Device, Rig
+from plantsim.devices.device import Rig
 from plantsim.devices.fluid.circuit import Circuit, FluidDevice
 from plantsim.devices.fluid.elements import Line
 from plantsim.devices.fluid.supply import Pump, Tank
 from plantsim.scene.document import Place
 from plantsim.scene.fields import lower_keys
-from plantsim.scene.model import Scope
 
 _BARE_LINE = 5e-5  # m³ of a line to which no device gives a volume
 _NAMED = 6  # devices in a message
 
 Port = tuple[FluidDevice, str]
 Item = TypeVar("Item", bound=Hashable)
-
-
-def find_device(rig: Rig, scope: Scope, name: str) -> Device | None:
-    """The file's own, or else that of the nearest file that includes it."""
-    return rig.devices.get(scope.device_name(name)) or (find_device(rig, scope.outer, name) if scope.outer else None)
 
 
 def wire(rig: Rig) -> None:
@@ -76,7 +70,7 @@ def _pipe(device: FluidDevice, port: str, target: str) -> tuple[Port, Port]:
     own, (name, dot, far) = port.upper(), target.partition(".")
     if own not in device.ports:
         raise error(f"it has no port {port!r}; its ports are {', '.join(device.ports)}")
-    other = find_device(device.rig, device.spec.scope, name)
+    other = device.device_named(name)
     if other is None:
         known = [each.name for each in device.rig.devices.values() if isinstance(each, FluidDevice)]
         raise error(f"{own}: {unknown_name('hydraulic device', name, known)}")

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from cnc_bridge.errors import unknown_name
 from plantsim.devices.device import Device, Rig
+from plantsim.devices.handling.room import RESTING, room_for
 from plantsim.devices.restart import Restart
 from plantsim.engines.bodies import Frame, Part, loose_part
-from plantsim.geometry.convex import Box
-from plantsim.geometry.distance import Placed, extent, gap, place
+from plantsim.geometry.distance import extent, gap, place
 from plantsim.geometry.transform import IDENTITY, Transform, Vector, pose, translation
 from plantsim.scene.document import Map
 from plantsim.scene.fields import (
@@ -31,8 +31,6 @@ from plantsim.scene.model import DeviceSpec, Node
 from plantsim.scene.schema import Color, Shapes, Weight
 from plantsim.scene.shapes import ShapeBuilder
 from plantsim.scene.visuals import own_colors
-
-_RESTING = 0.0002  # m; the space that must be free is this much smaller all round, as the part rests on something
 
 
 class FedPart(Settings):
@@ -184,11 +182,10 @@ devices:
     def _has_room(self, kind: _Kind) -> bool:
         if self._obstacle and self._obstacle[1] == self._travel_of(self._obstacle[0]):
             return False
-        x, y, z = (max(size - 2 * _RESTING, 0.0) for size in kind.size)
-        space = [Placed(Box((x, y, z)), self._to_world() @ translation((0, 0, kind.size[2] / 2)))]
+        space = room_for(kind.size, self._to_world() @ translation((0, 0, kind.size[2] / 2)))
         loose = {body for part in self.rig.world.parts for body in part.tree()}
         for frame in reversed(self.rig.world.present_frames()):  # the latest part is the likeliest
-            needed = self._settings.clearance + _RESTING if frame.body in loose and self._settings.clearance else 0.0
+            needed = self._settings.clearance + RESTING if frame.body in loose and self._settings.clearance else 0.0
             if frame.contact and gap(space, frame.placed()) <= needed:
                 self._obstacle = (frame, self._travel_of(frame))
                 return False

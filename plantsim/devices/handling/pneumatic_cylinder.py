@@ -4,30 +4,22 @@ from collections import deque
 from math import copysign, pi
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import model_validator
 
 from plantsim.devices.device import Rig
+from plantsim.devices.fluid.quantities import MOST_AIR_PRESSURE, PASCALS, AirPressure
 from plantsim.devices.handling.actuator import Actuator
 from plantsim.devices.sensors.conditioning import BinarySettings, BinarySignal, Seconds
-from plantsim.devices.signals import Unit
-from plantsim.scene.fields import JointName, Lower, NotNegative, Number, Positive, Size, setting
+from plantsim.scene.fields import JointName, Lower, NotNegative, Positive, Size, setting
 from plantsim.scene.model import DeviceSpec
-
-_MOST_PRESSURE = 2.5e6  # Pa
-
-
-def _in_pascals(pressure: float) -> float:
-    if not 1e4 <= pressure <= _MOST_PRESSURE:
-        raise ValueError(f"must be from 10000 to {_MOST_PRESSURE:.0f} Pa; 6 bar is 600000")
-    return pressure
 
 
 class CylinderSettings(BinarySettings):
     joint: JointName = setting("A prismatic joint. Its `limits` are the stroke, and the upper one is extended")
     bore: Size = setting("The piston's diameter", unit="length")
     rod: Size | None = setting("The rod's diameter", None, unit="length", shown="40% of `bore`")
-    pressure: Annotated[Number, AfterValidator(_in_pascals)] = setting(
-        "The start value of the input; 6 bar is 600,000", 6e5, unit="Pa"
+    pressure: AirPressure = setting(
+        "The start value of the input. It may [name its unit](hydraulics.md#wiring)", 6e5, unit="Pa", shown="6 bar"
     )
     speed: Size = setting("What the throttle lets it extend at", 0.3, unit="length/s")
     retract_speed: Size | None = setting("The same for the way back", None, unit="length/s", shown="`speed`")
@@ -105,9 +97,9 @@ devices:
         self._retract = self.add_input("retract", False, about=about) if settings.valve == "bistable" else None
         if self._retract:  # the valve remembers, so neither coil need be on
             self._extend.put(False)
-        limits = (0.0, min(_MOST_PRESSURE, joint.max_force / self._piston))
+        limits = (0.0, min(MOST_AIR_PRESSURE, joint.max_force / self._piston))
         about = "Of the supply; 0 is a loss of air"
-        self._pressure = self.add_input("pressure", settings.pressure, Unit("Pa"), limits=limits, about=about)
+        self._pressure = self.add_input("pressure", settings.pressure, PASCALS, limits=limits, about=about)
         self._extended = BinarySignal(self, "extended", settings, about="The switch at the upper limit")
         self._retracted = BinarySignal(self, "retracted", settings, about="The switch at the lower limit")
         self._valve = stroke.at_upper  # whether it feeds the piston's side

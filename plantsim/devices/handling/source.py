@@ -3,24 +3,21 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
 from plantsim.devices.device import Device, Rig
+from plantsim.devices.handling.room import room_for
 from plantsim.engines.bodies import Part, loose_part
-from plantsim.geometry.convex import Box
-from plantsim.geometry.distance import Placed, gap
+from plantsim.geometry.distance import gap
 from plantsim.geometry.section import Bar
 from plantsim.geometry.transform import translation
 from plantsim.machining.stock import as_rolled
-from plantsim.scene.fields import NodeName, NotNegative, Point, Settings, Size, setting
+from plantsim.scene.fields import NodeName, Point, Settings, Share, Size, setting
 from plantsim.scene.model import DeviceSpec
 from plantsim.scene.schema import Color, SectionEntry
 
-_RESTING = 0.0002  # m; the space that must be free is this much smaller all round, as the bar rests on something
-_SHORTEST = 0.01  # m
+_SHORTEST = 0.01  # m that the fault `wrong_length` leaves of a bar
 
 
 class SourceSettings(Settings):
@@ -32,9 +29,7 @@ class SourceSettings(Settings):
     stock: list[SectionEntry] | None = setting(
         "A list of sections, written as for the `section` shape", None, shown="the work order's"
     )
-    tolerance: Annotated[NotNegative, Field(le=1)] = setting(
-        "The share of the rolling tolerances, from 0 to 1, within which bars are off size", 0.0
-    )
+    tolerance: Share = setting("The share of the rolling tolerances, from 0 to 1, within which bars are off size", 0.0)
     color: Color = setting("Of its bars in the viewer, written as for a node", None, shown="steel")
 
 
@@ -114,7 +109,6 @@ devices:
         return replace(bar, length=max(bar.length + self.length_error, _SHORTEST)) if self.length_error else bar
 
     def _has_room(self, bar: Bar) -> bool:
-        length, height, width = bar.length, bar.section.height, bar.section.width
-        size = (length - 2 * _RESTING, height - 2 * _RESTING, width - 2 * _RESTING)
-        space = [Placed(Box(size), self._mount.to_world @ self._at @ translation((length / 2, height / 2, width / 2)))]
+        size = x, y, z = bar.length, bar.section.height, bar.section.width
+        space = room_for(size, self._mount.to_world @ self._at @ translation((x / 2, y / 2, z / 2)))
         return all(gap(space, frame.placed()) > 0 for frame in self.rig.world.present_frames() if frame.contact)

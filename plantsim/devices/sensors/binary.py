@@ -85,10 +85,7 @@ class _Edges:
 
 
 def find_device(asker: Device, key: str, name: str) -> Device:
-    """That of the asker's own file, or else that of the nearest file that includes it, as for nodes."""
-    scope, devices = asker._spec.scope, asker.rig.devices
-    while scope.device_name(name) not in devices:
-        if scope.outer is None:
-            raise asker.error(key, unknown_name("device", name, devices))
-        scope = scope.outer
-    return devices[scope.device_name(name)]
+    """The one that the asker's setting `key` names."""
+    if (device := asker.device_named(name)) is None:
+        raise asker.error(key, unknown_name("device", name, asker.rig.devices))
+    return device

@@ -97,9 +97,8 @@ class MeasuringWheel(Device):
 
     def _state_of(self, surface: Frame) -> tuple[Transform, float]:
         joint = surface.body.joint
-        return inverse(
-            self._mount.to_world
-        ) @ surface.body.pose, joint.position if joint and joint.spec.endless else 0.0
+        run = joint.position if joint and joint.spec.endless else 0.0
+        return inverse(self._mount.to_world) @ surface.body.pose, run
 
     def _roll(self) -> None:
         """Count what the surface has travelled since the last call."""

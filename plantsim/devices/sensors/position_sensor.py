@@ -42,11 +42,8 @@ class PositionSensor(Device):
         super().__init__(spec, rig)
         if min(settings.field) <= 0:
             raise self.error("field", "each size must be more than 0")
-        self._mount, self._at, self._half = (
-            self.mount(settings.node),
-            np.array(settings.at),
-            np.array(settings.field) / 2,
-        )
+        self._mount = self.mount(settings.node)
+        self._at, self._half = np.array(settings.at), np.array(settings.field) / 2
         # A turn of the mount sweeps the field's corners further than its own shapes.
         rig.world.attach(self._mount, Capsule(float(np.linalg.norm(self._half) + np.linalg.norm(self._at))))
         self._watches: dict[Part | Frame, Watch] = {}

@@ -1,10 +1,8 @@
 """An inductive switch."""
 
 from math import inf
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
 from plantsim.devices.device import Rig
 from plantsim.devices.sensors.binary import BinarySensor, BinarySensorSettings
@@ -12,10 +10,8 @@ from plantsim.devices.sensors.conditioning import Scatter, Spread
 from plantsim.devices.sensors.feeler import Feeler
 from plantsim.devices.sensors.presence import Presence
 from plantsim.engines.bodies import Frame
-from plantsim.scene.fields import Direction, NodeName, NotNegative, Point, Size, setting
+from plantsim.scene.fields import Direction, NodeName, Point, Share, Size, setting
 from plantsim.scene.model import DeviceSpec
-
-Share = Annotated[NotNegative, Field(le=1)]
 
 
 class ProximitySwitchSettings(BinarySensorSettings):

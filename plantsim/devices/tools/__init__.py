@@ -1,4 +1,4 @@
-"""Tools."""
+"""Devices that cut: the drill spindle and the saw for bars, and the spindle of a milling machine."""
 
 from plantsim.devices.device import Device
 from plantsim.devices.tools.milling_spindle import MillingSpindle

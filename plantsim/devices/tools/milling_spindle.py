@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, ClassVar
 from plantsim.cutting.machine import Machine
 from plantsim.devices.device import Device, Rig
 from plantsim.devices.signals import Unit
-from plantsim.engines.bodies import Frame, Part
+from plantsim.engines.bodies import Part
+from plantsim.engines.closures import root_of
 from plantsim.engines.engine import NO_FORCE
 from plantsim.scene.fields import NodeName, NodeNames, NotNegative, Positive, Settings, Size, setting
 from plantsim.scene.model import DeviceSpec
@@ -117,7 +118,7 @@ devices:
         rig, settings = self.rig, self._settings
         spindle, table = self.mount(settings.node), rig.world.frame_of(settings.table)
         for key, frame in (("node", spindle), ("table", table)):
-            if _is_loose(frame):
+            if isinstance(root_of(frame.body), Part):
                 raise self.error(key, f"{frame.name!r} must be part of the machine, and not a free body")
         if rig.setup is None:
             return None
@@ -235,10 +236,3 @@ devices:
             if torque <= settings.max_torque:
                 need = f"{power / 1e3:.3g} kW, and the spindle has {settings.max_power / 1e3:g}"
             milling.report("spindle_overload", f"tool {milling.tool_number} needs {need}", milling.line, milling.tip)
-
-
-def _is_loose(frame: Frame) -> bool:
-    body = frame.body
-    while body.joint:
-        body = body.joint.parent
-    return isinstance(body, Part)

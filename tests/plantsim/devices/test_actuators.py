@@ -106,6 +106,10 @@ def test_a_cylinder_stalls_with_the_pressure_on_its_piston_or_its_ring(plant, pr
     assert bench.rig.engine.idle
 
 
+def test_a_cylinder_takes_its_pressure_with_a_unit_as_a_hydraulic_device_does(plant):
+    assert plant([RAM], [cylinder("pressure: 4.5 bar")], SLICK)["it.pressure"] == 450000
+
+
 def test_a_cylinder_keeps_to_its_valve_delay_throttles_and_switch_delay(plant, mode):
     settings = "speed: 400, retract_speed: 100, valve_delay: 0.05, delay: 0.1, switch_range: 10"
     bench = plant([RAM], [cylinder(settings)], SLICK, mode)
@@ -180,7 +184,7 @@ def test_a_cylinder_that_comes_down_on_a_part_stalls_there(plant, mode):
     ("device", "cause"),
     [
         (pusher("force: 6000"), "more than the joint's max_force"),
-        (cylinder("pressure: 6"), "6 bar is 600000"),
+        (cylinder("pressure: 6"), "a bare number is in Pa, so write as in '6 bar'"),
         (cylinder("spring: 50"), "go together"),
         (cylinder("valve: single_acting, spring: 500"), "cannot overcome its friction"),
         (cylinder("switch_range: 100"), "both end switches"),
