@@ -51,6 +51,7 @@ class Easel:
             snapshot = self._desk.state.snapshot
         else:
             snapshot = self._source.snapshot(self._contacts)
+            self._appearance.admit(snapshot.parts.keys() - self._appearance.hidden)
             self._renderer.draw(snapshot, self._camera, self._appearance, (0, 0, *size), self._quality)
         self.followed = self.followed or (follow is not None and self._renderer.stage.has(follow))
         pixels, legend = self._canvas.pixels(), self._renderer.legend()

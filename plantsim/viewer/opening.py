@@ -30,11 +30,11 @@ def opening(stage: Stage, snapshot: Snapshot, options: ViewOptions) -> tuple[Cam
         _require("signal", name, signals)
     for name in options.overlays:
         _require("overlay", name, OVERLAYS)
-    appearance = Appearance(overlays=set(options.overlays))
+    appearance = Appearance(overlays=set(options.overlays), hiding=options.hide)
     for pattern in options.hide:
         found = list(filter(fitting(pattern), stage.names))
-        if not found and not _may_come(stage, pattern):
-            raise InputError(unknown_name("node", pattern, stage.names))
+        if not (found or _may_fit(stage, pattern)):
+            raise InputError(unknown_name("node or part", pattern, stage.names))
         appearance.hidden.update(below for name in found or [pattern] for below in stage.subtree(name))
     if options.follow is not None and not _may_come(stage, options.follow):
         _require("node or part", options.follow, stage.names)
@@ -85,5 +85,13 @@ def _require(what: str, name: str, known: Collection[str]) -> None:
 
 def _may_come(stage: Stage, name: str) -> bool:
     """Whether a part of this name may enter later: `bar_2`, a feeder's `box_7`, or a sawn piece such as `bar_2.1`."""
-    match = re.fullmatch(r"(.+)_\d+(\.\d+)?|(.+)\.\d+", name)
-    return bool(match and (match[1] == "bar" or (match[1] or match[3]) in stage.nodes))
+    whole = re.sub(r"\.\d+$", "", name)
+    if whole != name and whole in stage.nodes:
+        return True
+    feeds = any(device.type == "feeder" for device in stage.layout.devices)  # a layout does not name their kinds
+    return bool(re.fullmatch(r".+_\d+" if feeds else r"bar_\d+", whole))
+
+
+def _may_fit(stage: Stage, pattern: str) -> bool:
+    """Whether a part that enters later may fit a pattern."""
+    return _may_come(stage, pattern.replace("*", "1")) or any(map(fitting(pattern), ("bar_1", "bar_1.1")))

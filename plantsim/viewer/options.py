@@ -13,6 +13,6 @@ class ViewOptions:
     size: tuple[int, int] = (1280, 720)
     camera: str | None = None  # one of the scene's views, a standard one, or a node or part to fit
     follow: str | None = None
-    hide: tuple[str, ...] = ()  # patterns of node names
+    hide: tuple[str, ...] = ()  # patterns for the names of nodes and parts
     overlays: tuple[str, ...] = USUAL_OVERLAYS
     plots: tuple[str, ...] = ()  # signals

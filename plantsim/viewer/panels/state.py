@@ -7,8 +7,7 @@ from math import inf
 from operator import attrgetter
 
 from cnc_bridge.errors import InputError
-from plantsim.scene.model import fitting
-from plantsim.snapshots.source import SPEEDS, Alarm, Source
+from plantsim.snapshots.source import SPEEDS, Alarm, Forcer, Source
 from plantsim.viewer.listing import Line, alarm_line, present_line
 from plantsim.viewer.opening import aim, named_views, opening
 from plantsim.viewer.options import ViewOptions
@@ -53,8 +52,6 @@ class ViewState:
         self._now = self._note_until = 0.0
         self._options = options
         self._dismissed = (-inf, 0)  # the alarms before a time, and so many at it: a long list loses its middle
-        self._isolated = False
-        self._hide = [fitting(pattern) for pattern in options.hide]
 
     def open_in(self, size: tuple[int, int]) -> None:
         """Aim the camera again, now that the panels have left the view this many pixels."""
@@ -73,14 +70,17 @@ class ViewState:
             self.note = ""
         if self.snapshot is not before:
             self.stage.update(self.snapshot, 0.0)  # the renderer finds the time for new cuts
-            for name in self.snapshot.parts.keys() - before.parts.keys():
-                if name not in self.nodes and (self._isolated or any(fits(name) for fits in self._hide)):
-                    self.appearance.hidden.add(name)
+            self.appearance.admit(self.snapshot.parts.keys() - before.parts.keys() - self.nodes.keys())
 
     @property
     def outdated(self) -> bool:
         """Whether the snapshot is only the last that is known."""
         return self.source.stale or (self.source.ended and not self.source.timeline)
+
+    @property
+    def forcer(self) -> Forcer | None:
+        """What takes forces and faults. None also where an order would be lost, or come much later."""
+        return None if self.outdated else self.source.forcer
 
     def tell(self, note: str) -> None:
         self.note, self._note_until = note, self._now + _NOTE_TIME
@@ -104,18 +104,19 @@ class ViewState:
         self._widen()
 
     def set_hidden(self, name: str, *, hidden: bool) -> None:
-        (self.appearance.hidden.update if hidden else self.appearance.hidden.difference_update)(
-            self.stage.subtree(name)
-        )
+        if hidden:
+            self.appearance.hidden.update(self.stage.subtree(name))
+        else:
+            self.appearance.hidden.difference_update(self.stage.subtree(name))
 
     def isolate(self, name: str) -> None:
         self.show_all()
         self.appearance.hidden.update(set(self.stage.names) - set(self.stage.subtree(name)))
-        self._isolated = True
+        self.appearance.hiding = ("*",)
 
     def show_all(self) -> None:
         self.appearance.hidden.clear()
-        self._isolated, self._hide = False, []
+        self.appearance.hiding = ()
 
     def names_of(self, signal: str) -> str:
         """With its aliases, for a filter to search."""

@@ -8,6 +8,7 @@ from cnc_bridge.errors import InputError
 from plantsim.geometry.convex import Box
 from plantsim.geometry.transform import translation
 from plantsim.scene.model import Viewpoint, Visual
+from plantsim.snapshots.layout import DeviceInfo
 from plantsim.snapshots.snapshot import Form, PartView
 from plantsim.viewer.camera import Camera
 from plantsim.viewer.opening import opening
@@ -119,3 +120,19 @@ def test_an_unknown_name_is_refused(small_cell, options, message):
     _, capture = small_cell
     with pytest.raises(InputError, match=message):
         opening(Stage(capture.layout), capture.snapshot(), ViewOptions(**options))
+
+
+@pytest.mark.parametrize(("follow", "hide"), [("carton_3", "carton_*"), ("bar_2.1", "bar*"), ("block.1", "block.*")])
+def test_parts_that_enter_later_can_be_followed_and_hidden(small_cell, follow, hide):
+    _, capture = small_cell
+    layout = replace(capture.layout, devices=(*capture.layout.devices, DeviceInfo("feed", "feeder", ())))
+    camera, appearance = opening(Stage(layout), capture.snapshot(), ViewOptions(follow=follow, hide=(hide,)))
+    appearance.admit([follow, "tin_1"])
+    assert camera.following == follow
+    assert appearance.hidden & {follow, "tin_1", "block"} == {follow}
+
+
+def test_without_a_feeder_only_bars_may_come(small_cell):
+    _, capture = small_cell
+    with pytest.raises(InputError, match="no node or part 'carton_"):
+        opening(Stage(capture.layout), capture.snapshot(), ViewOptions(hide=("carton_*",)))
