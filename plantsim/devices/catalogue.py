@@ -23,10 +23,14 @@ def device_type(spec: DeviceSpec) -> Any:
     return kind
 
 
+def settings_of(spec: DeviceSpec) -> Any:
+    """Checked, as an instance of its type's `settings_type`."""
+    return validate(device_type(spec).settings_type, spec.settings, spec.scope, f"device {spec.name!r}")
+
+
 def build_device(spec: DeviceSpec, rig: Rig) -> Device:
-    kind = device_type(spec)
-    settings = validate(kind.settings_type, spec.settings, spec.scope, f"device {spec.name!r}")
-    device: Device = kind(spec, rig, settings)
+    settings = settings_of(spec)
+    device: Device = device_type(spec)(spec, rig, settings)
     for key, value in settings:
         named = () if key == "senses" else value if isinstance(value, tuple) else (value,)
         device.nodes |= {each.name: None for each in named if isinstance(each, Node)}

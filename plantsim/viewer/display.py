@@ -136,9 +136,8 @@ def _trial(surface: Surface, panels: bool) -> str:
     except ModuleNotFoundError as error:
         return f"module {(error.name or 'pyglet').partition('.')[0]}"
     except ImportError as error:
-        named = re.search(
-            r'(?:Library "|\blib)(\w+)(?:" not found|\.so)', str(error)
-        )  # as pyglet or the loader says it
+        # As pyglet or the loader says it.
+        named = re.search(r'(?:Library "|\blib)(\w+)(?:" not found|\.so)', str(error))
         return f"library {named[1]}" if named else "driver"
     except Exception as error:
         if type(error).__name__ == "NoSuchDisplayException":

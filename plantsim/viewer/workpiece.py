@@ -59,10 +59,8 @@ class Workpiece:
     ) -> dict[str, list[Surface]]:
         """Of the stock's node and the tool's, each in its frame. After `seconds`, it gives the stock as it last was."""
         mill, values = self._mill, snapshot.actual(self._outputs)
-        self.tool, self.chart = (
-            int(values.get(f"{mill.device}.loaded_tool", 0)),
-            snapshot.deviation if with_chart else None,
-        )
+        self.tool = int(values.get(f"{mill.device}.loaded_tool", 0))
+        self.chart = snapshot.deviation if with_chart else None
         tool, turning = mill.setup.tools.get(self.tool), bool(values.get(f"{mill.device}.actual_speed"))
         if self.chart is None:
             sweeps = snapshot.sweeps

@@ -25,11 +25,8 @@ class Chords:
 
     def __init__(self, target: Target, some: Numbers, rises: Array, limits: Array) -> None:
         """For each triangle, the bulge at the middle of each side, and the most that it can be anywhere."""
-        self._nearest, self._rises, self._limits = (
-            Nearest(target.vertices, target.triangles[some]),
-            rises[some],
-            limits[some],
-        )
+        self._nearest = Nearest(target.vertices, target.triangles[some])
+        self._rises, self._limits = rises[some], limits[some]
 
     def near(self, points: Array) -> tuple[Array, Array]:
         """How far the nearest such facet is, and its bulge there. At a rim, a flat face may well be nearer."""

@@ -39,9 +39,8 @@ def compare(
     warnings = advice(target, leftovers, survey.spare_area) + (survey.doubts.warnings(target.offset) if listed else ())
     worst = max(gouge.depth, leftover.depth) if survey.spare_area else float(np.abs(whole.values).max())
     chart = Chart(whole.points, whole.triangles, whole.values, scale_for(tolerance, worst))
-    return Deviation(
-        name, tolerance, not listed, gouge, leftover, survey.area, listed, survey.gauge.chord, warnings
-    ), chart
+    found = Deviation(name, tolerance, not listed, gouge, leftover, survey.area, listed, survey.gauge.chord, warnings)
+    return found, chart
 
 
 def _all_gone(target: Target) -> Deviation:

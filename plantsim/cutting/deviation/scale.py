@@ -29,9 +29,6 @@ class Scale:
         """Red, green and blue, from the deepest gouge to the thickest leftover."""
         return np.array([list(bytes.fromhex(color[1:])) for color in (*GOUGE[::-1], WITHIN, *LEFTOVER)], np.uint8)
 
-    def colors(self, values: NDArray[np.floating]) -> NDArray[np.uint8]:
-        return self.palette[self.bands(values)]
-
     def legend(self) -> list[tuple[str, str]]:
         """Text and #rrggbb, in the order of `palette`."""
         spans = [f"{low:g} to {high:g}" for low, high in zip(self.steps, self.steps[1:], strict=False)]

@@ -15,7 +15,7 @@ SYMBOL = icons.ICON_FA_BOLT
 
 def kinds_of(state: ViewState, target: str) -> tuple[str, ...]:
     """Those that this window can inject there now."""
-    if state.outdated or not state.source.forcer:
+    if not state.forcer:
         return ()
     possible = state.source.possible_faults
     as_part = possible.get(PARTS, ()) if target in state.snapshot.parts else ()
@@ -37,8 +37,7 @@ def mark(state: ViewState, name: str, area: Area) -> bool:
 def remark(state: ViewState, name: str) -> str:
     texts = [f"Fault: {fault}." for fault in _on_signal(state, name)]
     if (value := state.snapshot.at_device.get(name)) is not None:
-        signal = state.signals[name]
-        reading = f"{wording.reading(value, signal.type, signal.unit)} {signal.unit}".rstrip()
+        reading = wording.with_unit(value, state.signals[name])
         texts.append(f"The device {'gets' if name in state.inputs else 'gives'} {reading}.")
     return " ".join(texts)
 
@@ -55,7 +54,7 @@ def badge(state: ViewState, x: float, area: Area) -> float:
 
 
 def active_rows(state: ViewState, faults: Iterable[Fault]) -> None:
-    forcer = None if state.outdated else state.source.forcer
+    forcer = state.forcer
     for fault in faults:
         area = widgets.line()
         widgets.fill(Area(area.x, area.y + 1, area.width, area.height - 2), theme.FAULTY, 3)
@@ -75,7 +74,7 @@ class FaultList:
 
     def draw(self) -> None:
         state, active = self._state, self._state.snapshot.faults
-        forcer = None if state.outdated else state.source.forcer
+        forcer = state.forcer
         if forcer and state.source.possible_faults:
             height = min(max(len(active), 1) * theme.ROW, imgui.get_content_region_avail().y * 0.4)
         else:

@@ -13,11 +13,6 @@ _MENU = "force menu"
 _BUTTON = 64.0
 
 
-def forcer_of(state: ViewState) -> Forcer | None:
-    """None also where an order would be lost, or come much later."""
-    return None if state.outdated else state.source.forcer
-
-
 def mark(state: ViewState, name: str, area: Area) -> bool:
     """Colour what shows a signal, if that is forced."""
     if forced := name in state.snapshot.unforced:
@@ -28,8 +23,7 @@ def mark(state: ViewState, name: str, area: Area) -> bool:
 def remark(state: ViewState, name: str) -> str:
     if (behind := state.snapshot.unforced.get(name)) is None:
         return ""
-    signal = state.signals[name]
-    return f"Forced. Otherwise it would be {wording.reading(behind, signal.type, signal.unit)} {signal.unit}".rstrip()
+    return f"Forced. Otherwise it would be {wording.with_unit(behind, state.signals[name])}"
 
 
 def badge(state: ViewState, x: float, area: Area) -> float:
@@ -45,7 +39,7 @@ def badge(state: ViewState, x: float, area: Area) -> float:
 
 def lock(state: ViewState, name: str, row: Area, place: Area) -> bool:
     """A row's lock, which opens the menu as a right click does. Says whether it is drawn."""
-    forcer, forced, pointed = forcer_of(state), name in state.snapshot.unforced, widgets.hovered(row)
+    forcer, forced, pointed = state.forcer, name in state.snapshot.unforced, widgets.hovered(row)
     if forcer:
         if widgets.spot("lock", place) or (pointed and imgui.is_mouse_clicked(1)):
             imgui.open_popup(_MENU)

@@ -88,9 +88,9 @@ class Operating:
         widgets.tip("The share of its top speed at which an axis is jogged or sent")
 
     def _axis(self, axis: JogAxis, area: Area) -> None:
-        position, unit = self._state.snapshot.values[axis.position], self._state.signals[axis.position].unit
+        position = self._state.snapshot.values[axis.position]
         head = Area(area.x, area.y, area.width - 4, theme.ROW)
-        text = f"{wording.reading(position, 'float', unit)} {unit}"
+        text = wording.with_unit(position, self._state.signals[axis.position])
         for name in (axis.position, f"{axis.device}.setpoint"):
             forcing.mark(self._state, name, head)
         widgets.write(text, head, align=1)
@@ -114,12 +114,12 @@ class Operating:
     def _travel(self, axis: JogAxis, area: Area, share: float) -> None:
         """Where the axis is between its limits. A click sends it elsewhere."""
         assert axis.limits
-        (low, high), unit = axis.limits, self._state.signals[axis.position].unit
+        low, high = axis.limits
         pointed = low + (high - low) * min(max((imgui.get_mouse_pos().x - area.x) / max(area.width, 1), 0), 1)
         if widgets.spot("travel", area):
             self._hand.move(axis.device, pointed, self._percent / 100)
         if imgui.is_item_hovered():
-            widgets.tooltip(f"Go to {wording.reading(pointed, 'float', unit)} {unit}")
+            widgets.tooltip(f"Go to {wording.with_unit(pointed, self._state.signals[axis.position])}")
         widgets.fill(Area(area.x, area.y + 10, area.width, 3), theme.HOVER)
         widgets.fill(Area(area.x + area.width * min(max(share, 0), 1) - 2, area.y + 6, 4, 11), theme.ACCENT, 1)
 

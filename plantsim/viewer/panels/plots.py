@@ -133,7 +133,7 @@ class Plots:
             value = curves.value_at(curve.times, curve.values, self._pointed)
         else:
             forcing.mark(state, name, area)
-        text = f"{wording.reading(value, signal.type, signal.unit)} {signal.unit}".rstrip()
+        text = wording.with_unit(value, signal)
         widgets.write(text, Area(area.x, area.y, area.width - 6, area.height), align=1)
         room = Area(area.x + 20, area.y, area.width - 34 - widgets.width_of(text), area.height)
         widgets.label(name, room, theme.CURVES[self._colors[name]])

@@ -58,11 +58,9 @@ class ProgramPanel:
         """The spindle's are the plant's own, whatever is forced."""
         layout, snapshot, place = self._state.layout, self._state.snapshot, self._state.snapshot.place
         unit = "inch" if layout.units == "inch" else "mm"
-        feed = (
-            [("Feed", f"{place.feed * 60 / METRES_PER_UNIT[unit]:,.{int(unit == 'inch')}f} {unit}/min")]
-            if place
-            else []
-        )
+        feed = []
+        if place:
+            feed.append(("Feed", f"{place.feed * 60 / METRES_PER_UNIT[unit]:,.{int(unit == 'inch')}f} {unit}/min"))
         if (mill := layout.mill) is None:
             return [("Tool", f"T{place.tool}" if place and place.tool else "none"), *feed]
         values = snapshot.actual(layout.outputs)

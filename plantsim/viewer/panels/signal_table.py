@@ -48,7 +48,7 @@ class SignalTable:
         state.only_forced ^= switched
         if state.source.forcer:
             imgui.same_line()
-            imgui.begin_disabled(not (count and forcing.forcer_of(state)))
+            imgui.begin_disabled(not (count and state.forcer))
             if imgui.button("Release all"):
                 state.source.forcer.release(None)
                 state.only_forced = False

@@ -2,7 +2,7 @@
 
 from math import ceil, floor, inf, isfinite, log10
 
-from cnc_bridge.plant import Value
+from cnc_bridge.plant import SignalInfo, Value
 
 
 def number(value: float, decimals: int = 3) -> str:
@@ -20,6 +20,10 @@ def reading(value: Value | None, kind: str, unit: str = "") -> str:
     if kind == "int" and isfinite(value):
         return str(int(value))
     return number(value, decimals_for(unit))
+
+
+def with_unit(value: Value | None, signal: SignalInfo) -> str:
+    return f"{reading(value, signal.type, signal.unit)} {signal.unit}".rstrip()
 
 
 def decimals_for(unit: str) -> int:

@@ -53,7 +53,7 @@ def test_the_end_shows_each_deviation_in_the_colour_of_the_legend(replay):
             for point in ((20, 7, -2), (20, 20, 0), (2.5, 27.5, 0))
         ]
         scale, legend = replay.snapshot().deviation.scale, dict(easel._renderer.legend())
-        assert shown == [f"#{bytes(color).hex()}" for color in scale.colors(np.array([-0.7, 0, 1.4]))]
+        assert shown == [f"#{bytes(color).hex()}" for color in scale.palette[scale.bands(np.array([-0.7, 0, 1.4]))]]
         assert [legend[color].split()[0] for color in shown] == ["gouge", "within", "leftover"]
         easel._appearance.overlays.remove("target")
         easel.draw()
