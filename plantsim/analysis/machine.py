@@ -30,9 +30,7 @@ class Machine:
             self.mechanism = Mechanism(scene, self.coordinates, payloads, point_masses)
 
     def joint(self, name: str) -> Joint:
-        joint = self.scene.nodes[name].joint
-        assert joint
-        return joint
+        return self.scene.nodes[name].moving_joint
 
     def name_of(self, joint: str) -> str:
         """That of its drive, unless that has several joints."""

@@ -5,8 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from plantsim.chains.linkage import cross
-from plantsim.geometry.transform import Array, Transform, turn, vector
+from plantsim.geometry.transform import Array, Transform, cross, turn, vector
 
 Match = Literal["pose", "direction", "position"]
 

@@ -5,15 +5,8 @@ from math import inf, pi
 import numpy as np
 
 from cnc_bridge.errors import InputError
-from plantsim.geometry.transform import IDENTITY, Array, Transform, inverse
+from plantsim.geometry.transform import IDENTITY, Array, Transform, cross, inverse
 from plantsim.scene.model import Joint, Node, Scene
-
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
-
-
-def cross(a: Array, b: Array) -> Array:
-    """Along the last axis. On small arrays it is several times as quick as numpy's."""
-    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def _twist(joint: Joint) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from plantsim.engines.kinematic import cast
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder, Hull
 from plantsim.geometry.distance import Placed
@@ -47,9 +48,7 @@ class Swept(Placed):
 
 def span(shape: Placed, direction: Array) -> tuple[float, float]:
     """Where it begins and ends along a unit vector."""
-    u, v, w = direction.tolist()
-    (a, b, c), (x, y, z) = shape.support(-u, -v, -w), shape.support(u, v, w)
-    return a * u + b * v + c * w, x * u + y * v + z * w
+    return cast.span(shape, direction.tolist())
 
 
 def clearing(one: Placed, other: Placed, direction: Array) -> float:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from plantsim.chains.linkage import cross
 from plantsim.dynamics.recursion import Stage, along_joints
 from plantsim.dynamics.spatial import joined, times, transposed
-from plantsim.geometry.transform import Array
+from plantsim.geometry.transform import Array, cross
 
 COMPONENTS = ("fx", "fy", "fz", "mx", "my", "mz")
 _OPEN = 1e-6

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plantsim.chains.linkage import cross
 from plantsim.dynamics.model import WORLD
 from plantsim.dynamics.spatial import joined, times, transposed, twist_rate, twists_into, wrench_rate
 from plantsim.dynamics.subsystem import NEARLY_SINGULAR, Subsystem
 from plantsim.dynamics.values import listed, singular
-from plantsim.geometry.transform import IDENTITY, Array, skew
+from plantsim.geometry.transform import IDENTITY, Array, cross, skew
 
 AT_REST = 1e-9  # m/s or rad/s
 _MASSLESS = 1e-13  # an inertia this small beside those that it is summed from is rounding

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from plantsim.chains.linkage import cross
-from plantsim.geometry.transform import Array, skew
+from plantsim.geometry.transform import Array, cross, skew
 
 
 def times(matrices: Array, vectors: Array) -> Array:

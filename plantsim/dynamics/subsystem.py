@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plantsim.chains.linkage import cross
 from plantsim.dynamics.model import Closure, Model
 from plantsim.dynamics.spatial import joined, times, transposed, twist_rate
 from plantsim.dynamics.values import SingularPose, listed, singular
-from plantsim.geometry.transform import IDENTITY, Array, along, skew
+from plantsim.geometry.transform import IDENTITY, Array, along, cross, skew
 
 NEARLY_SINGULAR = 1e-5  # of a Jacobian whose entries are about 1: joints then outrun the coordinates 100,000 times
 

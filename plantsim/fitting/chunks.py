@@ -7,7 +7,7 @@ import numpy as np
 
 from plantsim.fitting.faces import normals_of
 from plantsim.geometry import solid
-from plantsim.geometry.mesh import MeshData, connected, sorted_surfaces
+from plantsim.geometry.mesh import MeshData, connected, grouped, sorted_surfaces
 from plantsim.geometry.mesh_file import welded
 from plantsim.geometry.solid import Solid
 from plantsim.geometry.transform import Array, vector
@@ -113,8 +113,7 @@ def _sheets(corners: Array) -> list[Sheet]:
     labels = connected(len(vertices), triangles)[triangles[:, 0]]
     if len(np.unique(labels)) > _MOST_SHEETS:
         return [Sheet(corners)]
-    order = np.argsort(labels, kind="stable")
-    return [Sheet(group) for group in np.split(corners[order], np.flatnonzero(np.diff(labels[order])) + 1)]
+    return [Sheet(group) for group in grouped(corners, labels)]
 
 
 def _above(corners: Array, heights: Array) -> Array:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plantsim.geometry import mass, solid
 from plantsim.geometry.convex import Convex, Hull, Shape, hull_of
@@ -66,9 +68,8 @@ def sorted_surfaces(vertices: Array, triangles: Triangles) -> tuple[list[Solid],
     if shells := _whole_shells(vertices, triangles):
         return _bodies(shells), triangles[:0]
     labels = connected(len(vertices), triangles)[triangles[:, 0]]
-    order = np.argsort(labels, kind="stable")
     loose = [triangles[:0]]
-    for group in np.split(triangles[order], np.flatnonzero(np.diff(labels[order])) + 1):
+    for group in grouped(triangles, labels):
         used, index = np.unique(group, return_inverse=True)
         if len(group) >= len(used) and (own := _whole_shells(vertices[used], index.reshape(-1, 3))):
             shells += own
@@ -91,9 +92,8 @@ def _shells(vertices: Array, triangles: Triangles) -> list[tuple[Solid, bool]]:
         return []
     vertices, triangles = solid.to_mesh(whole)  # bodies that only touch now have corners of their own
     labels = connected(len(vertices), triangles)[triangles[:, 0]]
-    order = np.argsort(labels, kind="stable")
     shells = []
-    for group in np.split(triangles[order], np.flatnonzero(np.diff(labels[order])) + 1):
+    for group in grouped(triangles, labels):
         used, index = np.unique(group, return_inverse=True)
         corners, faces = vertices[used], index.reshape(-1, 3)
         volume = mass.of_mesh(corners, faces).mass
@@ -110,6 +110,12 @@ def connected(count: int, triangles: Triangles) -> Triangles:
         while (labels != labels[labels]).any():
             labels = labels[labels]
     return labels
+
+
+def grouped(rows: NDArray[Any], labels: Triangles) -> list[NDArray[Any]]:
+    """The rows of each label, in their order."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1)
 
 
 def _bodies(shells: list[tuple[Solid, bool]]) -> list[Solid]:

@@ -45,8 +45,13 @@ class MeshFile:
         patches = []
         for shade in shades:
             used, index = np.unique(self.triangles[self.colors == shade], return_inverse=True)
-            patches.append((None if shade == NO_COLOR else f"#{shade:06x}", used, index.reshape(-1, 3)))
+            patches.append((color_text(shade), used, index.reshape(-1, 3)))
         return patches
+
+
+def color_text(shade: int) -> str | None:
+    """As a scene writes it: #rrggbb."""
+    return None if shade == NO_COLOR else f"#{shade:06x}"
 
 
 def read_mesh(path: Path, read: Callable[[Path, int], bytes] = read_bytes) -> MeshFile:

@@ -14,6 +14,7 @@ Vector = tuple[float, float, float]
 IDENTITY: Transform = np.eye(4)
 IDENTITY.flags.writeable = False
 _SKEW = np.cross(np.eye(3)[:, None], np.eye(3)).swapaxes(1, 2).reshape(3, 9)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 _fill = Struct("16d").pack_into  # several times quicker than making an array of lists
 
 
@@ -109,6 +110,11 @@ def map_back(transform: Transform, first: Vector, second: Vector) -> tuple[Vecto
 
 def vector(values: Sequence[float] | Array) -> Vector:
     return float(values[0]), float(values[1]), float(values[2])
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Along the last axis. On small arrays it is several times as quick as numpy's."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def skew(vectors: Array) -> Array:

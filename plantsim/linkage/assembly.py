@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,15 +15,13 @@ from plantsim.linkage.freedom import close, independent, motions, ordinary
 from plantsim.linkage.structure import Linkage
 
 if TYPE_CHECKING:
-    from plantsim.scene.document import Place
+    from plantsim.scene.document import Warn
     from plantsim.scene.model import Node
 
 _TRIES = 12  # from other poses than the given one
 
 
-def assemble(
-    linkage: Linkage, driven: Sequence[Node], given: Sequence[Node], warn: Callable[[Place, str], None]
-) -> Array:
+def assemble(linkage: Linkage, driven: Sequence[Node], given: Sequence[Node], warn: Warn) -> Array:
     """The closed pose nearest to the joints' `start`.
 
     The `driven` joints keep theirs. So do the first of those that are `given` one, as far as freedoms are left.
@@ -105,7 +103,7 @@ def _is_ambiguous(linkage: Linkage, guess: Array, x: Array, held: Sequence[int])
     return motions(linkage, guess, held).size > motions(linkage, x, held).size
 
 
-def _warn_of_branch(linkage: Linkage, x: Array, guess: Array, warn: Callable[[Place, str], None]) -> None:
+def _warn_of_branch(linkage: Linkage, x: Array, guess: Array, warn: Warn) -> None:
     moved = [(node, x[i] * linkage.scale[i]) for i, node in enumerate(linkage.joints) if abs(x[i] - guess[i]) > 1e-3]
     if moved := [(node, value) for node, value in moved if not node.moving_joint.ball]:
         loop = linkage.loops[linkage.widest(guess * linkage.scale)]

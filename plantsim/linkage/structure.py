@@ -98,11 +98,6 @@ class Linkage:
         kernel.evaluate(self.links, self.ends, x, residual, jacobian, lines)
         return residual, jacobian
 
-    def evaluate(self, q: Array) -> tuple[Array, Array]:
-        """The residual, which is 0 where all loops are closed, and its derivative by `q`. Rows may be redundant."""
-        residual, jacobian = self.conditions(q / self.scale)
-        return residual, jacobian / self.scale
-
     def gaps(self, q: Array) -> list[tuple[float, float]]:
         """For each loop, the distance between its two points (m) and the angle between its two axes (rad)."""
         residual, _ = self.conditions(q / self.scale)

@@ -6,7 +6,7 @@ The clearance in real bearings does the same. Without it, a hinge that is drawn 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from plantsim.linkage import kernel
 from plantsim.linkage.structure import Linkage, paths
 
 if TYPE_CHECKING:
-    from plantsim.scene.document import Place
+    from plantsim.scene.document import Warn
     from plantsim.scene.model import Loop, Node
 
 _ASKEW = math.radians(0.1)  # between two hinges
@@ -27,9 +27,7 @@ _EXACT = 1e-9  # what is less is left as it is
 _NOTABLE = 1e-5  # rad, or of the size. Less comes of writing exact numbers with six digits
 
 
-def true_up(
-    drawn: Linkage, nodes: Mapping[str, Node], held: Collection[Node], warn: Callable[[Place, str], None]
-) -> Linkage:
+def true_up(drawn: Linkage, nodes: Mapping[str, Node], held: Collection[Node], warn: Warn) -> Linkage:
     """With its loops in the same order. The `held` joints stay at their starts."""
     axes = {node: node.moving_joint.axis for loop in drawn.loops for node in _ring(loop)}
     flat = _flatten(drawn)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from plantsim.geometry.transform import IDENTITY, Array
-from plantsim.planning.mechanism import Mechanism
-from plantsim.scene.model import Joint, Node, Scene
+from plantsim.planning.mechanism import Arm
+from plantsim.scene.model import Node, Scene
 
 CHUNK = 2_000  # rows whose poses are held at a time
 
@@ -12,7 +12,7 @@ CHUNK = 2_000  # rows whose poses are held at a time
 class Carried:
     """Joints that are not the robot's stand at their start, and so do free parts."""
 
-    def __init__(self, scene: Scene, mechanism: Mechanism) -> None:
+    def __init__(self, scene: Scene, mechanism: Arm) -> None:
         self._mechanism, moving = mechanism, mechanism.positions(mechanism.start)
         self.bodies: dict[Node | None, Node | None] = {None: None}  # the node of the nearest moving joint
         for node in scene.nodes.values():
@@ -28,16 +28,6 @@ class Carried:
             base = IDENTITY if node.parent is None else poses.get(node.parent, self._mounts[node.parent])
             own = node.node_to_parent
             if node.joint:
-                own = own @ _motions(node.joint, np.array([at.get(node.name, node.joint.start) for at in positions]))
+                own = own @ node.joint.motions(np.array([at.get(node.name, node.joint.start) for at in positions]))
             poses[node] = base @ own
         return poses
-
-
-def _motions(joint: Joint, positions: Array) -> Array:
-    """A joint's transform is linear in the position, or in its sine and cosine."""
-    rest, column = joint.motion(0.0), positions[:, None, None]
-    if joint.type == "prismatic":
-        return rest + column * (joint.motion(1.0) - rest)
-    middle = (rest + joint.motion(np.pi)) / 2
-    turned: Array = middle + np.cos(column) * (rest - middle) + np.sin(column) * (joint.motion(np.pi / 2) - middle)
-    return turned

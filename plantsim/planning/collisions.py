@@ -49,9 +49,7 @@ class Sweeper:
         self._shaped = {solid.body for solid in self._solids}
         self._watched = [(set(one.nodes), set(other.nodes)) for one, other in scene.must_not_touch]
         self._pinned = [{loop.first, loop.second} for loop in scene.loops]
-        self.unchecked: list[
-            tuple[str, str]
-        ] = []  # parts of the robot that overlap in its start pose, and are no neighbours
+        self.unchecked: list[tuple[str, str]] = []  # links that overlap in the start pose, and are no neighbours
         start = self._robot.carried.poses(robot.mechanism.start[None])
         self._pairs = [pair for pair in self._candidates() if not self._built_to_touch(*pair, start)]
 

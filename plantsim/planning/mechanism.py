@@ -1,7 +1,6 @@
-"""What the planner needs of a robot's kinematics, and a chain that gives it. SI, in the world's frame."""
+"""What the planner needs of a robot's kinematics. SI, in the world's frame."""
 
 from math import atan2, hypot
-from typing import Protocol
 
 import numpy as np
 
@@ -10,28 +9,6 @@ from plantsim.chains.goal import Match
 from plantsim.geometry.transform import Array, Transform
 from plantsim.planning.path import turn_between
 from plantsim.scene.model import Scene
-
-
-class Mechanism(Protocol):
-    joints: tuple[str, ...]  # the driven ones, by their nodes
-    start: Array
-    limits: Array  # a row of low and high for each
-    closed: bool  # whether it has loops; then whatever takes a `q` raises Unreachable if they do not close there
-
-    def forward(self, q: Array) -> Transform:
-        """The tip's pose."""
-
-    def solve(self, pose: Transform, near: Array) -> Array:
-        """The nearest of all solutions. Raises Unreachable."""
-
-    def follow(self, pose: Transform, q: Array) -> Array:
-        """The solution that `q` leads to without a jump. Raises Unreachable."""
-
-    def dexterity(self, q: Array) -> float:
-        """From 0 at a singularity to 1."""
-
-    def positions(self, q: Array) -> dict[str, float]:
-        """Of every joint that moves, driven or not."""
 
 
 def misfit(reached: Transform, wanted: Transform, match: Match) -> tuple[float, float]:
@@ -44,7 +21,10 @@ def misfit(reached: Transform, wanted: Transform, match: Match) -> tuple[float, 
 
 
 class Arm:
-    """The chain from the world to a tip."""
+    """The chain from the world to a tip. Its `joints` are the driven ones, by their nodes.
+
+    If it is `closed`, it has loops, and whatever takes a `q` raises Unreachable where they do not close.
+    """
 
     def __init__(self, scene: Scene, tip: str, match: Match | None) -> None:
         chain = self._chain = Chain(scene, tip)
@@ -53,16 +33,21 @@ class Arm:
         self.match: Match = match or ("position" if count <= 3 else "direction" if count == 5 else "pose")
 
     def forward(self, q: Array) -> Transform:
+        """The tip's pose."""
         return self._chain.forward(q)
 
     def solve(self, pose: Transform, near: Array) -> Array:
+        """The nearest of all solutions. Raises Unreachable."""
         return self._chain.inverse(pose, near, match=self.match)
 
     def follow(self, pose: Transform, q: Array) -> Array:
+        """The solution that `q` leads to without a jump. Raises Unreachable."""
         return self._chain.follow(pose, q, match=self.match)
 
     def dexterity(self, q: Array) -> float:
+        """From 0 at a singularity to 1."""
         return self._chain.dexterity(q, self.match)
 
     def positions(self, q: Array) -> dict[str, float]:
+        """Of every joint that moves, driven or not."""
         return self._chain.positions(q)

@@ -14,7 +14,7 @@ from plantsim.nc_data.plant import Offer
 from plantsim.planning.axes import drives_of, joint_axis, per_si
 from plantsim.planning.carried import Carried
 from plantsim.planning.loads import Loads
-from plantsim.planning.mechanism import Arm, Mechanism, misfit
+from plantsim.planning.mechanism import Arm, misfit
 from plantsim.planning.section import Section, find_tip
 from plantsim.scene.document import Place
 from plantsim.scene.model import Scene
@@ -25,7 +25,7 @@ class Robot:
     offer: Offer
     section: Section
     tip: str
-    mechanism: Mechanism
+    mechanism: Arm
     match: Match
     axes: tuple[JointAxis, ...]  # one for each of the mechanism's joints
     posture: Array  # the approach takes the solution that is nearest to it

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from plantsim.scene.document import Warn
 from plantsim.scene.fields import as_name
-from plantsim.scene.joints import Warn
 from plantsim.scene.model import DeviceSpec, Loop, Node, Scene
 
 _DRIVING = ("joint", "lift", "belt", "chains", "rollers")

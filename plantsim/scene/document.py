@@ -1,6 +1,7 @@
 """YAML as plain maps and lists that remember their file and lines."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -35,6 +36,9 @@ class Place:
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.path, self.line)
+
+
+Warn = Callable[[Place, str], None]
 
 
 class Map(dict[str, Any]):

@@ -50,7 +50,7 @@ class Expansion:
         return variables
 
     def copies(self, item: Map, variables: Variables, scope: Scope) -> Iterator[tuple[Map, Variables, Array]]:
-        """Each copy of a node or device, filled in, with its variables and the shift that `step` gives it."""
+        """Each copy of an entry, filled in, with its variables and the shift that `step` gives it."""
         self._spend(_ENTRY_COST + len(item), item.place)
         rest, place = item.without("repeat", "children"), item.place_of("repeat")
         if "repeat" not in item:
@@ -70,6 +70,13 @@ class Expansion:
             if isinstance(name := rest.get("name"), str) and "$" not in name:
                 copy["name"] = f"{name}_{index}"
             yield copy, inner, index * np.array(repeat.step or (0.0, 0.0, 0.0))
+
+    def copies_in_place(self, item: Map, variables: Variables, scope: Scope) -> Iterator[Map]:
+        """Of a device or a loop, which has no position that a `step` could shift."""
+        for copy, _, shift in self.copies(item, variables, scope):
+            if shift.any():
+                raise item.places["repeat"].error("only nodes repeat with a 'step'; use the index, as in $(i * 500)")
+            yield copy
 
     def _spend(self, count: int, place: Place) -> None:
         self._values += count

@@ -1,11 +1,10 @@
 """Finds and reads scene files: the user's, and the ones that ship with the package."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from cnc_bridge.errors import InputError, unknown_name
-from plantsim.scene.document import MAX_BYTES, Map, Place, decode_document
+from plantsim.scene.document import MAX_BYTES, Map, Place, Warn, decode_document
 from plantsim.scene.fields import as_map, lower_keys
 from plantsim.scene.mirror import MIRROR, mirrored
 from plantsim.scene.sources import Sources
@@ -57,7 +56,7 @@ def find_scene(path: Path, name: str) -> Path:
 def other_use(path: Path) -> str | None:
     """What to do with a file that has failed to load as a scene, if its suffix tells."""
     suffix = path.suffix.lower()
-    if suffix in (".step", ".stp", ".urdf", ".glb", ".stl", ".obj"):
+    if suffix in (".step", ".stp", ".urdf", ".xacro", ".xml", ".dae", ".glb", ".gltf", ".stl", ".obj"):
         return "make a scene of it with `plantsim import`"
     if suffix == ".nc1":
         return "name a scene, such as drill-saw-line, and give this file with --job"
@@ -81,7 +80,7 @@ def find_mesh(owner: str, name: str) -> Path:
 class SceneFiles:
     """The files of one scene. Each is found and read once, however often it is included."""
 
-    def __init__(self, warn: Callable[[Place, str], None], sources: Sources | None = None) -> None:
+    def __init__(self, warn: Warn, sources: Sources | None = None) -> None:
         self._warn, self._sources = warn, sources or Sources()
         self._documents: dict[Path, Map] = {}
 

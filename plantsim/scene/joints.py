@@ -1,15 +1,13 @@
 """Reads joints, and settles what depends on other nodes: axes given in the world, and joints that follow."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from plantsim.geometry.transform import IDENTITY, apply, inverse, vector
-from plantsim.scene.document import Place
+from plantsim.scene.document import Place, Warn
 from plantsim.scene.model import Follows, Joint, Node, Scope
 from plantsim.scene.schema import FollowsEntry, JointEntry
 
-Warn = Callable[[Place, str], None]
 _SLACK = 1e-9  # m or rad by which rounding may put a follower's start outside its limits
 _PARALLEL = 0.999  # the cosine between axes
 _NOTABLE = 0.99  # a leader that keeps less of its stroke gets a warning

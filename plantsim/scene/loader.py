@@ -214,9 +214,7 @@ class _Loader:
         item = lower_keys(as_map(item, place, "a device"))
         if "children" in item:
             raise item.places["children"].error("a device has no children")
-        for source, _, shift in self._expansion.copies(item, use.variables, use.scope):
-            if shift.any():
-                raise item.places["repeat"].error("only nodes repeat with a 'step'; use the index, as in $(i * 500)")
+        for source in self._expansion.copies_in_place(item, use.variables, use.scope):
             settings = source.without("name", "type")
             entry = validate(DeviceEntry, source.without(*settings), use.scope, "device")
             name = use.scope.device_name(entry.name)
@@ -238,8 +236,9 @@ class _Loader:
         """An empty value drops a setting."""
         keys = change.keys
         if keys and change.by.scope.metres != scope.metres:
-            unit = next(name for name, metres in METRES_PER_UNIT.items() if metres == scope.metres)
-            self._warn(keys.place, f"any length in this change is read in {unit}, as the device's own file has it")
+            self._warn(
+                keys.place, f"any length in this change is read in {scope.unit}, as the device's own file has it"
+            )
         changed = settings.without(*keys)
         changed.merge(keys.without(*(key for key, value in keys.items() if value is None)))
         return changed

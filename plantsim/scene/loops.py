@@ -31,9 +31,7 @@ class Loops:
     def add(self, item: Any, place: Place, use: Use, removed: bool) -> None:
         """`removed` says whether the node that its file hangs on is."""
         item = lower_keys(as_map(item, place, "a loop"))
-        for source, _, shift in self._expansion.copies(item, use.variables, use.scope):
-            if shift.any():
-                raise item.places["repeat"].error("only nodes repeat with a 'step'; use the index, as in $(i * 500)")
+        for source in self._expansion.copies_in_place(item, use.variables, use.scope):
             name = use.scope.prefix + validate(LoopKeys, source, use.scope, _subject(source)).name
             changes = changes_of("loop", name, use.changes)
             if removed or removal(changes):

@@ -1,7 +1,7 @@
 """Turns one node entry into a node."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +12,9 @@ from plantsim.geometry.compound import overlaps
 from plantsim.geometry.convex import Shape
 from plantsim.geometry.mesh import Mesh
 from plantsim.geometry.transform import Array, inverse, pose, translation
-from plantsim.scene.document import Map, Place
+from plantsim.scene.document import Map, Warn
 from plantsim.scene.fields import entries, lower_keys
-from plantsim.scene.model import METRES_PER_UNIT, Material, Node, Scope
+from plantsim.scene.model import Material, Node, Scope
 from plantsim.scene.schema import FittingEntry, NodeEntry, ShapeEntry, inertia_tensor
 from plantsim.scene.shapes import ShapeBuilder
 from plantsim.scene.visuals import own_colors
@@ -24,7 +24,7 @@ _HOLLOW = 0.8  # a mesh that fills less of its hull than this collides noticeabl
 
 
 class NodeBuilder:
-    def __init__(self, warn: Callable[[Place, str], None], shape_builder: ShapeBuilder) -> None:
+    def __init__(self, warn: Warn, shape_builder: ShapeBuilder) -> None:
         self._warn = warn
         self._shape_builder = shape_builder
         self._fitter = Fitter()
@@ -100,10 +100,8 @@ class NodeBuilder:
             raise lower_keys(source).place_of("collision").error(f"node {name!r}: {error}") from None
 
     def _check_fit(self, node: Node, fit: Fit, scope: Scope) -> None:
-        unit = next(name for name, metres in METRES_PER_UNIT.items() if metres == scope.metres)
-
         def length(metres: float) -> str:
-            return f"{float(f'{metres / scope.metres:.3g}'):g} {unit}"
+            return f"{float(f'{metres / scope.metres:.3g}'):g} {scope.unit}"
 
         shapes = f"the collision shapes of {node.name!r} ({len(fit.shapes)})"
         if not fit.met:

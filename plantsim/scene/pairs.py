@@ -1,11 +1,11 @@
 """Reads `must_not_touch` and `no_contact`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import prod
 from pathlib import Path
 from typing import Any
 
-from plantsim.scene.document import Place
+from plantsim.scene.document import Place, Warn
 from plantsim.scene.fields import patterns
 from plantsim.scene.model import Group, Node, Scope
 from plantsim.scene.use import Use
@@ -15,9 +15,7 @@ MAX_EXEMPT = 1_000_000
 MAX_LISTED = 500_000  # nodes on all sides together, with or without shapes
 
 
-def read_pairs(
-    entries: Iterable[tuple[Any, Place, Scope]], free_nodes: int, warn: Callable[[Place, str], None]
-) -> list[tuple[Group, Group]]:
+def read_pairs(entries: Iterable[tuple[Any, Place, Scope]], free_nodes: int, warn: Warn) -> list[tuple[Group, Group]]:
     pairs, count, listed = [], 0, 0
     for entry, place, scope in entries:
         try:

@@ -11,11 +11,11 @@ from plantsim.geometry.transform import IDENTITY, Array, Transform, inverse
 from plantsim.scene.amended import Amended
 from plantsim.scene.balls import unfold_balls
 from plantsim.scene.changes import Change, changes_of, removal
-from plantsim.scene.document import Map, Place
+from plantsim.scene.document import Map, Place, Warn
 from plantsim.scene.expansion import Expansion
 from plantsim.scene.expression import names_in
 from plantsim.scene.fields import as_map, as_name, entries, lower_keys
-from plantsim.scene.joints import Joints, Warn
+from plantsim.scene.joints import Joints
 from plantsim.scene.model import Node, Visual
 from plantsim.scene.nodes import NodeBuilder
 from plantsim.scene.overrides import Overrides

@@ -6,7 +6,7 @@ import numpy as np
 
 from plantsim.dynamics.mechanism import Mechanism
 from plantsim.geometry.transform import Array
-from plantsim.scene.model import Joint, Scene
+from plantsim.scene.model import Scene
 
 MOST_SWINGING = 12  # undriven joints in one model
 _NUDGE = 1e-4  # m or rad
@@ -34,7 +34,7 @@ def load_on(scene: Scene, joint: str) -> Load:
     names, start = mechanism.coordinates, mechanism.start
     undriven = [index for index, name in enumerate(names) if name not in mechanism.driven and name != joint]
     own = [names.index(joint), *undriven]
-    units, joints = np.eye(len(names))[own], [_spec(scene, name) for name in mechanism.joints]
+    units, joints = np.eye(len(names))[own], [scene.nodes[name].moving_joint for name in mechanism.joints]
     ratios = np.array(list(mechanism.speeds(np.tile(start, (len(own), 1)), units).values()))
     mass = mechanism.D(start)[np.ix_(own, own)]
     damping = ratios.T * [each.damping for each in joints] @ ratios
@@ -47,7 +47,7 @@ def load_on(scene: Scene, joint: str) -> Load:
     held: list[int] = []
     for row in moved:  # it grows meanwhile
         for other in (each for each in np.flatnonzero(coupled[row]).tolist() if each not in moved + held):
-            spec = _spec(scene, names[own[other]])
+            spec = scene.nodes[names[own[other]]].moving_joint
             stuck = spec.friction or spec.start in (spec.limits or ()) or len(moved) > MOST_SWINGING
             (held if stuck else moved).append(other)
     if held:
@@ -61,9 +61,3 @@ def load_on(scene: Scene, joint: str) -> Load:
     friction = float(np.abs(ratios[:, 0]) @ [each.friction for each in joints])
     swinging = tuple(names[own[each]] for each in kept[1:])
     return Load(felt, damping[block], stiffness[block], friction, swinging, tuple(left_out))
-
-
-def _spec(scene: Scene, name: str) -> Joint:
-    joint = scene.nodes[name].joint
-    assert joint
-    return joint

@@ -21,17 +21,16 @@ def find(survey: Survey) -> Iterator[Finding]:
         if len(driven) != 1 or not (joint := driven[0].joint) or not joint.limits:
             continue
         node, column, reached, causes = driven[0], linkage.column[driven[0]], [], []
+        stroke = joint.limits[1] - joint.limits[0]
         for limit in joint.limits:
             tracker, goal = Tracker(linkage, driven), linkage.start
             goal[column] = limit
-            if not tracker.move(goal) and abs(tracker.q[column] - limit) > _NOTABLE * (
-                joint.limits[1] - joint.limits[0]
-            ):
+            if not tracker.move(goal) and abs(tracker.q[column] - limit) > _NOTABLE * stroke:
                 causes.append(tracker.hindrance()[1])
             reached.append(tracker.q[column])
         if causes:
             unit = survey.unit_at(node.place)[1] if joint.type == "prismatic" else radians(1)
-            grain = 10.0 ** floor(log10((joint.limits[1] - joint.limits[0]) / unit / 100))
+            grain = 10.0 ** floor(log10(stroke / unit / 100))
             low, high = (round(each / unit / grain, 6) for each in reached)
             limits = f"[{number(ceil(low) * grain)}, {number(floor(high) * grain)}]"
             message = f"{node.name!r} cannot go through all its stroke, since {causes[0]}"

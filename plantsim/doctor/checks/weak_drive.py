@@ -172,7 +172,7 @@ def _lifted_share(drive: Drive, part: Part, direction: Array) -> float:
 
 
 def static_friction(first: Material, second: Material) -> float:
-    return sqrt((first.static_friction or first.friction) * (second.static_friction or second.friction))
+    return sqrt(first.friction_at_rest * second.friction_at_rest)
 
 
 def _friction(meeting: Meeting) -> float:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from plantsim.geometry.mesh_file import MAX_COLORS, NO_COLOR, Colors, read_mesh
+from plantsim.geometry.mesh_file import MAX_COLORS, Colors, color_text, read_mesh
 from plantsim.geometry.solid import Triangles
 from plantsim.geometry.transform import IDENTITY, Array
 from plantsim.importers.mesh.obj import read_obj
@@ -52,7 +52,7 @@ def _piece(name: str, vertices: Array, triangles: Triangles, colors: Colors | No
     shades, color_of = np.unique(colors, return_inverse=True)
     if len(shades) > MAX_COLORS:
         return Piece(surface)
-    named = tuple(None if shade == NO_COLOR else f"#{shade:06x}" for shade in shades.tolist())
+    named = tuple(map(color_text, shades.tolist()))
     return (
         Piece(surface, color=named[0]) if len(named) == 1 else Piece(replace(surface, colors=named, color_of=color_of))
     )

@@ -11,8 +11,8 @@ from plantsim.geometry.transform import IDENTITY, Vector, vector
 from plantsim.importers.model import Link, LinkJoint, Mimic
 from plantsim.importers.urdf.document import MAX_LENGTH, Document, number
 from plantsim.importers.urdf.tree import Branch
+from plantsim.importers.writing.sizes import bare_joint
 from plantsim.importers.xml import Element
-from plantsim.scene.model import Joint
 
 _TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating")
 _TAGS = ("origin", "parent", "child", "axis", "limit", "mimic", "dynamics", "calibration", "safety_controller")
@@ -96,8 +96,7 @@ class JointReader:
 
     def _lock(self, link: Link, joint: LinkJoint, position: float) -> Link:
         self._locked[link.name] = position
-        motion = Joint(joint.type, joint.axis, None, 0.0, 0.0).motion(position)
-        return replace(link, joint=None, to_parent=link.to_parent @ motion)
+        return replace(link, joint=None, to_parent=link.to_parent @ bare_joint(joint).motion(position))
 
     def _unit(self, kind: str) -> float:
         return self._document.metres if kind == "prismatic" else 1.0

@@ -8,17 +8,18 @@ import numpy as np
 from cnc_bridge.wording import first_few
 from plantsim.geometry.convex import Capsule, Convex, hull_of
 from plantsim.geometry.mass import Inertial, combine
-from plantsim.geometry.transform import Array, apply
-from plantsim.importers.model import Link, Piece, Surface
+from plantsim.geometry.transform import Array
+from plantsim.importers.model import Link, Surface
 from plantsim.importers.urdf.document import Document, number
+from plantsim.importers.writing.sizes import all_pieces, corners
 from plantsim.importers.xml import Element
+from plantsim.scene.model import STEEL
 
 _LEAST_MASS = 1e-6  # kg; what a link weighs that the file calls massless
 _MOST_MASS = 1e9
 _LEAST_DENSITY = 2.0  # kg/m³ of a link's convex hull: about that of air
 _LEAST_RADIUS = 1e-5  # m, of gyration
 _ROUNDING = 0.02  # how far the largest moment of a thin plate may exceed the sum of the others, in few digits
-_STEEL = 7850.0
 _ENTRIES = (("ixx", "ixy", "ixz"), ("ixy", "iyy", "iyz"), ("ixz", "iyz", "izz"))
 
 
@@ -99,7 +100,7 @@ class MassReader:
                 )
 
     def _is_astray(self, link: Link, centre: Array) -> bool:
-        points = [_corners(piece) for piece in (*link.pieces, *(link.collision or ()))]
+        points = [corners(piece) for piece in all_pieces(link)]
         if not points:
             return False
         low, high = np.min([each.min(axis=0) for each in points], 0), np.max([each.max(axis=0) for each in points], 0)
@@ -109,7 +110,7 @@ class MassReader:
     def _spread(self, link: Link, mass: float) -> Inertial:
         filled = self._filled(link)
         if filled.mass == 0:
-            filled = Capsule((mass / _STEEL * 3 / (4 * np.pi)) ** (1 / 3)).inertial()
+            filled = Capsule((mass / STEEL.density * 3 / (4 * np.pi)) ** (1 / 3)).inertial()
         return filled.scaled(mass / filled.mass)
 
     def _filled(self, link: Link) -> Inertial:
@@ -124,13 +125,3 @@ class MassReader:
             if convex := self._hulls[shape] if isinstance(shape, Surface) else shape:
                 convexes.append(convex.moved(piece.to_link))
         return convexes
-
-
-def _corners(piece: Piece) -> Array:
-    """Of the box round a piece, in the link's frame."""
-    shape = piece.geometry
-    if isinstance(shape, Surface):
-        ends = np.array([shape.vertices.min(axis=0), shape.vertices.max(axis=0)])
-    else:
-        ends = np.outer((-1, 1), shape.half)
-    return apply(piece.to_link, np.array(np.meshgrid(*ends.T)).reshape(3, -1).T)

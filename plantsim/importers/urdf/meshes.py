@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cnc_bridge.errors import InputError
-from plantsim.geometry.mesh_file import MESH_SUFFIXES, NO_COLOR, read_mesh
+from plantsim.geometry.mesh_file import MESH_SUFFIXES, NO_COLOR, color_text, read_mesh
 from plantsim.importers.collada.drawing import read_drawing
 from plantsim.importers.mesh.obj import read_obj
 from plantsim.importers.model import Note, Surface
@@ -126,7 +126,7 @@ class Meshes:
             self._document.note(link, f"{path.name}: {note.text}", mesh)
         if shades.tolist() == [NO_COLOR]:
             return Surface(path.stem, vertices, file.triangles)
-        colors = tuple(None if shade == NO_COLOR else f"#{shade:06x}" for shade in shades.tolist())
+        colors = tuple(map(color_text, shades.tolist()))
         return Surface(path.stem, vertices, file.triangles, colors, color_of)
 
 

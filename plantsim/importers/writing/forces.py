@@ -9,9 +9,9 @@ import numpy as np
 from plantsim.devices.drives.axis_settings import DEFAULTS
 from plantsim.geometry.mass import Inertial
 from plantsim.geometry.transform import IDENTITY, Array, translation
-from plantsim.importers.model import Link, LinkJoint, Model, Note
+from plantsim.importers.model import LinkJoint, Model, Note
 from plantsim.importers.writing.masses import Masses
-from plantsim.importers.writing.sizes import start_of
+from plantsim.importers.writing.sizes import bare_joint, start_of
 from plantsim.scene.fields import MAX_NUMBER
 
 _G = 9.81
@@ -170,17 +170,5 @@ def _poses(model: Model, masses: Masses) -> dict[str, Array]:
         frames = to_world[link.parent] @ link.to_parent
         if link.name not in masses.moving:
             frames[:3, 3] = 0.0  # a distant origin would only cost digits
-        to_world[link.name] = frames @ _motions(link, positions[link.name]) if link.joint else frames
+        to_world[link.name] = frames @ bare_joint(link.joint).motions(positions[link.name]) if link.joint else frames
     return {name: to_world[name] for name in masses.moving}
-
-
-def _motions(link: Link, positions: Array) -> Array:
-    assert link.joint
-    motions, axis = np.tile(IDENTITY, (len(positions), 1, 1)), np.array(link.joint.axis)
-    if link.joint.type == "prismatic":
-        motions[:, :3, 3] = np.outer(positions, axis)
-    else:
-        cross, angles = np.cross(np.eye(3), axis), positions[:, None, None]
-        motions[:, :3, :3] += np.sin(angles) * cross + (1 - np.cos(angles)) * cross @ cross
-        motions[:, :3, 3] = link.joint.at - motions[:, :3, :3] @ link.joint.at
-    return motions

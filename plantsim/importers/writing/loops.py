@@ -9,9 +9,10 @@ from cnc_bridge.errors import InputError
 from plantsim.geometry.transform import IDENTITY, along, apply, inverse, vector
 from plantsim.importers.model import Closure, Link, Model, Note
 from plantsim.importers.writing.nodes import Line, length
+from plantsim.importers.writing.sizes import bare_joint
 from plantsim.importers.writing.yaml_text import fixed, flow, row, text
 from plantsim.scene.document import Place
-from plantsim.scene.model import Joint, Loop, Node
+from plantsim.scene.model import Loop, Node
 
 _NOWHERE = Place("")
 _SHARE = 0.1  # of the linkage's motion, below which a joint is too near its dead point to be a good drive
@@ -74,7 +75,7 @@ def _rank(node: Node) -> tuple[bool, int, bool]:
 
 
 def _add(link: Link, nodes: dict[str, Node]) -> Node:
-    joint = Joint(link.joint.type, link.joint.axis, None, 0.0, 0.0, at=link.joint.at) if link.joint else None
+    joint = bare_joint(link.joint) if link.joint else None
     nodes[link.name] = Node(link.name, nodes[link.parent] if link.parent else None, link.to_parent, _NOWHERE, joint)
     return nodes[link.name]
 

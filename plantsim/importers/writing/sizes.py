@@ -23,6 +23,11 @@ _THINNEST = 1e-6  # the least size of a shape in a scene
 _UNITS = "if the file is in another unit, give --units"
 
 
+def bare_joint(joint: LinkJoint) -> Joint:
+    """As a scene has it, with only what says how it moves."""
+    return Joint(joint.type, joint.axis, None, 0.0, 0.0, at=joint.at)
+
+
 def start_of(joint: LinkJoint) -> float:
     return min(max(0.0, joint.limits[0]), joint.limits[1]) if joint.limits else 0.0
 
@@ -55,9 +60,7 @@ def bounds(model: Model) -> tuple[Array, Array] | None:
     for link in model.links:
         to_world[link.name] = to_world[link.parent] @ link.to_parent
         if joint := link.joint:
-            to_world[link.name] @= Joint(joint.type, joint.axis, None, 0.0, 0.0, at=joint.at).motion(
-                positions[link.name]
-            )
+            to_world[link.name] @= bare_joint(joint).motion(positions[link.name])
         points += [apply(to_world[link.name], corners(piece)) for piece in link.pieces or link.collision or ()]
     return (np.min(points, axis=(0, 1)), np.max(points, axis=(0, 1))) if points else None
 

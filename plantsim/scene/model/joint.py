@@ -1,9 +1,12 @@
 """How a node moves on its parent."""
 
 from dataclasses import dataclass
+from math import pi
 from typing import Literal
 
-from plantsim.geometry.transform import IDENTITY, Transform, Vector, inverse, translation, turn
+import numpy as np
+
+from plantsim.geometry.transform import IDENTITY, Array, Transform, Vector, inverse, translation, turn
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,12 @@ class Joint:
             return translation(self.at) @ turned @ inverse(translation(self.at)) if any(self.at) else turned
         x, y, z = self.axis
         return translation((x * position, y * position, z * position))
+
+    def motions(self, positions: Array) -> Array:
+        """One for each position. A joint's transform is linear in the position, or in its sine and cosine."""
+        rest, column = self.motion(0.0), positions[:, None, None]
+        if self.type == "prismatic":
+            return rest + column * (self.motion(1.0) - rest)
+        middle = (rest + self.motion(pi)) / 2
+        turned: Array = middle + np.cos(column) * (rest - middle) + np.sin(column) * (self.motion(pi / 2) - middle)
+        return turned

@@ -38,6 +38,10 @@ class Scope:
     _matches: dict[str, list[Node]] = field(default_factory=dict, init=False)
 
     @property
+    def unit(self) -> str:
+        return next(name for name, metres in METRES_PER_UNIT.items() if metres == self.metres)
+
+    @property
     def prefix(self) -> str:
         """What the whole scene puts before this file's names."""
         return f"{self.root.name}_" if self.root else ""

@@ -2,24 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, model_validator
 
-from plantsim.scene.fields import (
-    Direction,
-    Lower,
-    Name,
-    NotNegative,
-    Number,
-    Point,
-    Positive,
-    Range,
-    Settings,
-    list_of,
-)
+from plantsim.scene.fields import Direction, Lower, Name, NotNegative, Number, Point, Positive, Range, Settings, list_of
 
 Teeth = Annotated[Number, Field(ge=1, le=1e6)]
 _NOT_OF_A_BALL = ("limits", "start", "follows", "max_force", "stiffness", "rest", "friction")

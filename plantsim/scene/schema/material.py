@@ -2,18 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
-from plantsim.scene.fields import (
-    Lower,
-    NotNegative,
-    Number,
-    Positive,
-    Settings,
-)
+from plantsim.scene.fields import Lower, NotNegative, Number, Positive, Settings
 
 Weight = Annotated[Positive, Field(ge=1e-9)]  # a mass or a density; with less, moments of inertia round to 0
 

@@ -3,24 +3,10 @@
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from plantsim.geometry.transform import Array
-from plantsim.scene.fields import (
-    Angles,
-    Count,
-    Lower,
-    Name,
-    Number,
-    Point,
-    Settings,
-    list_of,
-)
+from plantsim.scene.fields import Angles, Count, Lower, Name, Number, Point, Settings, list_of
 from plantsim.scene.schema.joint import JointEntry
 from plantsim.scene.schema.material import Weight
 from plantsim.scene.schema.shapes import Collision, Color, Shapes

@@ -3,20 +3,9 @@
 import math
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    Field,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
-from plantsim.scene.fields import (
-    Count,
-    Lower,
-    Name,
-    Number,
-    Point,
-    Settings,
-    Triple,
-)
+from plantsim.scene.fields import Count, Lower, Name, Number, Point, Settings, Triple
 from plantsim.scene.model import EngineName
 from plantsim.scene.schema.material import MaterialEntry
 from plantsim.scene.schema.shapes import Units

@@ -14,19 +14,7 @@ from pydantic import (
 )
 
 from plantsim.geometry.section import Section
-from plantsim.scene.fields import (
-    Angles,
-    Count,
-    Length,
-    Lower,
-    Name,
-    Number,
-    Point,
-    Settings,
-    Size,
-    Sizes,
-    list_of,
-)
+from plantsim.scene.fields import Angles, Count, Length, Lower, Name, Number, Point, Settings, Size, Sizes, list_of
 
 MAX_SHAPES = 2_000  # of one node
 

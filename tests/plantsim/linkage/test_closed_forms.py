@@ -151,7 +151,7 @@ def test_the_jacobian_is_the_derivative_of_the_residual():
     scene, random = load_scene("hexapod"), np.random.default_rng(0)
     crank = load_scene("slider-crank")
     for linkage in (*linkages(scene.loops, scene.nodes), *linkages(crank.loops, crank.nodes)):
-        q = linkage.start + random.normal(0, 0.3, len(linkage.joints))
-        steps = 1e-6 * np.eye(len(q))
-        slopes = [(linkage.evaluate(q + step)[0] - linkage.evaluate(q - step)[0]) / 2e-6 for step in steps]
-        assert linkage.evaluate(q)[1] == pytest.approx(np.transpose(slopes), abs=1e-8)  # rounding over the step
+        x = (linkage.start + random.normal(0, 0.3, len(linkage.joints))) / linkage.scale
+        steps = 1e-6 * np.eye(len(x))
+        slopes = [(linkage.conditions(x + step)[0] - linkage.conditions(x - step)[0]) / 2e-6 for step in steps]
+        assert linkage.conditions(x)[1] == pytest.approx(np.transpose(slopes), abs=1e-8)  # rounding over the step
