@@ -1,6 +1,5 @@
 """Fits the meshes of an import on several cores, before its scene is loaded. Run as a module, it is one worker."""
 
-import os
 import pickle
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from plantsim.fitting.cache import Bundle
 from plantsim.fitting.fitter import Job, listing, records_of
 from plantsim.scene.loader import load_scene
 from plantsim.workers import process
+from plantsim.workers.pool import usable_cores
 
 _MOST_WORKERS = 3  # beside this process, since each takes some hundred MB
 _ALONE = 2.0  # s of fitting before workers start, which takes them about as long
@@ -31,7 +31,7 @@ def fit_ahead(scene: Path, bundle: Bundle) -> None:
     try:
         for job in _taken(jobs):
             if not workers and time.monotonic() - start >= _ALONE:
-                for _ in range(min(_cores() - 1, _MOST_WORKERS, len(jobs))):
+                for _ in range(min(usable_cores() - 1, _MOST_WORKERS, len(jobs))):
                     with suppress(OSError):
                         child = process.start(__name__)
                         workers[thread := Thread(target=_feed, args=(child, jobs, bundle), daemon=True)] = child
@@ -43,10 +43,6 @@ def fit_ahead(scene: Path, bundle: Bundle) -> None:
         for child in workers.values():
             child.kill()
             child.wait()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _taken(jobs: deque[Job]) -> Iterator[Job]:

@@ -47,7 +47,7 @@ def import_scene(
     reweigh: bool = False,
     keep_forces: bool = False,
 ) -> dict[str, Any]:
-    """Write a URDF, STEP, GLB, STL, OBJ or Simscape Multibody file as the scene `out`, with its meshes beside it.
+    """Write a URDF, STEP, glTF, STL, OBJ, DAE or Simscape Multibody file as the scene `out`, with meshes beside it.
 
     The keywords are the flags of `plantsim import`: `tolerance` and `chord` in mm, `density` in kg/m³. Returns what
     `--json` prints. Raises InputError, and has then changed nothing.
@@ -57,10 +57,10 @@ def import_scene(
         None if units is None else _chosen("unit", units, _UNITS),
         None if up is None else cast(Literal["x", "y", "z"], _chosen("axis", up, {each: each for each in "xyz"})),
         tuple((name, fspath(folder)) for name, folder in (packages or {}).items()),
-        None if chord is None else _within("the chord", chord, 0.001, 100, "mm") / MM,
+        None if chord is None else _within("--chord", chord, 0.001, 100, "mm") / MM,
     )
     choices = Choices(
-        _within("the density", density, 1, 25_000, "kg/m³"), _fit(collision, tolerance, max_shapes), keep_forces
+        _within("--density", density, 1, 25_000, "kg/m³"), _fit(collision, tolerance, max_shapes), keep_forces
     )
     flags = flag_texts(
         {"units": units, "up": up, "density": density != STEEL.density and density, "reweigh": reweigh}
@@ -126,9 +126,9 @@ def _fit(collision: str, tolerance: float | None, max_shapes: int | None) -> str
         raise InputError("only --collision auto has a tolerance and a number of shapes")
     keys = {}
     if tolerance is not None:
-        keys["tolerance"] = figure(_within("the tolerance", tolerance, 0.01, 1000, "mm"))
+        keys["tolerance"] = figure(_within("--tolerance", tolerance, 0.01, 1000, "mm"))
     if max_shapes is not None:
-        keys["max_shapes"] = str(int(_within("the most", max_shapes, 1, MAX_SHAPES, "shapes")))
+        keys["max_shapes"] = str(int(_within("--max-shapes", max_shapes, 1, MAX_SHAPES, "shapes")))
     return flow(keys)
 
 
@@ -138,7 +138,7 @@ def _chosen(what: str, word: str, known: Mapping[str, Any]) -> Any:
     return known[word.lower()]
 
 
-def _within(what: str, value: float, low: float, high: float, unit: str) -> float:
+def _within(flag: str, value: float, low: float, high: float, unit: str) -> float:
     if not (isfinite(value) and low <= value <= high):
-        raise InputError(f"{what} must be from {low:g} to {high:,g} {unit}, not {value:g}")
+        raise InputError(f"{flag} must be from {low:g} to {high:,g} {unit}, not {value:g}")
     return value

@@ -59,5 +59,7 @@ def _of_node(survey: Survey, node: Node, users: dict[int, list[str]]) -> Iterato
                 f"the 'inertia' of {node.name!r} puts its mass {survey.length(radius, node.place)} from its centre, "
                 "and looks like kg mm²"
             )
-            mend = f"write 'inertia: [{', '.join(number(moment / 1e6) for moment in moments)}]'"
+            products = node.given_inertia[(0, 0, 1), (1, 2, 2)]
+            written = [*moments, *products] if products.any() else moments
+            mend = f"write 'inertia: [{', '.join(number(each / 1e6) for each in written)}]'"
             yield Finding("wrong_mass", (node.name,), node.place, message, mend)

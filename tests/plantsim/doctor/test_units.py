@@ -130,6 +130,7 @@ PART = "{name: a, free: true, shapes: [{box: [100, 100, 100]}], <node>}"
         ("wrong_mass", PART, "node", "mass: 7850", "mass: 7.85"),
         ("wrong_mass", PART, "node", "mass: 0.0006", "mass: 0.6"),
         ("wrong_mass", PART, "node", "inertia: [13000, 13000, 13000]", "inertia: [0.013, 0.013, 0.013]"),
+        ("wrong_mass", PART, "node", "inertia: [2e4, 2e4, 2e4, 0, 3e3, 0]", "inertia: [0.02, 0.02, 0.02, 0, 0.003, 0]"),
         ("wrong_angle", SLIDE, "node", "rotation: [0, 0, 1.57]", "rotation: [0, 0, 90]"),
         ("wrong_angle", SLIDE, "shape", "rotation: [-1.5708, 0, 0.785]", "rotation: [-90, 0, 45]"),
         ("wrong_angle", ARM, "joint", "limits: [-3.14, 3.14]", "limits: [-180, 180]"),

@@ -189,7 +189,7 @@ def test_a_worker_fits_as_the_importer_does(ring, monkeypatch):
             time.sleep(0.02)
         return fitter.records_of(job)
 
-    for name, value in {"_ALONE": 0, "_cores": lambda: 2, "records_of": wait_for_the_worker}.items():
+    for name, value in {"_ALONE": 0, "usable_cores": lambda: 2, "records_of": wait_for_the_worker}.items():
         monkeypatch.setattr(fit_ahead, name, value)
     fit_ahead.fit_ahead(ring, shared)
     assert len(own) == 1 and len(shared.used) == 2 and shared.used == alone.used

@@ -13,6 +13,7 @@ from plantsim.cli import main
 from plantsim.geometry.convex import Box
 from plantsim.geometry.mesh_file import stl_bytes
 from plantsim.geometry.solid import to_mesh
+from plantsim.importers.formats import READERS
 from plantsim.viewer.camera import FIELD_OF_VIEW
 
 FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -172,7 +173,8 @@ def test_a_scene_that_does_not_load_leaves_nothing_behind(run, tmp_path, monkeyp
     ("flags", "cause"),
     [
         ({"units": "inches"}, "did you mean 'inch'"),
-        ({"density": float("nan")}, "the density must be"),
+        ({"density": float("nan")}, "--density must be"),
+        ({"collision": "auto", "max_shapes": 0}, "--max-shapes must be from 1 to 2,000"),
         ({"tolerance": 1}, "only --collision auto"),
         ({"out": "m.stl"}, "ends in .yaml"),
         ({"out": "in.obj/m.yaml"}, "cannot be written"),
@@ -220,3 +222,10 @@ def test_every_view_shows_the_whole_machine(run):
     for view in load_scene(run(cube(50))["scene"]).views.values():
         rays, ahead = corners - view.eye, np.subtract(view.target, view.eye)
         assert np.arccos(rays @ ahead / np.linalg.norm(rays, axis=1) / np.linalg.norm(ahead)).max() < FIELD_OF_VIEW / 2
+
+
+@pytest.mark.parametrize("suffix", [*READERS, ".xml"])
+def test_a_model_in_place_of_a_scene_is_sent_to_the_import(suffix, tmp_path):
+    (path := tmp_path / f"machine{suffix}").write_text("<model/>")
+    with pytest.raises(InputError, match="make a scene of it with `plantsim import`"):
+        load_scene(path)
