@@ -1,6 +1,7 @@
 """The plant's own signals, and the watch on the pairs that must not touch."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
 
 from plantsim.devices.device import Device, Rig
 from plantsim.engines.bodies import Frame, Part
@@ -12,6 +13,14 @@ from plantsim.scene.model import DeviceSpec, Scope
 _TOUCHING = 0.00005  # m
 _APART = 0.001  # m; a pair must part by this much before another touch is another alarm
 _CRASHES = ("collision", "tool_crash", "tool_stopped")
+
+
+class _Pair(NamedTuple):
+    """One that names a free node, which a saw may replace by its pieces."""
+
+    ones: list[Frame]
+    others: list[Frame]
+    parts: bool  # whether every free part is among the others
 
 
 class Monitor(Device):
@@ -45,10 +54,32 @@ class Monitor(Device):
         self._crashed: set[str] = set()  # named by alarms that are not yet acknowledged
         self._was_acknowledged = False
         rig.world.on_part_removed.append(self._forget)
+        self._pairs: list[_Pair] = []
         for sides in rig.scene.must_not_touch:
             first, second = sides[:: -1 if sides[0].parts else 1]
-            for node in first.nodes:
-                self._watch(rig.world.frames[node.name], [rig.world.frames[n.name] for n in second.nodes], second.parts)
+            ones, others = ([rig.world.frames[node.name] for node in side.nodes] for side in (first, second))
+            for frame in ones:
+                self._watch(frame, others, second.parts)
+            if any(isinstance(frame.body, Part) for frame in (*ones, *others)):
+                self._pairs.append(_Pair(ones, others, second.parts))
+        if self._pairs:
+            rig.workshop.on_split.append(self._hand_down)
+            rig.world.on_part_added.append(self._watch_piece)
+
+    def _hand_down(self, whole: Part, pieces: Sequence[Part]) -> None:
+        """The pieces of a free node stand on each side that has the whole of it."""
+        for side in (side for pair in self._pairs for side in (pair.ones, pair.others)):
+            if all(frame in side for frame in whole.frames if frame.shapes):
+                side += (piece.frames[0] for piece in pieces)
+
+    def _watch_piece(self, part: Part) -> None:
+        piece, present = part.frames[0], set(self.rig.world.present_frames())
+        for ones, others, parts in self._pairs:
+            if piece in ones:
+                self._watch(piece, [frame for frame in others if frame in present], parts)
+            if piece in others:
+                for frame in filter(present.__contains__, ones):
+                    self._watch(frame, [piece], False)
 
     def _watch(self, frame: Frame, others: list[Frame], parts: bool) -> None:
         def gone(other: Frame) -> None:

@@ -87,3 +87,20 @@ def test_only_the_named_pairs_raise_an_alarm(plant, mode, pairs):
     bench = plant([HEAD, post()], [X], pairs, mode)
     bench.move("x", 300)
     assert bench.alarms == []
+
+
+@pytest.mark.parametrize(("pair", "start", "met"), [("[rod, head]", -300, "rod.1"), ("[head, rod]", 300, "rod")])
+def test_the_pieces_of_a_sawn_node_are_watched_as_it_was(plant, pair, start, met):
+    nodes = [
+        HEAD.replace("mass", f"position: [{start}, 0, 0], mass"),
+        "{name: rod, free: true, position: [0, 0, 5], shapes: [{box: [400, 20, 10]}]}",
+        "{name: bow, mass: 5, joint: {type: prismatic, axis: [0, 0, 1], start: 11, max_force: 5000}}",
+    ]
+    devices = [X, "{name: saw, type: saw, node: bow, length: 100, run_up: 0}", "{name: z, type: axis, joint: bow}"]
+    bench = plant(nodes, devices, f"must_not_touch: [{pair}]", "kinematics")
+    bench.advance({"saw.run": True})
+    bench.move("z", -1)
+    bench.move("z", 11)
+    assert bench["saw.cuts"] == 1 and not bench.alarms
+    bench.move("x", -start / 5)
+    assert [(alarm.kind, set(alarm.nodes)) for alarm in bench.alarms] == [("collision", {"head", met})]
