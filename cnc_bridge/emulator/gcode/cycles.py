@@ -27,8 +27,11 @@ def cycle(state: State, code: float) -> None:
     for letter, meaning in ((AXES[normal], "the bottom of the hole"), ("R", "the height at which the feed starts")):
         if letter not in kept:
             raise Mistake(f"{name} needs {letter}, {meaning}")
-    if code in (73, 83) and kept.get("Q", 0) <= 0 and not {"I", "J", "K"} <= kept.keys():
-        raise InputError(f"{name} needs a Q above zero, the depth of each peck")
+    if code in (73, 83) and not _has_shrinking_pecks(kept):
+        if kept.get("Q", 0) <= 0:
+            raise InputError(f"{name} needs a Q above zero, the depth of each peck")
+        if "I" in kept:
+            state.warn(f"{name} pecks by Q: I, J and K have no effect unless all three are given, with I above zero")
     if state.cycle_start is None:
         state.cycle_start = state.frames.to_program(state.position)[normal]
     top = kept["R"] + (state.cycle_start if _is_relative(state, "R") else 0)
@@ -41,6 +44,11 @@ def cycle(state: State, code: float) -> None:
             state.words.update(place)
             hole.make(target(state))
     state.notes[state.tool].cycles[name] = None
+
+
+def _has_shrinking_pecks(kept: dict[str, float]) -> bool:
+    """On a Haas the first is I deep, and each next one J less, down to K."""
+    return kept.get("I", 0) > 0 and "J" in kept and "K" in kept
 
 
 def _is_relative(state: State, letter: str) -> bool:
@@ -153,9 +161,11 @@ class _Hole:
             self.state.emit(Dwell(self.state.line, self.kept["P"]))
 
     def _depths(self) -> list[float]:
-        """Of the pecks. On a Haas the first is I deep, and each next one J less, down to K."""
+        """Of the pecks."""
         kept, depths = self.kept, []
-        step, less, least = (kept["I"], kept["J"], kept["K"]) if "K" in kept else (kept.get("Q", 0), 0, 0)
+        step, less, least = (
+            (kept["I"], kept["J"], kept["K"]) if _has_shrinking_pecks(kept) else (kept.get("Q", 0), 0, 0)
+        )
         if step <= 0:
             return [self.bottom]
         if (self.top - self.bottom) / max(least or step, 1e-9) > MAX_COMMANDS or (less and least <= 0):

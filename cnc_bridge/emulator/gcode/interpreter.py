@@ -6,13 +6,14 @@ from os import PathLike
 from pathlib import Path
 
 from cnc_bridge.emulator.gcode import auxiliary, shortcut, tools
-from cnc_bridge.emulator.gcode.commands import Command, Input, Message, Point, Probe, Source
+from cnc_bridge.emulator.gcode.commands import AXES, Arc, Command, Input, Message, Move, Point, Probe, Source
 from cnc_bridge.emulator.gcode.dialects import habits_of
 from cnc_bridge.emulator.gcode.execution import execute
+from cnc_bridge.emulator.gcode.measures import SAME
 from cnc_bridge.emulator.gcode.parameters import Parameters
 from cnc_bridge.emulator.gcode.reading import Block, read_blocks
 from cnc_bridge.emulator.gcode.setup import Setup
-from cnc_bridge.emulator.gcode.state import State
+from cnc_bridge.emulator.gcode.state import Mistake, State
 from cnc_bridge.errors import InputError
 
 _MAX_POLLS = 2000  # of inputs that nobody answers, with no move between
@@ -39,6 +40,7 @@ class Interpreter:
         self._on_comment = on_comment
         self._question: Probe | Input | None = None
         self._polls, self._polled_at = 0, setup.start
+        self._absent = [axis for axis in range(3) if AXES[axis] not in setup.axes]
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -130,6 +132,8 @@ class Interpreter:
     def _drain(self) -> Iterator[Command]:
         out = self.state.out
         for command in out:
+            if self._absent and isinstance(command, Move):
+                self._check_axes(command)
             if type(command) is Probe or type(command) is Input:
                 self._question = command
                 yield command
@@ -138,6 +142,14 @@ class Interpreter:
                 yield command
         self.state.effort += max(len(out) - 1, 0)
         out.clear()
+
+    def _check_axes(self, move: Move) -> None:
+        """An arc, a cycle, a rotation or cutter compensation can move X, Y or Z with no axis word for it."""
+        for axis in self._absent:
+            if abs(move.end[axis] - move.start[axis]) > SAME or (isinstance(move, Arc) and axis in move.plane[:2]):
+                has = ", ".join(self.state.setup.axes) or "none"
+                cause = f"the machine has no {AXES[axis]} axis, which this move needs; it has {has}"
+                raise Mistake(cause, self.state.block.path, move.line)
 
     def _settle(self, question: Probe | Input) -> None:
         state = self.state

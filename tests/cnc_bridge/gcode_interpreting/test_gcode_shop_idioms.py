@@ -48,3 +48,29 @@ def test_g28_cancels_the_tool_length_on_a_haas(program, dialect, again, height):
     summary = program.check(text, dialect=dialect, tools={1: ToolOffset(50, 6)})
     assert summary.end[2] == height
     assert any("G28 cancels" in warning for warning in summary.warnings) == (height < 0)
+
+
+@pytest.mark.parametrize("words", ["I2 K1", "I2", "I2 J1", "I0 J0 K0"])
+def test_pecks_go_by_q_unless_i_j_and_k_describe_them(program, words):
+    text = f"G0 Z1 / G83 Z-5 R1 Q3 {words}"
+    assert fed_to(program, text, "linuxcnc") == "F0,0,-2 F0,0,-5"
+    [warning] = program.check(f"G21 F9 / {text}", dialect="linuxcnc").warnings
+    assert "pecks by Q" in warning
+
+
+@pytest.mark.parametrize(
+    ("axes", "block", "lacking"),
+    [
+        ("XY", "/ G81 X5 Z-3 R1", "Z"),
+        ("XY", "/ G12 I2 Z-4", "Z"),
+        ("XZ", "/ G2 X10 I5", "Y"),
+        ("XZ", "/ G41.1 D2 G1 X10 / X20 / G40", "Y"),
+        ("XZ", "G68 R30 / G1 X10", "Y"),
+    ],
+)
+def test_no_move_is_made_on_an_axis_that_the_machine_lacks(program, axes, block, lacking):
+    assert program.error(f"G21 F9 {block}", axes=axes).startswith(f"2: the machine has no {lacking} axis")
+
+
+def test_an_arc_needs_only_the_axes_of_its_plane(program):
+    assert program.way("G18 G2 X10 I5", axes="XZ") == "A10,0,0"
