@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from cnc_bridge.errors import InputError, printable
+from cnc_bridge.listening import address_text
 from cnc_bridge.textfile import read_bytes, read_text
 
 DEFAULT_PREFIX = "plantsim"
@@ -32,8 +33,7 @@ class Broker:
     key: str | None = None  # if it is not in the certificate's file
 
     def __str__(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"mqtt{'s' * self.tls}://{host}:{self.port}/{self.prefix}"
+        return f"mqtt{'s' * self.tls}://{address_text(self.host, self.port)}/{self.prefix}"
 
     def tls_context(self) -> ssl.SSLContext:
         """It checks the broker's certificate and name. Raises InputError."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cnc_bridge.emulator.dstv.cuts import End, EndCut
+from cnc_bridge.emulator.dstv.cuts import SAME_BEVEL, End, EndCut
 from cnc_bridge.emulator.dstv.leftovers import Leftover, place, plate_of
 from cnc_bridge.emulator.dstv.lines import figure
 from cnc_bridge.emulator.dstv.mitres import Outline
@@ -13,7 +13,6 @@ from cnc_bridge.emulator.dstv.part import FLANGE_FACES, WEB_FACES, Part, Profile
 
 # The sides of a face, anticlockwise.
 _LOW, _END, _HIGH, _START = range(4)
-_SAME_SLOPE = 0.11  # degrees
 
 
 @dataclass(frozen=True)
@@ -156,7 +155,7 @@ def _is_slope_of_a_cut(bar: Bar, face: str, edge: Edge, skews: dict[End, tuple[s
     # Face v is seen from the largest Z, face h from the other side.
     expected = skews[end][1].angle * end.outward * (1 if face == "v" else -1)
     whole = bevel.distance <= TOLERANCE or bevel.distance >= bar.profile.web - TOLERANCE
-    return whole and abs(bevel.angle - expected) <= _SAME_SLOPE
+    return whole and abs(bevel.angle - expected) <= SAME_BEVEL
 
 
 def _web_surfaces(profile: Profile, face: str) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cnc_bridge.emulator.dstv.outline import TOLERANCE, Edge, Place
 from cnc_bridge.emulator.dstv.part import Part, PlaneCut, Profile
 
-_SAME_BEVEL = 0.11  # degrees; some exporters give a bevel one decimal
+SAME_BEVEL = 0.11  # degrees; some exporters give a bevel one decimal
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class End:
         # On an edge that is itself skew, exporters measure the bevel either along X or square to the edge.
         across_edge = math.degrees(math.atan(math.tan(math.radians(along_x)) * math.cos(math.radians(edge.angle))))
         whole = bevel.distance <= TOLERANCE or bevel.distance >= self.profile.flange - TOLERANCE
-        return whole and any(abs(bevel.angle - angle) <= _SAME_BEVEL for angle in (along_x, across_edge))
+        return whole and any(abs(bevel.angle - angle) <= SAME_BEVEL for angle in (along_x, across_edge))
 
     def is_cut_by(self, plane: PlaneCut) -> bool:
         return plane.normal[0] * self.outward > 1e-6
@@ -121,4 +121,9 @@ def corners_of(profile: Profile) -> list[Place]:
 
 def same_angle(a: float, b: float, span: float) -> bool:
     """Whether two cuts across this span differ by no more than rounding."""
-    return abs(a - b) <= 0.051 or span * abs(math.tan(math.radians(a)) - math.tan(math.radians(b))) <= TOLERANCE
+    return abs(a - b) <= 0.051 or gap_between(a, b, span) <= TOLERANCE
+
+
+def gap_between(a: float, b: float, span: float) -> float:
+    """How far two cuts at these angles part across this span."""
+    return span * abs(math.tan(math.radians(a)) - math.tan(math.radians(b)))

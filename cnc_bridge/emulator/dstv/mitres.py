@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cnc_bridge.emulator.dstv.cuts import End, EndCut, corners_of, same_angle
+from cnc_bridge.emulator.dstv.cuts import End, EndCut, corners_of, gap_between, same_angle
 from cnc_bridge.emulator.dstv.outline import TOLERANCE, Edge
 from cnc_bridge.emulator.dstv.part import FLANGE_FACES, WEB_FACES, Contour, Part, PlaneCut
 
@@ -147,7 +147,7 @@ def _web_angle(plane: PlaneCut) -> float:
 
 def _refined(edge: Edge, header_angle: float) -> float:
     """The header's angle where it describes this edge: it has more digits than two rounded points give."""
-    if _gap(edge.angle, header_angle, edge.rise) <= 2 * _ROUNDING:
+    if gap_between(edge.angle, header_angle, edge.rise) <= 2 * _ROUNDING:
         return header_angle
     return _roundest(edge.angle, edge.rise)
 
@@ -155,8 +155,4 @@ def _refined(edge: Edge, header_angle: float) -> float:
 def _roundest(angle: float, span: float) -> float:
     """22.5 rather than 22.4993, where the file's digits cannot tell the two apart."""
     rounded = (round(angle, digits) for digits in range(4))
-    return next((other for other in rounded if _gap(angle, other, span) <= _ROUNDING), angle)
-
-
-def _gap(a: float, b: float, span: float) -> float:
-    return span * abs(math.tan(math.radians(a)) - math.tan(math.radians(b)))
+    return next((other for other in rounded if gap_between(angle, other, span) <= _ROUNDING), angle)

@@ -41,7 +41,6 @@ _WITHOUT_EFFECT: dict[float, tuple[str, str]] = {
     40.1: ("normal direction control off", ""),
     62: ("corner override", ""),
     63: ("tapping mode", ""),
-    67: ("modal macro call off", ""),
     97: ("spindle speed in rev/min", ""),
     100: ("mirror image off", "XYZABC"),
     103: ("limit of look-ahead", "P"),
@@ -58,7 +57,6 @@ _REFUSED: dict[str, tuple[float, ...]] = {
     "a tool offset of the old kind, or engraving": (45, 46, 47, 48),
     "a tilted or dynamic work plane": (53.1, 54.2, 54.4, 68.2, 68.3, 68.4, 254, 268),
     "positioning from one side": (60,),
-    "a modal macro call": (66, 66.1),
     "a mirror image by setting": (101,),
     "pocket milling": (150,),
 }

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from cnc_bridge.emulator.gcode.commands import AXES, ORIGIN, Point
 
 Dialect = Literal["auto", "linuxcnc", "fanuc", "haas", "mach3", "grbl"]
-DIALECTS: tuple[Dialect, ...] = ("auto", "linuxcnc", "fanuc", "haas", "mach3", "grbl")
+DIALECTS: tuple[Dialect, ...] = get_args(Dialect)
 # In the order of G10 L2 P1 to P9. The further ones are named "G54.1 P1" and so on.
 WORK_OFFSETS = ("G54", "G55", "G56", "G57", "G58", "G59", "G59.1", "G59.2", "G59.3")
 

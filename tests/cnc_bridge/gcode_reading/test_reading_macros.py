@@ -149,6 +149,7 @@ def test_calls_find_files_beside_the_program(read):
         ("(ABORT, no probe)", "1: the program aborts: no probe"),
         ("o1 sub|o1 call|o1 endsub|o1 call", "2: o1 calls itself without end"),
         ("O1|X1|M98 P1", "3: O1 calls itself without end"),
+        ("G67 G66 P1|M30|O1|M99", "1: G66 needs a block of its own"),
         ("X1|M99", "2: M99 in the main program"),
         ("N1 X1|#500=#500+1|GOTO 1", "3: the loop from line 1 to here never ends: nothing in it tests"),
         ("o1 while [#1 LT 5]|X1|o1 endwhile", "3: the loop from line 1 to here never ends: nothing that it tests"),

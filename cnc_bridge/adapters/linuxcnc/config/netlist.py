@@ -26,13 +26,13 @@ class Netlist:
         self.line(f"net {net} => {reader}")
 
     def block(self, kind: str, out: str | None = None, /, **pins: str | float) -> str:
-        """Add a block, and return the net of its `out`. A text is a net, unless it is an INI file's [SECTION]KEY."""
+        """Add a block, and return the net of its `out`. A pin is given a net by its name, or a number."""
         name = f"{kind.replace('_', '-')}.{self._counts[kind]}"
         self._counts[kind] += 1
         self.call(name)
         for key, given in pins.items():
             pin = f"{name}.{key.rstrip('_').replace('_', '-')}"
-            if isinstance(given, str) and not given.startswith("["):
+            if isinstance(given, str):
                 self.feed(given, pin)
             else:
                 self.line(f"setp {pin} {given}")

@@ -19,8 +19,8 @@ def go_to(run: Run, number: float | None, computed: bool) -> None:
     run.jump(_sequence(run.frame.file, run.row, number))
 
 
-def _sequence(file: Outline, row: int, number: float, anywhere: bool = False) -> int:
-    found = file.sequence(row, whole(number, "a block number"), anywhere)
+def _sequence(file: Outline, row: int, number: float) -> int:
+    found = file.sequence(row, whole(number, "a block number"))
     if found is None:
         raise InputError(f"the program has no block N{number:.0f}")
     return found

@@ -104,9 +104,9 @@ class Outline:
         end = next(ends, None)
         return end if end is not None and end in self.program_at(row) else None
 
-    def _sequence(self, row: int, number: int, anywhere: bool = False) -> int | None:
+    def _sequence(self, row: int, number: int) -> int | None:
         """The block with this N number, looked for as a control does: onwards, then from the program's start."""
-        rows = range(self.source.rows_seen) if anywhere and self.contents else self.program_at(row)
+        rows = self.program_at(row)
         found = self._numbered(range(row + 1, rows.stop), number)
         return self._numbered(range(rows.start, row + 1), number) if found is None else found
 

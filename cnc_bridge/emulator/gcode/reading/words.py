@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from cnc_bridge.emulator.gcode.commands import AXES
 from cnc_bridge.emulator.gcode.reading import macro_b
 from cnc_bridge.emulator.gcode.reading.arithmetic import WHOLE
 from cnc_bridge.emulator.gcode.reading.block import RESTORE_MODES, Block
@@ -13,7 +14,7 @@ from cnc_bridge.errors import InputError, printable
 
 _CALLING_M = frozenset({97.0, 98.0, 99.0})
 _ALARM, _STOP = 3000, 3006
-_AXES = frozenset("XYZABCUVW")
+_AXES = frozenset(AXES)
 _NOT_MOVES = frozenset({4.0, 10.0, 52.0, 92.0})
 
 
@@ -37,7 +38,7 @@ def run_words(run: Run, statement: Statement, line: int) -> Iterator[Block]:
             raise InputError(f"the program aborts: {printable(abort[1].strip()[:200])}")
     g = tuple(value for letter, value in pairs if letter == "G")
     if not CALLING_G.isdisjoint(g):
-        if 67 not in g:
+        if CALLING_G.intersection(g) != {67}:
             _macro_call(run, statement, g, pairs)
             return
         run.modal_call = None
