@@ -24,6 +24,8 @@ _UNITS = {
     "N m": ("NU", "N·m", "newton metre"),
     "Pa": ("PAL", "Pa", "pascal"),
     "bar": ("BAR", "bar", "bar [unit of pressure]"),
+    "m3": ("MTQ", "m³", "cubic metre"),
+    "m3/s": ("MQS", "m³/s", "cubic metre per second"),
     "W": ("WTT", "W", "watt"),
 }
 

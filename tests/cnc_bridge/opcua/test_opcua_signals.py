@@ -11,6 +11,7 @@ from asyncua.ua import ua_binary
 from pytest import approx
 
 import cnc_bridge
+from cnc_bridge.adapters.opcua.units import engineering_units
 from cnc_bridge.operator import Operator
 
 Type = ua.VariantType
@@ -71,6 +72,10 @@ async def test_units_and_ranges(plant):
         limits = await (await pressure.get_child("EURange")).read_value()
         assert limits.Low == 0 and 1e6 <= limits.High < 1e9
         assert await node(client, "x.position").read_type_definition() == ua.NodeId(ua.ObjectIds.AnalogUnitType)
+
+
+def test_hydraulic_units_have_their_codes():
+    assert [engineering_units(unit).UnitId.to_bytes(3) for unit in ("m3", "m3/s")] == [b"MTQ", b"MQS"]
 
 
 async def test_an_alias_is_the_same_signal_even_if_a_device_has_its_name(plant, write, until):
