@@ -43,7 +43,7 @@ def check(file: FilePath, overrides: Mapping[str, Any] | None = None) -> dict[st
 
         return {"ok": True, "kind": kind, **describe_model(path, overrides or {})}
     if overrides and kind != "scene":
-        raise InputError("only a scene or a G-code program has values to override", path)
+        raise InputError("only a scene, a scenario, a G-code program or a file to import has values to override", path)
     readers = {
         "dstv": _dstv,
         "mesh": _mesh,
