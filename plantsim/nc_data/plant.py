@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from cnc_bridge.errors import unknown_name
 from cnc_bridge.plant import SignalInfo
-from plantsim.devices.catalogue import build_device, device_type
+from plantsim.devices.catalogue import build_device, settings_of
 from plantsim.devices.device import Device, Rig
 from plantsim.devices.monitor import Monitor
 from plantsim.devices.names import Names
@@ -57,7 +57,7 @@ class Offer:
 
     def settings(self, name: str) -> Any:
         spec = next(spec for spec in self.scene.devices if spec.name == name)
-        return validate(device_type(spec).settings_type, spec.settings, spec.scope)
+        return settings_of(spec)
 
     def own(self, device: str | None, side: Side, *keys: str) -> str | None:
         """The first of these signals that the device has."""
