@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plantsim.devices.catalogue import device_type
+from plantsim.devices.catalogue import settings_of
 from plantsim.devices.device import Device
 from plantsim.devices.drives.axis import Axis
 from plantsim.devices.drives.axis_settings import AxisSettings
@@ -17,7 +17,6 @@ from plantsim.devices.handling.conveyor import Conveyor
 from plantsim.devices.handling.pneumatic_cylinder import PneumaticCylinder
 from plantsim.engines.bodies import JointState
 from plantsim.geometry.transform import Array
-from plantsim.scene.fields import validate
 from plantsim.scene.model import Scene
 from plantsim.simulation import Simulation
 
@@ -96,8 +95,7 @@ def _owned(name: str, joint: JointState, owner: Device) -> Drive:
 
 
 def _settings(device: Device) -> Any:
-    spec = next(each for each in device.rig.scene.devices if each.name == device.name)
-    return validate(device_type(spec).settings_type, spec.settings, spec.scope, f"device {spec.name!r}")
+    return settings_of(next(each for each in device.rig.scene.devices if each.name == device.name))
 
 
 def _with_axis(drive: Drive, axis: Axis) -> Drive:

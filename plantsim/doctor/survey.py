@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from plantsim.devices.catalogue import device_type
+from plantsim.devices.catalogue import settings_of
 from plantsim.devices.device import Rig
 from plantsim.devices.handling.feeder import Feeder
 from plantsim.devices.handling.source import Source
@@ -18,7 +18,7 @@ from plantsim.engines.kinematic.space import solid_frames
 from plantsim.geometry.mass import Inertial, combine
 from plantsim.geometry.transform import Array
 from plantsim.scene.document import Place
-from plantsim.scene.fields import Settings, validate
+from plantsim.scene.fields import Settings
 from plantsim.scene.model import METRES_PER_UNIT, DeviceSpec
 
 
@@ -29,10 +29,7 @@ class Survey:
         self.g = float(np.linalg.norm(self.gravity))
         self.down: Array | None = self.gravity / self.g if self.g else None
         self.specs = {spec.name: spec for spec in self.scene.devices}
-        self.settings: dict[str, Settings] = {
-            spec.name: validate(device_type(spec).settings_type, spec.settings, spec.scope)
-            for spec in self.scene.devices
-        }
+        self.settings: dict[str, Settings] = {spec.name: settings_of(spec) for spec in self.scene.devices}
         self.drives: dict[JointState, Drive] = {}
         for joint in self.world.joints.values():
             name = joint.owner

@@ -14,10 +14,10 @@ from plantsim.scene.fields import (
     Angles,
     Lower,
     NodeName,
-    NotNegative,
     Number,
     Positive,
     Settings,
+    Share,
     as_number,
     lower_keys,
     patterns,
@@ -39,7 +39,7 @@ class RobotEntry(Settings):
     angle_tolerance: Annotated[Angle, Field(gt=1e-6)] = radians(0.05)
     speed: Positive | None = None
     turn_speed: Annotated[Angle, Field(gt=0)] = radians(90)
-    singularity: Annotated[NotNegative, Field(le=1)] = 0.02
+    singularity: Share = 0.02
     posture: dict[str, Number] | None = None
     may_touch: Any = None
 

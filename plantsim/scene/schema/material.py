@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from plantsim.scene.fields import Lower, NotNegative, Number, Positive, Settings
+from plantsim.scene.fields import Lower, NotNegative, Number, Positive, Settings, Share
 
 Weight = Annotated[Positive, Field(ge=1e-9)]  # a mass or a density; with less, moments of inertia round to 0
 
@@ -12,7 +12,7 @@ Weight = Annotated[Positive, Field(ge=1e-9)]  # a mass or a density; with less, 
 class MaterialEntry(Settings):
     density: Weight = 7850.0
     friction: Annotated[NotNegative, Field(le=10)] = 0.3
-    restitution: Annotated[NotNegative, Field(le=1)] = 0.0
+    restitution: Share = 0.0
     static_friction: Annotated[NotNegative, Field(le=10)] | None = None
     stiffness: Annotated[Number, Field(ge=1)] | None = None
     damping: NotNegative = 0.0
