@@ -11,7 +11,7 @@ from cnc_bridge.errors import InputError
 from cnc_bridge.plant import Event, Value
 from plantsim.engines.engine import Mode
 from plantsim.scenarios import Scenario, load_scenario, run_scenario
-from plantsim.scenarios.run import check_leave
+from plantsim.scenarios.run import check_command_allowed
 from plantsim.scene.loader import load_scene
 from plantsim.simulation import Simulation
 from plantsim.traces.trace import Array
@@ -44,11 +44,13 @@ class Course:
 def build(trial: Trial) -> Simulation:
     if trial.is_scenario:
         scenario = _scenario(trial)
-        check_leave(scenario, trial.allow_commands)
+        check_command_allowed(scenario, trial.allow_commands)
         return Simulation(scenario.scene, scenario.mode, hooks=trial.hooks)
     scene = load_scene(trial.file, trial.overrides)
-    stock = read_work_order(scene, trial.job, trial.stock).stock
-    return Simulation(scene, trial.mode or "physics", hooks=trial.hooks, _stock=stock)
+    order = read_work_order(scene, trial.job, trial.stock)
+    if order.mill:  # its tools and material would be guesses, and the fit would make up for them
+        raise InputError("to calibrate a mill while it cuts, give a scenario that has the 'setup'", scene.path)
+    return Simulation(scene, trial.mode or "physics", hooks=trial.hooks, _stock=order.stock)
 
 
 def has_fixed_port(trial: Trial) -> bool:

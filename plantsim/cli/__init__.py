@@ -12,8 +12,16 @@ BAD_INPUT = 2
 _INTERRUPTED = 130  # before a run has begun; a run that is interrupted reports, and ends with 1
 
 
+def tell(message: str) -> None:
+    print(f"plantsim: {printable(message)}", file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    tell(f"warning: {message}")
+
+
 def report_error(error: InputError, as_json: bool) -> None:
-    print(f"plantsim: error: {printable(str(error))}", file=sys.stderr)
+    tell(f"error: {error}")
     if as_json:
         print(json.dumps({"ok": False, "error": {"file": error.path, "line": error.line, "cause": error.cause}}))
 
@@ -37,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         report_error(error, "--json" in argv)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("plantsim: interrupted", file=sys.stderr)
+        tell("interrupted")
         return _INTERRUPTED
     except BrokenPipeError:  # the reader has gone, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -12,6 +12,7 @@ from plantsim.analysis.whole import analyze, recorded_scene
 from plantsim.cli import console
 from plantsim.cli.analyze_loops import show_loops
 from plantsim.cli.invocation import overrides_of, scene_of
+from plantsim.cli.values import pairs
 from plantsim.dynamics import Load, Payload
 from plantsim.recording.finding import is_recording
 from plantsim.scene.model import METRES_PER_UNIT
@@ -35,8 +36,8 @@ def execute(arguments: Namespace) -> int:
     with console.waiting("analysing"):
         result = analyze(
             scene,
-            at=_by_name(arguments.at, "--at takes AXIS=POSITION"),
-            speeds=_by_name(arguments.speed, "--speed takes AXIS=SPEED"),
+            at=_by_name(arguments.at, "--at", "AXIS=POSITION"),
+            speeds=_by_name(arguments.speed, "--speed", "AXIS=SPEED"),
             payloads=[Payload(node, mass, at) for node, (mass,), at in masses],
             loads=[Load(node, force, at=at) for node, force, at in forces],
             motion=motion,
@@ -72,14 +73,9 @@ def _placed(text: str, form: str, count: int, metres: float) -> tuple[str, list[
     return name.strip(), _numbers(values if name else "", count, refusal), [each * metres for each in at]
 
 
-def _by_name(texts: list[str], form: str) -> dict[str, float]:
-    values = {}
-    for text in texts:
-        name, _, value = (each.strip() for each in text.rpartition("="))
-        if name in values:
-            raise InputError(f"{form} once for each axis, and {name!r} comes twice")
-        (values[name],) = _numbers(value if name else "", 1, f"{form}, not {text!r}")
-    return values
+def _by_name(texts: list[str], flag: str, form: str) -> dict[str, float]:
+    given = pairs(texts, flag, form).items()
+    return {name: _numbers(value, 1, f"{flag} takes {form}, not {f'{name}={value}'!r}")[0] for name, value in given}
 
 
 def _trace(arguments: Namespace, motion: str | None) -> Trace | None:
@@ -87,9 +83,8 @@ def _trace(arguments: Namespace, motion: str | None) -> Trace | None:
         return None
     if motion is None or is_recording(motion):
         raise InputError("--time, --unit and --decimal need a CSV file as --motion")
-    for text in (text for text in arguments.unit if "=" not in text):
-        raise InputError(f"--unit takes COLUMN=UNIT, not {text!r}")
-    return Trace(Path(motion), arguments.time, dict(text.rsplit("=", 1) for text in arguments.unit), arguments.decimal)
+    units = pairs(arguments.unit, "--unit", "COLUMN=UNIT", may_be_empty=True)
+    return Trace(Path(motion), arguments.time, units, arguments.decimal)
 
 
 def _show(result: Analysis, with_pose: bool) -> None:

@@ -16,9 +16,10 @@ from plantsim.cli.modbus_flags import add_map_flags
 from plantsim.cli.mqtt_flags import add_view_flags
 from plantsim.cli.plan_flags import add_plan_flags
 from plantsim.cli.recording_flags import RECORDING, add_export_flags, add_report_flags, add_rerun_flags
-from plantsim.cli.serve_flags import add_serve_flags, add_token_flag
+from plantsim.cli.serve_flags import add_serve_flags
 from plantsim.cli.shared_flags import (
     BAR,
+    add_commands_flag,
     add_duration_flag,
     add_engine_flag,
     add_hooks_flag,
@@ -27,13 +28,16 @@ from plantsim.cli.shared_flags import (
     add_override_flags,
     add_plant_flags,
     add_plugin_flag,
+    add_token_flag,
 )
 from plantsim.cli.suite_flags import add_test_flags
 from plantsim.cli.sweep_flags import add_sweep_flags
 from plantsim.cli.usage import Parser
-from plantsim.cli.viewer_flags import add_viewer_flags, seconds
+from plantsim.cli.values import seconds
+from plantsim.cli.viewer_flags import add_viewer_flags
 
 _SCENE = "a scene file, or the name of a bundled scene such as drill-saw-line"
+_SCENE_OR_RECORDING = f"{_SCENE}; or {RECORDING}"
 _RUNNABLE = f"{_SCENE}; or a scenario, such as bundled/feed-slip"
 
 
@@ -79,9 +83,7 @@ def build_parser() -> ArgumentParser:
         sub.add_argument("--in-process", action="store_true", help="connect the emulated CNC without TCP")
         add_viewer_flags(sub, window_flag=True)
     add_mill_flags(commands.choices["run"])
-    commands.choices["run"].add_argument(
-        "--allow-commands", action="store_true", help="let a scenario start the controller that it names"
-    )
+    add_commands_flag(commands.choices["run"])
 
     compare = command("compare", "run a scene in physics and in kinematics mode, and show where they part")
     add_order_flags(compare)
@@ -104,7 +106,11 @@ def build_parser() -> ArgumentParser:
 
     add_plan_flags(command("plan", "turn a tool path into a joint program for a scene's robot"))
 
-    add_analyze_flags(analyze := command("analyze", "work out a scene's forces, size its drives, and study its loops"))
+    add_analyze_flags(
+        analyze := command(
+            "analyze", "work out a scene's forces, size its drives, and study its loops", _SCENE_OR_RECORDING
+        )
+    )
     add_order_flags(analyze)
     for sub in (compare, test, calibrate, sweep, analyze):
         add_engine_flag(sub)
@@ -129,7 +135,7 @@ def build_parser() -> ArgumentParser:
         "--clock",
         choices=("lockstep", "realtime"),
         default="lockstep",
-        help="whether the plant waits for each cycle (default: %(default)s)",
+        help="in lockstep the plant waits for each cycle; in realtime it keeps its own clock (default: %(default)s)",
     )
 
     check = command("check", "read a file and say what it holds, or what is wrong and where", scene=None)
@@ -165,7 +171,7 @@ def build_parser() -> ArgumentParser:
 
 
 def _view(sub: ArgumentParser) -> None:
-    sub.add_argument("file", nargs="?", metavar="SCENE_OR_RECORDING", help=f"{_SCENE}; or {RECORDING}")
+    sub.add_argument("file", nargs="?", metavar="SCENE_OR_RECORDING", help=_SCENE_OR_RECORDING)
     sub.add_argument(
         "--connect",
         type=lambda text: text if text.lower().startswith(("mqtt://", "mqtts://")) else host_and_port(text),

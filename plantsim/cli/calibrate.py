@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 from argparse import Namespace
-from collections.abc import Sequence
 
 from cnc_bridge.errors import InputError
 from plantsim.calibrating.calibration import calibrate
@@ -12,12 +11,13 @@ from plantsim.calibrating.outcome import Calibration
 from plantsim.calibrating.runs import UnfinishedError
 from plantsim.cli import console, report_error
 from plantsim.cli.invocation import overrides_of, stop_on_signal
+from plantsim.cli.values import pairs
 from plantsim.traces.cells import marks_of, number
 
 
 def execute(arguments: Namespace) -> int:
     fit = {
-        name: _bounds(text, f"--fit {name}") for name, text in _pairs(arguments.fit, "--fit", "NAME=LOW:HIGH").items()
+        name: _bounds(text, f"--fit {name}") for name, text in pairs(arguments.fit, "--fit", "NAME=LOW:HIGH").items()
     }
     offset = arguments.offset
     if offset is not None:
@@ -30,9 +30,9 @@ def execute(arguments: Namespace) -> int:
                     arguments.trace,
                     fit,
                     overrides_of(arguments),
-                    columns=_pairs(arguments.map, "--map", "COLUMN=SIGNAL"),
+                    columns=pairs(arguments.map, "--map", "COLUMN=SIGNAL"),
                     compare=arguments.compare,
-                    units=_pairs(arguments.unit, "--unit", "COLUMN=UNIT"),
+                    units=pairs(arguments.unit, "--unit", "COLUMN=UNIT", may_be_empty=True),
                     time_column=arguments.time,
                     decimal=arguments.decimal,
                     offset=offset,
@@ -58,18 +58,6 @@ def execute(arguments: Namespace) -> int:
         else:
             _show(found, aligned=offset is not None)
         return 0 if found.ok else 1
-
-
-def _pairs(texts: Sequence[str], flag: str, form: str) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for text in texts:
-        name, _, value = (part.strip() for part in text.rpartition("="))
-        if not (name and (value or flag == "--unit")):
-            raise InputError(f"{flag} takes {form}, not {text!r}")
-        if name in pairs:
-            raise InputError(f"{flag} names {name!r} twice")
-        pairs[name] = value
-    return pairs
 
 
 def _bounds(text: str, flag: str) -> tuple[float, float]:

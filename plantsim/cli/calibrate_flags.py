@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 
+from plantsim.cli.shared_flags import MODES, add_trace_flags
 from plantsim.cli.suite_flags import add_worker_flags
 
 
@@ -11,19 +12,17 @@ def add_calibrate_flags(sub: ArgumentParser) -> None:
     for flag, form, about in (
         ("--fit", "NAME=LOW:HIGH", "a value that --set could name, and its bounds"),
         ("--map", "COLUMN=SIGNAL", "the signal of a column that has neither its name nor an alias"),
-        ("--unit", "COLUMN=UNIT", "the unit of a column whose title has none, or a wrong one"),
         ("--compare", "PATTERN", "compare only these outputs; * is any text"),
     ):
         required, about = flag == "--fit", f"{about}; may be repeated"
         sub.add_argument(flag, action="append", default=[], required=required, metavar=form, help=about)
-    sub.add_argument("--time", metavar="COLUMN", help="the column of the time, if its title does not say so")
-    sub.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark, where it is in doubt")
+    add_trace_flags(sub)
     about = "by how many seconds the trace's outputs are late; as LOW:HIGH it is fitted; write --offset=-1:1"
     sub.add_argument("--offset", metavar="S", help=about)
     about = "the misfit that still explains a signal, of its standard deviation (default: %(default)g)"
     sub.add_argument("--tolerance", type=float, default=5.0, metavar="PERCENT", help=about)
     about = "with forces or without (default: physics, or a scenario's)"
-    sub.add_argument("--mode", choices=("physics", "kinematics"), help=about)
-    sub.add_argument("--max-runs", type=int, metavar="N", help="give up after so many (default: 300 a parameter)")
+    sub.add_argument("--mode", choices=MODES, help=about)
+    sub.add_argument("--max-runs", type=int, metavar="N", help="give up after so many runs (default: 300 a parameter)")
     sub.add_argument("--out", metavar="DIR", help="write fit.png, parameters.png and calibration.json")
     add_worker_flags(sub)

@@ -12,6 +12,8 @@ from rich.text import Text
 
 from cnc_bridge.emulator.runner import Progress as Report
 from cnc_bridge.errors import printable
+from plantsim.cli import tell as tell
+from plantsim.cli import warn as warn
 
 _MOST_LINES = 12  # of one list; `--json` has them all
 _PLAIN_WIDTH = 120  # where the output is no terminal
@@ -50,14 +52,6 @@ def table(headings: Sequence[str | Text], rows: Iterable[Sequence[str | Text]], 
 def short_table(headings: Sequence[str | Text], rows: Sequence[Sequence[str | Text]], most: int, left: int = 1) -> None:
     rest = [[f"... and {len(rows) - most} more (see --json)"]] if len(rows) > most else []
     table(headings, [*rows[:most], *rest], left)
-
-
-def tell(message: str) -> None:
-    print(f"plantsim: {printable(message)}", file=sys.stderr)
-
-
-def warn(message: str) -> None:
-    tell(f"warning: {message}")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from cnc_bridge.errors import InputError
 from plantsim.cli import console, display
 from plantsim.cli.invocation import scene_of, stop_on_signal
 from plantsim.cli.mill_flags import setup_of
-from plantsim.cli.served import address_of
+from plantsim.cli.served import address_of, refusal
 from plantsim.results.result import plain
 from plantsim.work_order import read_work_order
 
@@ -19,10 +19,12 @@ _PATIENCE = 10.0  # s
 
 
 def execute(arguments: Namespace) -> int:
-    order = read_work_order(scene_of(arguments), arguments.job, arguments.stock, arguments.program, setup_of(arguments))
+    scene = scene_of(arguments)
+    order = read_work_order(scene, arguments.job, arguments.stock, arguments.program, setup_of(arguments))
     if (control := order.control) is None:
         raise InputError("give the DSTV files to make with --job, or G-code with --program")
-    for warning in order.warnings:
+    warnings = [*scene.warnings, *order.warnings]
+    for warning in warnings:
         console.warn(warning)
     with _connect(arguments, control.reads) as client, stop_on_signal() as stop, console.progress_bar() as progress:
         check_signals(client.welcome, control)
@@ -34,7 +36,7 @@ def execute(arguments: Namespace) -> int:
     alarms = sorted([*runner.plant_alarms, *runner.alarms], key=lambda alarm: alarm.time)
     ok = finished and not alarms
     if arguments.json:
-        print(json.dumps({"ok": ok, "simulated_s": runner.time, "alarms": plain(alarms)}))
+        print(json.dumps({"ok": ok, "simulated_s": runner.time, "alarms": plain(alarms), "warnings": warnings}))
     else:
         display.show_alarms(alarms)
         print(f"The program {'ran to its end' if finished else 'stopped'} at {runner.time:.2f} s.")
@@ -49,5 +51,5 @@ def _connect(arguments: Namespace, reads: tuple[str, ...]) -> Client:
             return Client(*address_of(arguments), clock=arguments.clock, subscribe=reads, token=token)
         except BridgeError as error:
             if not isinstance(error.__cause__, ConnectionRefusedError) or time.monotonic() > deadline:
-                raise InputError(error.message) from None
+                raise refusal(error, arguments, token) from None
         time.sleep(0.1)

@@ -1,14 +1,12 @@
-"""What `run`, `serve` and `check` show to a person."""
+"""What `run` and `serve` show to a person."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from rich.text import Text
 
 from cnc_bridge import Event
-from cnc_bridge.wording import counted
 from plantsim.cli.console import line, lines, short_table, styled, table
 from plantsim.cli.display_milling import show_advice, show_milling, show_program
 from plantsim.machining.inspection import PieceReport
@@ -136,93 +134,3 @@ def _piece_row(piece: PieceReport) -> list[str | Text]:
         f"{max(errors):.2f}" if errors else "-",
         styled("ok", "green") if piece.ok else styled("WRONG", "bold red"),
     ]
-
-
-def show_check(found: dict[str, Any]) -> None:
-    if found["kind"] == "mesh":
-        size = " x ".join(f"{extent:g}" for extent in found["extents"])
-        state = "closed" if found["closed"] else "open"
-        line(f"Mesh of {found['triangles']:,} triangles, {state}, {size} {found['unit'] or '(the file names no unit)'}")
-    elif found["kind"] == "dstv":
-        _show_part(found)
-    elif found["kind"] == "recording":
-        _show_recording(found)
-    else:
-        _show_scene(found)
-
-
-def _show_recording(found: dict[str, Any]) -> None:
-    state = "complete" if found["complete"] and not found["gaps"] else "NOT complete"
-    line(
-        f"Recording of {found['scene']}: {found['elapsed_s']:.2f} s of {found['mode']}, {state}; "
-        f"{len(found['signals'])} signals in {found['bytes'] / 1e6:.2f} MB, written by plantsim {found['plantsim']}"
-    )
-    alarms = ", ".join(f"{count} {kind}" for kind, count in found["alarms"].items()) or "none"
-    verdict = {True: "ended OK", False: "FAILED", None: "has left no result"}[found["run_ok"]]
-    line(f"The run {verdict}. Alarms: {alarms}. Resets: {found['resets']}")
-
-
-def _show_part(found: dict[str, Any]) -> None:
-    section = found["section"]
-    line(
-        f"DSTV piece {found['piece']}: {found['quantity']} x {found['profile']} (code {section['code']}, "
-        f"{section['height']:g} x {section['width']:g} mm), {found['length']:.2f} mm long, "
-        f"{counted(len(found['holes']), 'hole')}"
-    )
-    if found["holes"]:
-        rows = (
-            (
-                hole["face"],
-                "slot" if hole["slot"] else hole["kind"],
-                *(f"{hole[key]:.2f}" for key in ("x", "y", "diameter")),
-            )
-            for hole in found["holes"]
-        )
-        table(("Face", "Kind", "x", "y", "Diameter"), rows, left=2)
-
-
-def _fit_row(named: tuple[str, dict[str, Any]]) -> tuple[str, ...]:
-    name, fit = named
-    kinds = ", ".join(
-        f"{count} {kind}{('es' if kind == 'box' else 's') * (count > 1)}" for kind, count in fit["kinds"].items()
-    )
-    tolerance = f"{fit['tolerance']:g}" if fit["met"] else f"missed: {fit['tolerance']:g}"
-    return name, kinds, f"{fit['excess']:.2f}", f"{fit['uncovered']:.2f}", tolerance
-
-
-def _show_scene(found: dict[str, Any]) -> None:
-    nodes, joints = found["nodes"], Counter(joint["type"] for joint in found["joints"].values())
-    line(
-        f"Scene {found['name']}: {counted(len(nodes), 'node')}, "
-        f"{sum(node['free'] for node in nodes.values())} of them free; "
-        f"{joints['prismatic']} prismatic and {joints['revolute']} revolute joints; "
-        f"lengths in {found['units']}; step {found['step'] * 1000:g} ms, cycle {found['cycle'] * 1000:g} ms"
-    )
-    for name, loop in found["loops"].items():
-        line(
-            f"Loop {name}: a {loop['type']} between {' and '.join(loop['between'])}; "
-            f"its linkage has {counted(loop['freedoms'], 'freedom')}"
-        )
-    keys: dict[tuple[str, str], list[str]] = {}
-    for name, signal in found["signals"].items():
-        if "alias_of" not in signal:
-            device, _, key = name.rpartition(".")
-            keys.setdefault((device, signal["direction"]), []).append(key)
-    devices = {**found["devices"], "plant": {"type": ""}}
-    rows = (
-        (name, device["type"], *(" ".join(keys.get((name, side), ())) for side in ("input", "output")))
-        for name, device in devices.items()
-    )
-    table(("Device", "Type", "Inputs", "Outputs"), rows, left=4)
-    if fits := {name: node["collision"] for name, node in nodes.items() if "collision" in node}:
-        table(
-            ("Fitted node", "Shapes", "Stand out, mm", "Fall short, mm", "Tolerance, mm"),
-            map(_fit_row, fits.items()),
-            left=2,
-        )
-    count = len(found["findings"])
-    line(
-        f"The model doctor has {counted(count, 'finding')}; see the warnings"
-        if count
-        else "The model doctor finds nothing"
-    )

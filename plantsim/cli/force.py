@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from math import isfinite
@@ -10,6 +9,7 @@ from math import isfinite
 from cnc_bridge.errors import InputError, printable
 from cnc_bridge.plant import Value
 from cnc_bridge.reports import Pong
+from plantsim.cli import warn
 from plantsim.cli.served import operating, print_columns, worded
 
 _WORDS = {"true": True, "on": True, "false": False, "off": False}
@@ -44,7 +44,7 @@ def _release(arguments: Namespace) -> int:
     released = [name for name in before if name not in forced]
     warnings = [f"{name} was not forced" for name in arguments.names if aliases.get(name, name) not in before]
     for warning in warnings:
-        print(f"plantsim: warning: {printable(warning)}", file=sys.stderr)
+        warn(warning)
     if arguments.json:
         print(json.dumps({"ok": True, "released": released, "forced": forced, "warnings": warnings}))
         return 0

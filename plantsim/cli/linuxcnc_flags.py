@@ -3,7 +3,7 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 
-from plantsim.cli.viewer_flags import seconds
+from plantsim.cli.values import seconds
 
 _WATCHDOG = (0.3, 30.0)  # s
 

@@ -4,11 +4,10 @@ from math import radians
 from typing import Any
 
 from cnc_bridge.adapters.linuxcnc.config.machine import Drive, Home, Machine, Switch
-from plantsim.devices.catalogue import device_type
+from plantsim.devices.catalogue import settings_of
 from plantsim.devices.drives.axis import Axis
 from plantsim.devices.drives.axis_settings import DEFAULTS, AxisSettings
 from plantsim.devices.sensors.binary import find_device
-from plantsim.scene.fields import validate
 from plantsim.scene.model import DeviceSpec, Scene
 from plantsim.simulation import Simulation
 
@@ -53,8 +52,7 @@ class _Survey:
         return [name for name, spec in self._specs.items() if spec.type in types]
 
     def _settings(self, name: str) -> Any:
-        spec = self._specs[name]
-        return validate(device_type(spec).settings_type, spec.settings, spec.scope, f"device {name!r}")
+        return settings_of(self._specs[name])
 
     def _switch(self, name: str) -> Switch:
         return Switch(self._states[name], self._settings(name).invert)

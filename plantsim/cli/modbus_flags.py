@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from cnc_bridge.adapters.adapter import Adapter
 from cnc_bridge.adapters.modbus.settings import DEFAULT_MODBUS_PORT
-from cnc_bridge.errors import InputError
 from plantsim.cli.addresses import listening_address
-from plantsim.cli.viewer_flags import seconds
+from plantsim.cli.values import refuse, seconds
 
 _MAP = "a mapping file, in place of the default addresses"
 
@@ -29,8 +28,7 @@ def add_flags(serve: ArgumentParser) -> None:
 
 def adapter_of(arguments: Namespace) -> Adapter | None:
     if arguments.modbus is None:
-        if arguments.modbus_map is not None or arguments.modbus_watchdog is not None:
-            raise InputError(f"--modbus-{'watchdog' if arguments.modbus_map is None else 'map'} needs --modbus")
+        refuse(arguments, ("--modbus-map", "--modbus-watchdog"), "needs --modbus")
         return None
     from plantsim.modbus.adapter import Modbus
 

@@ -8,10 +8,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cnc_bridge.errors import InputError, printable
-from plantsim.atomic import write_whole
+from cnc_bridge.errors import InputError
+from plantsim.atomic import refuse_folder, write_whole
 from plantsim.cli import console
 from plantsim.cli.invocation import scene_of
+from plantsim.cli.served import print_columns
 from plantsim.modbus.adapter import address_map
 from plantsim.modbus.address_list import address_list, as_csv, as_map_file
 from plantsim.simulation import Simulation
@@ -21,7 +22,7 @@ def execute(arguments: Namespace) -> int:
     _check_targets(arguments)
     with Simulation(scene_of(arguments), "kinematics") as simulation:
         mapping, warnings = address_map(simulation, arguments.map)
-        rows = address_list(mapping, simulation)
+        rows, warnings = address_list(mapping, simulation), (*simulation.scene.warnings, *warnings)
     for warning in warnings:
         console.warn(warning)
     if arguments.csv is not None:
@@ -49,9 +50,7 @@ def show_addresses(found: dict[str, Any]) -> None:
         places = (f"{row['address']}{bit}", f"{row['number']}{bit}")
         facts = (row[key] for key in ("name", "type", "access", "unit"))
         lines.append((row["table"], *places, *facts, ", ".join(filter(None, (*coding, row["order"])))))
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print(printable("  ".join(map(str.ljust, line, widths)).rstrip()))
+    print_columns(lines)
     print("The server answers to", "any unit id." if found["unit"] is None else f"unit id {found['unit']}.")
 
 
@@ -60,8 +59,7 @@ def _check_targets(arguments: Namespace) -> None:
     for flag in ("csv", "yaml"):
         if (file := getattr(arguments, flag)) is None:
             continue
-        if not Path(file).name or os.path.isdir(file):
-            raise InputError("cannot be written: this is a folder", file or ".")
+        refuse_folder(Path(file))
         if (what := taken.setdefault(os.path.realpath(file), flag)) != flag:
             raise InputError(f"--{flag} would replace the {what} file", file)
     if arguments.yaml and os.path.lexists(arguments.yaml):

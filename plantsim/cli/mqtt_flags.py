@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cnc_bridge.errors import InputError
-from plantsim.cli.viewer_flags import refuse
+from plantsim.cli.values import refuse
 
 if TYPE_CHECKING:
     from cnc_bridge.adapters.mqtt.broker import Broker

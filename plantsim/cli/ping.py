@@ -1,14 +1,14 @@
 """`plantsim ping`."""
 
 import json
-import sys
 import time
 from argparse import Namespace
 from dataclasses import asdict
 from math import ceil
 
-from cnc_bridge.errors import InputError, printable
+from cnc_bridge.errors import InputError
 from cnc_bridge.reports import Pong, Status
+from plantsim.cli import warn
 from plantsim.cli.served import operating, place_of, print_columns
 
 _PACE_CYCLES = 50  # over fewer, the pace would be mostly rounding
@@ -35,7 +35,7 @@ def execute(arguments: Namespace) -> int:
     warnings = _warnings(last, new_overruns, trips["p99"])
     ok = arguments.within is None or trips["p99"] <= arguments.within
     for warning in warnings:
-        print(f"plantsim: warning: {printable(warning)}", file=sys.stderr)
+        warn(warning)
     if arguments.json:
         measured = {"count": len(times), "round_trip_ms": trips, "pace": pace, "new_overruns": new_overruns}
         plant_says = {"version": last.version, "cycle": last.cycle, "time": last.time, **asdict(last.status)}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cnc_bridge.errors import InputError
+from plantsim.atomic import refuse_folder
 from plantsim.cli import console
 from plantsim.cli.invocation import scene_of
 from plantsim.planning.exports import SUFFIXES
@@ -16,6 +17,9 @@ def execute(arguments: Namespace) -> int:
     for file in arguments.export:
         if Path(file).suffix.lower() not in SUFFIXES:
             raise InputError(f"the suffix chooses the format of an export, and is one of {', '.join(SUFFIXES)}", file)
+    files = [*filter(None, [arguments.out]), *arguments.export]
+    for file in files:
+        refuse_folder(Path(file))
     scene, origin = scene_of(arguments), arguments.origin
     planned = plan(
         scene,
@@ -25,12 +29,13 @@ def execute(arguments: Namespace) -> int:
         orientation=arguments.orientation and _numbers(arguments.orientation, "--orientation"),
         tolerance=arguments.tolerance,
     )
-    for warning in (*scene.warnings, *planned.warnings):
+    warnings = [*scene.warnings, *planned.warnings]
+    for warning in warnings:
         console.warn(warning)
-    files = [*filter(None, [arguments.out]), *arguments.export] if planned.ok else []
+    files = files if planned.ok else []
     if files:
         planned.write(*files)
-    found = planned.as_json() | {"written": files}
+    found = planned.as_json() | {"written": files, "warnings": warnings}
     if arguments.json:
         print(json.dumps(found))
     elif planned.ok:

@@ -9,8 +9,9 @@ from plantsim.cli.shared_flags import (
     add_json_flag,
     add_override_flags,
     add_plugin_flag,
+    add_signal_flag,
 )
-from plantsim.cli.viewer_flags import seconds
+from plantsim.cli.values import seconds
 
 RECORDING = "a recording, or the folder of --out that holds one"
 
@@ -18,9 +19,7 @@ RECORDING = "a recording, or the folder of --out that holds one"
 def add_export_flags(sub: ArgumentParser) -> None:
     sub.add_argument("recording", metavar="RECORDING", help=RECORDING)
     sub.add_argument("--csv", required=True, metavar="FILE", help="the file to write")
-    sub.add_argument(
-        "--signal", action="append", default=[], metavar="PATTERN", help="only these; * is any text; may be repeated"
-    )
+    add_signal_flag(sub)
     sub.add_argument("--from", type=seconds, metavar="S", help="the simulated time of the first row")
     sub.add_argument("--to", type=seconds, metavar="S", help="the simulated time of the last row")
     sub.add_argument("--every", type=seconds, metavar="S", help="the time between rows (default: one cycle)")

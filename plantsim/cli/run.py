@@ -13,7 +13,8 @@ from plantsim.cli.fault_flags import schedule_faults
 from plantsim.cli.invocation import scene_of, stop_on_signal
 from plantsim.cli.mill_flags import setup_of
 from plantsim.cli.serve_flags import service_of
-from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, refuse, view_options
+from plantsim.cli.values import refuse
+from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, view_options
 from plantsim.results.result import Result
 from plantsim.scenarios.finding import is_scenario
 from plantsim.session import Session

@@ -15,7 +15,7 @@ from plantsim.cli.run import wind_up
 from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, view_options
 from plantsim.results.checks import shown
 from plantsim.scenarios import Verdict, load_scenario
-from plantsim.scenarios.run import check_leave, open_session, play
+from plantsim.scenarios.run import check_command_allowed, open_session, play
 from plantsim.viewing import Viewing
 
 _IN_THE_FILE = {
@@ -38,7 +38,7 @@ def execute(arguments: Namespace) -> int:
     check_viewer_flags(arguments, arguments.view)
     overrides = overrides_of(arguments) | ({"mode": arguments.mode} if arguments.mode else {})
     scenario, order = load_scenario(arguments.scene, overrides), picture_order(arguments)
-    check_leave(scenario, arguments.allow_commands)
+    check_command_allowed(scenario, arguments.allow_commands)
 
     def listening(host: str, port: int) -> None:
         print(f"listening on {host}:{port}", file=sys.stderr if arguments.json else sys.stdout, flush=True)

@@ -1,29 +1,18 @@
 """The flags of `plantsim serve` for access, sharing and adapters. Nothing heavy is imported before it is used."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from cnc_bridge.watchdog import DEFAULT_WATCHDOG
-from plantsim.cli.viewer_flags import seconds
+from plantsim.cli import modbus_flags, mqtt_flags, opcua_flags
+from plantsim.cli.shared_flags import add_token_flag
+from plantsim.cli.values import seconds
 
 if TYPE_CHECKING:
-    from argparse import _ActionsContainer
-
     from plantsim.serving import Service
 
 # Each has `add_flags(parser)`, and `adapter_of(arguments)`, which gives an Adapter or None.
-_ADAPTER_FLAGS: list[str] = [
-    "plantsim.cli.modbus_flags",
-    "plantsim.cli.opcua_flags",
-    "plantsim.cli.mqtt_flags",
-]
-
-
-def add_token_flag(sub: "_ActionsContainer") -> None:
-    sub.add_argument(
-        "--token-file", metavar="FILE", help="holds the plant's shared token (default: the variable PLANTSIM_TOKEN)"
-    )
+_ADAPTER_FLAGS = (modbus_flags, opcua_flags, mqtt_flags)
 
 
 def add_serve_flags(serve: ArgumentParser) -> None:
@@ -54,7 +43,7 @@ def add_serve_flags(serve: ArgumentParser) -> None:
         "--insecure", action="store_true", help="listen beyond loopback although anyone could then control the plant"
     )
     for module in _ADAPTER_FLAGS:
-        import_module(module).add_flags(serve)
+        module.add_flags(serve)
 
 
 def service_of(arguments: Namespace) -> "Service":
@@ -64,7 +53,7 @@ def service_of(arguments: Namespace) -> "Service":
     owners: dict[str, list[str]] = {}
     for party, patterns in arguments.owner:
         owners.setdefault(party, []).extend(patterns)
-    adapters = [import_module(module).adapter_of(arguments) for module in _ADAPTER_FLAGS]
+    adapters = [module.adapter_of(arguments) for module in _ADAPTER_FLAGS]
     return Service(
         host=arguments.host,
         port=arguments.port,

@@ -45,11 +45,14 @@ def operating(arguments: Namespace) -> Iterator[Operator]:
         with Operator(*address, token=token, timeout=arguments.timeout) as plant:
             yield plant
     except BridgeError as error:
-        cause = _CAUSES.get(error.code, error.message[:500])
-        if error.code == "denied" and token is None:
-            cause += "; a token is given with --token-file or PLANTSIM_TOKEN"
-        place = place_of(arguments)
-        raise InputError(cause if place in cause else f"{place}: {cause}") from None
+        raise refusal(error, arguments, token) from None
+
+
+def refusal(error: BridgeError, arguments: Namespace, token: str | None) -> InputError:
+    cause, place = _CAUSES.get(error.code, error.message[:500]), place_of(arguments)
+    if error.code == "denied" and token is None:
+        cause += "; a token is given with --token-file or PLANTSIM_TOKEN"
+    return InputError(cause if place in cause else f"{place}: {cause}")
 
 
 def worded(value: Value) -> str:

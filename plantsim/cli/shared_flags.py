@@ -1,9 +1,17 @@
 """The flags that many commands have. Nothing heavy is imported here."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
+from functools import partial
+from typing import TYPE_CHECKING
+
+from plantsim.cli.values import whole_number
+
+if TYPE_CHECKING:
+    from argparse import _ActionsContainer
 
 MODES = ("physics", "kinematics")
 BAR = "in I300x150x10.7x7.1x15:6000"
+_seed = partial(whole_number, "a seed", 0, 10**12 - 1)
 
 
 def add_json_flag(sub: ArgumentParser) -> None:
@@ -64,7 +72,24 @@ def add_plant_flags(sub: ArgumentParser, mode: str | None = "physics") -> None:
     sub.add_argument("--out", metavar="DIR", help="write report.html, recording.mcap, result.json and parts as STL")
 
 
-def _seed(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) <= 12):
-        raise ArgumentTypeError(f"a seed is a whole number of up to 12 digits, not {text!r}")
-    return int(text)
+def add_token_flag(sub: "_ActionsContainer") -> None:
+    sub.add_argument(
+        "--token-file", metavar="FILE", help="holds the plant's shared token (default: the variable PLANTSIM_TOKEN)"
+    )
+
+
+def add_commands_flag(sub: ArgumentParser) -> None:
+    sub.add_argument("--allow-commands", action="store_true", help="let a scenario start the controller that it names")
+
+
+def add_signal_flag(sub: ArgumentParser) -> None:
+    about = "only these signals or aliases; * is any text; may be repeated"
+    sub.add_argument("--signal", action="append", default=[], metavar="PATTERN", help=about)
+
+
+def add_trace_flags(sub: "_ActionsContainer") -> None:
+    """What a CSV file may leave in doubt."""
+    sub.add_argument("--time", metavar="COLUMN", help="the column of the time, if its title does not say so")
+    about = "the unit of a column whose title has none, or a wrong one; may be repeated"
+    sub.add_argument("--unit", action="append", default=[], metavar="COLUMN=UNIT", help=about)
+    sub.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark, where it is in doubt")

@@ -1,19 +1,19 @@
 """The flags of `signals`, `force`, `release` and `ping`."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from math import nan
+from functools import partial
 
 from plantsim.cli.addresses import add_address_flags, host_and_port
-from plantsim.cli.serve_flags import add_token_flag
+from plantsim.cli.shared_flags import add_signal_flag, add_token_flag
+from plantsim.cli.values import number, whole_number
 
 MAX_PINGS = 1_000_000
+_count = partial(whole_number, "a count", 1, MAX_PINGS)
 
 
 def add_signals_flags(sub: ArgumentParser, scene_help: str) -> None:
     sub.add_argument("scene", nargs="?", metavar="SCENE", help=f"{scene_help}; or give the address of a running plant")
-    sub.add_argument(
-        "--signal", action="append", default=[], metavar="PATTERN", help="only these; * is any text; may be repeated"
-    )
+    add_signal_flag(sub)
     sub.add_argument("--direction", choices=("input", "output"), help="only the plant's inputs, or its outputs")
     sub.add_argument("--csv", metavar="FILE", help="write the list to this file")
     _plant(sub)
@@ -46,17 +46,7 @@ def _plant(sub: ArgumentParser) -> None:
     add_token_flag(sub)
 
 
-def _count(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= MAX_PINGS):
-        raise ArgumentTypeError(f"a count is a whole number from 1 to {MAX_PINGS}, not {text[:80]!r}")
-    return int(text)
-
-
 def _positive(text: str) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = nan
-    if not 0 < number <= 1e6:
-        raise ArgumentTypeError(f"must be a number above 0 and up to 1000000, not {text[:80]!r}")
-    return number
+    if not 0 < (value := number(text)) <= 1e6:
+        raise ArgumentTypeError(f"must be a number above 0 and up to 1,000,000, not {text[:80]!r}")
+    return value

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -15,7 +14,8 @@ from cnc_bridge import Welcome
 from cnc_bridge.errors import InputError, printable, unknown_name
 from cnc_bridge.protocol import VERSION
 from cnc_bridge.spreadsheet import as_text, encoded
-from plantsim.atomic import write_whole
+from plantsim.atomic import refuse_folder, write_whole
+from plantsim.cli import warn
 from plantsim.cli.served import has_address, operating, print_columns, worded
 
 Entry = dict[str, Any]  # one signal, as `--json` has it
@@ -28,7 +28,7 @@ def execute(arguments: Namespace) -> int:
         raise InputError("give one thing to list: a scene, or a running plant with --connect HOST:PORT")
     entries, warnings = _of_scene(arguments) if arguments.scene is not None else _of_plant(arguments)
     for warning in warnings:
-        print(f"plantsim: warning: {printable(warning)}", file=sys.stderr)
+        warn(warning)
     entries = _chosen(entries, arguments.signal, arguments.direction)
     if arguments.csv is not None:
         _write_csv(Path(arguments.csv), entries)
@@ -106,8 +106,7 @@ def _chosen(entries: list[Entry], patterns: Sequence[str], direction: str | None
 
 
 def _write_csv(path: Path, entries: list[Entry]) -> None:
-    if not path.name or os.path.isdir(path):
-        raise InputError("cannot be written: this is a folder", path)
+    refuse_folder(path)
     table = io.StringIO()
     csv.writer(table, lineterminator="\n").writerows([entries[0], *(map(_cell, each.values()) for each in entries)])
     write_whole(path, encoded(table.getvalue()))

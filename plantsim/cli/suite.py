@@ -50,7 +50,8 @@ def execute(arguments: Namespace) -> int:
         console.warn(f"hooks take part in each run: {', '.join(given(load_hooks(hooks)))}")
     with stop_on_signal() as stop, Workers(arguments.workers) as workers:
         cases, left_out = read_cases(arguments.paths, overrides, arguments.only, arguments.skip, allowed, workers, stop)
-        for warning in dict.fromkeys(warning for case in cases for warning in case.warnings):
+        warnings = list(dict.fromkeys(warning for case in cases for warning in case.warnings))
+        for warning in warnings:
             console.warn(warning)
         if any(case.fault for case in cases):
             publish([_not_run(case) for case in cases])
@@ -72,7 +73,9 @@ def execute(arguments: Namespace) -> int:
     if arguments.json:
         listed = [outcome.as_json() for outcome in outcomes]
         counts = tally(outcomes) | {"left_out": left_out}
-        print(json.dumps({"format": 1, "ok": ok, **counts, "wall_s": wall_s, "scenarios": listed}))
+        print(
+            json.dumps({"format": 1, "ok": ok, **counts, "wall_s": wall_s, "scenarios": listed, "warnings": warnings})
+        )
     else:
         print()
         rest = f"; {left_out} left out by --only or --skip" * bool(left_out)

@@ -3,9 +3,12 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from math import inf
 
+from plantsim.cli.shared_flags import add_commands_flag
+from plantsim.cli.values import number
+
 
 def add_test_flags(sub: ArgumentParser) -> None:
-    about = "scenario files, or folders to search; `scenes` is the bundled ones where there is no such folder"
+    about = "scenario files, or folders to search; `bundled` stands for those that ship with plantsim"
     sub.add_argument("paths", nargs="+", metavar="PATH", help=about)
     for flag, verb in (("--only", "run only"), ("--skip", "leave out")):
         about = f"{verb} those with this in their name or path; * is any text; may be repeated"
@@ -20,13 +23,10 @@ def add_worker_flags(sub: ArgumentParser, wall_limit: str = "none") -> None:
     sub.add_argument("--workers", type=int, metavar="N", help="how many runs at a time (default: one for each core)")
     about = f"kill a run after this much time on the clock (default: {wall_limit})"
     sub.add_argument("--wall-limit", type=_limit, metavar="S", help=about)
-    sub.add_argument("--allow-commands", action="store_true", help="let a scenario start the controller that it names")
+    add_commands_flag(sub)
 
 
 def _limit(text: str) -> float:
-    try:
-        if 0 < float(text) < inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"a wall limit is a number of seconds above 0, not {text!r}")
+    if not 0 < (value := number(text)) < inf:
+        raise ArgumentTypeError(f"a wall limit is a number of seconds above 0, not {text[:40]!r}")
+    return value

@@ -9,7 +9,8 @@ from cnc_bridge.errors import InputError
 from plantsim.cli import console
 from plantsim.cli.drawing import onlooker
 from plantsim.cli.mqtt_flags import ACCESS, broker_of
-from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, refuse, view_options
+from plantsim.cli.values import refuse
+from plantsim.cli.viewer_flags import check_viewer_flags, picture_order, view_options
 from plantsim.recording.finding import is_recording
 from plantsim.snapshots.source import Source
 from plantsim.viewer.display import require_window

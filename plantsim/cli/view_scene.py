@@ -9,7 +9,8 @@ from plantsim import running
 from plantsim.cli import console
 from plantsim.cli.drawing import onlooker
 from plantsim.cli.invocation import overrides_of, stop_on_signal
-from plantsim.cli.viewer_flags import check_viewer_flags, refuse
+from plantsim.cli.values import refuse
+from plantsim.cli.viewer_flags import check_viewer_flags
 from plantsim.results.result import Result, plain
 from plantsim.scene.loader import load_scene
 from plantsim.session import Session

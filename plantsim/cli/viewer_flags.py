@@ -2,16 +2,18 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable
-from math import inf
+from functools import partial
+from math import inf, nan
 from pathlib import Path
 
 from cnc_bridge.errors import InputError, unknown_name
+from plantsim.cli.values import number, refuse, seconds, whole_number
 from plantsim.viewer.options import OVERLAYS, STANDARD_VIEWS, ViewOptions
 from plantsim.viewer.order import MAX_FPS, QUALITIES, PictureOrder
 
 _SIDES = (64, 7680)  # pixels
 _SPEEDS = (1 / 256, 1e6)
+_fps = partial(whole_number, "a frame rate", 1, MAX_FPS)
 _LOOKS = ("--camera", "--follow", "--hide", "--overlay", "--plot", "--size")
 
 
@@ -28,7 +30,7 @@ def add_viewer_flags(sub: ArgumentParser, window_flag: bool) -> None:
         help=f"a view of the scene, a node or part, cut on a mill, or {', '.join(STANDARD_VIEWS)}",
     )
     add("--follow", metavar="NAME", help="keep the camera on a node or part")
-    add("--hide", action="append", metavar="PATTERN", help="leave out nodes; * is any text; may be repeated")
+    add("--hide", action="append", metavar="PATTERN", help="leave out nodes and parts; * is any text; may be repeated")
     add(
         "--overlay",
         action="append",
@@ -45,13 +47,6 @@ def add_viewer_flags(sub: ArgumentParser, window_flag: bool) -> None:
     add("--from", type=seconds, metavar="S", help="the simulated time at which the video starts")
     add("--to", type=seconds, metavar="S", help="the simulated time at which the video ends")
     add("--fps", type=_fps, metavar="N", help=f"frames a second of the video (default: {PictureOrder.fps})")
-
-
-def refuse(arguments: Namespace, flags: Iterable[str], why: str) -> None:
-    """A flag that would do nothing is a mistake, and saying so is kinder than a picture that ignores it."""
-    for flag in flags:
-        if (value := getattr(arguments, flag.removeprefix("--").replace("-", "_"))) is not None and value != []:
-            raise InputError(f"{flag} {why}")
 
 
 def check_viewer_flags(arguments: Namespace, window: bool, seeks: bool = False) -> None:
@@ -102,28 +97,15 @@ def picture_order(arguments: Namespace) -> PictureOrder | None:
     )
 
 
-def seconds(text: str) -> float:
-    if not 0 <= (value := _number(text)) < inf:
-        raise ArgumentTypeError(f"a time is a number of seconds from 0 on, not {text[:40]!r}")
-    return value
-
-
 def _moment(text: str) -> float:
     return inf if text == "end" else seconds(text)
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return float("nan")
 
 
 def _speed(text: str) -> float:
     if text == "max":
         return inf
     above, slash, below = text.partition("/")
-    value = _number(above) / ((_number(below) or float("nan")) if slash else 1)
+    value = number(above) / ((number(below) or nan) if slash else 1)
     if not _SPEEDS[0] <= value <= _SPEEDS[1]:
         raise ArgumentTypeError(f"a speed is max, or a number from 1/256 to {_SPEEDS[1]:,.0f}, not {text[:40]!r}")
     return value
@@ -134,12 +116,6 @@ def _size(text: str) -> tuple[int, int]:
     if not (sides and all(_SIDES[0] <= int(side) <= _SIDES[1] for side in sides.groups())):
         raise ArgumentTypeError(f"a size is WIDTHxHEIGHT, each from {_SIDES[0]} to {_SIDES[1]}, not {text[:40]!r}")
     return int(sides[1]), int(sides[2])
-
-
-def _fps(text: str) -> int:
-    if not (re.fullmatch(r"[0-9]{1,3}", text) and 1 <= int(text) <= MAX_FPS):
-        raise ArgumentTypeError(f"frames a second are a whole number from 1 to {MAX_FPS}, not {text[:40]!r}")
-    return int(text)
 
 
 def _overlay(text: str) -> str:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cnc_bridge.errors import InputError
+from plantsim.atomic import refuse_folder
 
 if sys.platform != "win32":
     import fcntl
@@ -18,8 +19,7 @@ class Claim:
 
     def __init__(self, path: Path, outdated: Sequence[Path] = ()) -> None:
         self._path, self._outdated, self.published = path, outdated, False
-        if path.is_dir():
-            raise InputError("cannot be written: this is a folder", path)
+        refuse_folder(path)
         # Windows cannot rename an open file, so there the older recording goes at once.
         self._hidden = path if sys.platform == "win32" else path.with_name(f".{path.name}.new")
         self.file = self._hidden.open("ab", buffering=0)

@@ -12,7 +12,7 @@ from pathlib import Path
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Value
 from cnc_bridge.spreadsheet import as_text, encoded
-from plantsim.atomic import whole_file
+from plantsim.atomic import refuse_folder, whole_file
 from plantsim.recording.reader import Recording
 
 
@@ -30,8 +30,7 @@ def export_csv(
     """
     path = Path(path)
     columns, cycles = _columns(recording, signals), _cycles(recording, start, end, every)
-    if not path.name or os.path.isdir(path):
-        raise InputError("cannot be written: this is a folder", path)
+    refuse_folder(path)
     if os.path.exists(path) and path.samefile(recording.path):
         raise InputError("this is the recording itself", path)
     header = io.StringIO()

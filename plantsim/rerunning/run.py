@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from math import inf
-from os import PathLike
 from threading import Event as Flag
 from typing import Any, get_args
 
@@ -20,8 +19,7 @@ from plantsim.simulation import Simulation
 from plantsim.snapshots.actions import Clear, Ease, Force, Inject, OutsideAlarm, PartialHalt, Release
 from plantsim.snapshots.codec import DecodeError
 from plantsim.snapshots.layout import Layout
-
-FilePath = str | PathLike[str]
+from plantsim.work_order import FilePath
 
 
 def rerun(
@@ -56,6 +54,8 @@ def rerun(
             _check_fit(opened, capture.layout)
             result = _run(opened, simulation, capture, start, stop, progress)
             warnings = (*_warnings(recipe, opened.layout, capture.layout), *simulation.force_warnings)
+            if simulation.mode == "kinematics" and "physics_engine" in (overrides or {}):
+                warnings += ("it ran in kinematics mode, which has no engine; for an engine, add --mode physics",)
             warnings += tuple(f"fault {span}" for span in simulation.fault_spans)
             return replace(result, warnings=warnings)
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from hashlib import sha256
 from typing import Any
 
@@ -57,6 +57,10 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **plain(self)}
+
+    def without_meshes(self) -> "Result":
+        """Those of a milled part are large, and with `out` they are in its files."""
+        return replace(self, milling=self.milling and replace(self.milling, surface=None, chart=None))
 
 
 class Trace:

@@ -53,7 +53,7 @@ def examined(
         content, warnings = decode_document(read_bytes(path, MAX_BYTES), path)
         scenario = _read(content, Place(str(path), 1), overrides or {})
         warnings = tuple(f"{path}: {warning}" for warning in warnings)
-        scenario = replace(scenario, files=(path, *scenario.files), warnings=warnings)
+        scenario = replace(scenario, files=(path, *scenario.files), warnings=(*warnings, *scenario.warnings))
     entry, scene = scenario.entry, scenario.scene
     try:
         order = read_work_order(scene, scenario.job, scenario.stock, scenario.program, scenario.setup, scenario.path)
@@ -95,6 +95,7 @@ def _read(content: Any, place: Place, overrides: Mapping[str, Any]) -> Scenario:
         for name in (name for name in scene.sources.overrides if name.startswith("controller.")):
             raise entry.error("controller", f"the emulated one does not run, so {name[:60]} would change nothing")
     mode = entry.word("mode", ("physics", "kinematics")) if "mode" in entry else "physics"
+    idle = f"it runs in kinematics mode, which has no engine; for {scene.physics_engine}, give --set mode=physics"
     return Scenario(
         name=entry.name("name") if "name" in entry else Path(place.path).stem,
         description=description.strip(),
@@ -109,7 +110,7 @@ def _read(content: Any, place: Place, overrides: Mapping[str, Any]) -> Scenario:
         stock=tuple(str(bar) for bar, _ in controller.items("stock")),
         outside=read_outside(controller),
         files=tuple(dict.fromkeys((*scene.sources.files, *job))),
-        warnings=(),
+        warnings=(f"{place.path}: {idle}",) if mode == "kinematics" and "physics_engine" in overrides else (),
         entry=entry,
         program=read_program(controller),
         setup=read_setup_source(controller),

@@ -44,7 +44,7 @@ def run_scenario(
     """
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
     if controller is None:
-        check_leave(scenario, allow_commands)
+        check_command_allowed(scenario, allow_commands)
     elif not callable(controller) or iscoroutinefunction(controller) or isasyncgenfunction(controller):
         raise InputError("a controller is a plain function or a generator function, which takes the signals")
     with open_session(scenario, out, warn, hooks) as session:
@@ -53,7 +53,7 @@ def run_scenario(
         return play(scenario, session, stop or Flag(), controller, listening, progress)
 
 
-def check_leave(scenario: Scenario, allow_commands: bool) -> None:
+def check_command_allowed(scenario: Scenario, allow_commands: bool) -> None:
     if scenario.command and not allow_commands:
         cause = f"it would start the program {scenario.command[0][:100]!r}; if you trust it, give --allow-commands"
         raise scenario.entry.error("controller", cause)

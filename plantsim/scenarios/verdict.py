@@ -37,11 +37,9 @@ class Verdict(Judgement):
 
 
 def verdict_of(judged: Judgement, result: Result) -> Verdict:
-    """A milled part loses its meshes, which are large."""
     unwritten = [Check("the files are written", False, each.message) for each in result.alarms if each.kind == "output"]
     judged = replace(judged, checks=(*judged.checks, *unwritten))
-    milling = result.milling and replace(result.milling, surface=None, chart=None)
-    return Verdict(**vars(judged), result=replace(result, milling=milling))
+    return Verdict(**vars(judged), result=result.without_meshes())
 
 
 def judgement(judge: Judge, result: Result) -> Judgement:

@@ -11,7 +11,7 @@ from typing import Any
 
 from cnc_bridge.errors import InputError
 from plantsim.scenarios import find_scenarios, load_scenario
-from plantsim.scenarios.run import check_leave
+from plantsim.scenarios.run import check_command_allowed
 from plantsim.scene.files import BUNDLED
 from plantsim.workers.messages import Failure
 from plantsim.workers.pool import Workers
@@ -95,7 +95,7 @@ def _read(task: tuple[Path, Mapping[str, Any], bool]) -> Case:
     path, overrides, allow_commands = task
     try:
         scenario = load_scenario(path, overrides)
-        check_leave(scenario, allow_commands)
+        check_command_allowed(scenario, allow_commands)
     except InputError as error:
         name = load_scenario(path).name  # it may be one that is not chosen, and that the flags are not meant for
         own = error.path == str(path)

@@ -6,7 +6,7 @@ from functools import cache
 
 from cnc_bridge.errors import InputError
 from plantsim.scenarios import Scenario, Verdict, load_scenario, run_scenario
-from plantsim.scenarios.run import check_leave
+from plantsim.scenarios.run import check_command_allowed
 from plantsim.sweeping.identity import difference, identity
 from plantsim.sweeping.inputs import digests_of
 from plantsim.sweeping.result import Run
@@ -44,7 +44,7 @@ def _load(trial: Trial) -> Scenario:
     if scenario.outside and (scenario.port or not scenario.command):
         cause = "a sweep runs many at a time, so a controller on TCP needs a 'command' to start it, and no fixed 'port'"
         raise InputError(cause, trial.path)
-    check_leave(scenario, trial.allow_commands)
+    check_command_allowed(scenario, trial.allow_commands)
     return scenario
 
 

@@ -21,6 +21,8 @@ from plantsim.cli.served import address_of
         ("signals zzz", "sorting-conveyor, spherical-robot, two-mass-axis"),
         ("run B1.nc1", "B1.nc1: this is no scene; name a scene, such as drill-saw-line, and give this file with --job"),
         ("signals frame.STEP", "make a scene of it with `plantsim import`"),
+        ("plan scara-robot path.csv --out .", ".: cannot be written: this is a folder"),
+        ("analyze four-bar --motion trace.csv --unit t=s --unit t=ms", "--unit names 't' twice"),
         ("check trace.csv", "a flag of `calibrate` and `analyze`, not of `check`"),
         ("linuxcnc mill --out a --connect localhost:1 --port 2", "give the address once"),
     ],
@@ -51,3 +53,13 @@ def test_both_spellings_of_a_flag_mean_the_same():
 def test_every_flag_has_help():
     commands = build_parser()._subparsers._group_actions[0].choices
     assert [(name, flag.dest) for name, sub in commands.items() for flag in sub._actions if not flag.help] == []
+
+
+def test_an_engine_that_does_not_run_is_not_passed_over_in_silence(command, fall, tmp_path):
+    scenario = tmp_path / "still.yaml"
+    keys = "mode: kinematics, time_limit: 0.02, controller: none, expect: [{alarm: none}]"
+    scenario.write_text(f"{{format: 1, scene: '{fall}', {keys}}}")
+    for words in (("run", scenario, "--out", tmp_path), ("rerun", tmp_path)):
+        done = command(*words, "--engine", "pybullet")
+        assert done.returncode == 0 and done.stderr.count("kinematics mode, which has no engine") == 1
+    assert "warning" not in command("run", scenario).stderr
