@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -75,8 +74,7 @@ class Session:
         self._reporter: Reporter | None = None
         self._feed: Feed | None = None
         scene = scene if isinstance(scene, Scene) else load_scene(scene)
-        files = [job] if isinstance(job, str | PathLike) else job
-        order = read_work_order(scene, files, stock, program, setup, owner)
+        order = read_work_order(scene, job, stock, program, setup, owner)
         self.order = replace(order, program=None) if served else order
         with ExitStack() as self._exits:
             self.simulation = self._exits.enter_context(plant_for(scene, mode, self.order, hooks))

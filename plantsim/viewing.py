@@ -90,8 +90,7 @@ class Viewing:
 
         assert self._pictures and session.recording
         with open_recording(session.recording) as recording, closing(Replay(recording)) as replay:
-            told, stored = result.as_json(), recording.result or {}
-            if any(stored.get(key) != told[key] for key in ("trace", "wall_s")):  # it may be an older run's
+            if not recording.belongs_to(result.as_json()):
                 raise InputError("no pictures are drawn, as this is no whole recording of the run", session.recording)
             if recording.notice:
                 onlooker.warn(recording.notice)

@@ -85,16 +85,21 @@ def line_data(scene: Scene) -> LineData | None:
     return data if isinstance(data, LineData) else None
 
 
+def several(given: Any) -> tuple[Any, ...]:
+    """The Python API takes one file, name or length in place of a list of them."""
+    return (given,) if isinstance(given, str | PathLike | int | float) else tuple(given)
+
+
 def read_work_order(
     scene: Scene,
-    files: Sequence[FilePath],
+    files: FilePath | Sequence[FilePath],
     stock: Sequence[str | float],
     program: FilePath | None = None,
     setup: SetupSource | None = None,
     owner: str | None = None,
 ) -> WorkOrder:
     """`owner` is the file that names the set-up, if one does."""
-    stock = [stock] if isinstance(stock, str | PathLike) else stock
+    files, stock = several(files), several(stock)
     mills = any(device.type == "milling_spindle" for device in scene.devices)
     if mills and files and scene.controller is None:
         raise InputError("a mill takes no DSTV job; give its G-code with --program", scene.path)

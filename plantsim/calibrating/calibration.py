@@ -26,7 +26,7 @@ from plantsim.engines.engine import Mode
 from plantsim.results.folder import prepare_folder
 from plantsim.scenarios.finding import is_scenario
 from plantsim.traces.trace import Trace
-from plantsim.work_order import FilePath
+from plantsim.work_order import FilePath, several
 from plantsim.workers.pool import Workers
 
 MAX_VALUES = 2_000_000  # cycles times signals, of one run
@@ -66,14 +66,16 @@ def calibrate(
     """
     began, overrides = time.perf_counter(), dict(overrides or {})
     parameters, warn = parameters_of(fit), warn or (lambda _: None)
-    jobs = (job,) if isinstance(job, str | PathLike) else tuple(job)
-    trial = Trial(scene, is_scenario(Path(scene)), overrides, mode, jobs, tuple(stock), allow_commands, hooks)
+    jobs, stock, compare = several(job), several(stock), several(compare)
+    trial = Trial(scene, is_scenario(Path(scene)), overrides, mode, jobs, stock, allow_commands, hooks)
     if not isinstance(hooks, str | PathLike | None):
         raise InputError("a calibration takes the file of its hooks, as each of its processes loads them anew")
     if trial.is_scenario and (jobs or stock):
         raise InputError("a scenario names its own job and stock", scene)
     if not 0 < tolerance <= 100:
         raise InputError(f"the tolerance must be above 0 and at most 100 percent, not {tolerance:g}")
+    if max_runs is not None and max_runs < 1:
+        raise InputError(f"the limit of runs must be 1 or more, not {max_runs}")
     given_offset = 0.0 if isinstance(offset, Sequence) else offset or 0.0
     if not isfinite(given_offset):
         raise InputError(f"the offset must be a number of seconds, not {offset}")

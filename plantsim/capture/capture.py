@@ -29,10 +29,8 @@ class Capture:
         if self.layout.mill:  # so that no cut is missed
             simulation.after_reset.append(self._follow)
         self._last = Snapshot(-1.0, -1.0, {}, {}, {})
-        self._shown: tuple[object, tuple[ContactPoint, ...]] = (
-            None,
-            (),
-        )  # the engine's contacts, and what became of them
+        # The engine's contacts, and what became of them.
+        self._shown: tuple[object, tuple[ContactPoint, ...]] = (None, ())
         self._follow()
 
     def _follow(self) -> None:

@@ -7,6 +7,7 @@ files        [{name, data}]: the scene's file, then its includes and meshes, as 
 links        [{use, owner, name, file}]: the label of the file that `owner` means by `name`
 overrides    JSON text, as given to `load_scene`
 changed      seed (as text), step, cycle or gravity, where a program has set them after loading
+shortcuts    whether physics mode took its shortcuts
 poses        node: its pose in its parent, where `set_world_pose` has placed it
 stock        the work order's bars
 setup        of a mill: stock, tools and fixtures. A recipe that has one has version 2 or more

@@ -18,7 +18,7 @@ from plantsim.comparing.signals import SignalComparison, SignalDifference
 from plantsim.devices import catalogue
 from plantsim.results.result import Result, plain
 from plantsim.session import Warn
-from plantsim.work_order import FilePath, SetupSource
+from plantsim.work_order import FilePath, SetupSource, several
 
 FORMAT = 1
 
@@ -47,6 +47,7 @@ class Comparison:
     pieces: tuple[PiecePair, ...]
     physics: ModeRun
     kinematics: ModeRun
+    warnings: tuple[str, ...] = ()  # of both runs, each once
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **plain(self)}
@@ -79,8 +80,7 @@ def compare(
         raise InputError("compare takes hooks as a file, as each of its processes loads them anew")
     if not 0 < tolerance < inf:
         raise InputError(f"the tolerance must be a number of mm above 0, not {tolerance:g}")
-    files = tuple(os.fspath(file) for file in ([job] if isinstance(job, str | os.PathLike) else job))
-    plugins, bars = tuple(catalogue.PLUGINS), (stock,) if isinstance(stock, str) else tuple(stock)
+    plugins, files, bars = tuple(catalogue.PLUGINS), tuple(map(os.fspath, several(job))), several(stock)
     order = Order(
         "physics", os.fspath(scene), dict(overrides or {}), plugins, files, bars, duration, None, program, setup, hooks
     )
@@ -93,7 +93,11 @@ def compare(
                 warn(warning)
         _follow((physics, kinematics), signals, events, stop or Flag())
     assert physics.end and kinematics.end
-    return _judge(physics.end, kinematics.end, signals, events.finish(), tolerance)
+    found = _judge(physics.end, kinematics.end, signals, events.finish(), tolerance)
+    for warning in found.warnings:
+        if warn and warning not in start.warnings:
+            warn(warning)
+    return found
 
 
 def _follow(sides: Sequence[Side], signals: SignalComparison, events: EventPairing, stop: Flag) -> None:
@@ -138,4 +142,5 @@ def _judge(physics: End, kinematics: End, signals: SignalComparison, events: Eve
         pieces=pieces,
         physics=ModeRun(physics.result, physics.cpu_s, physics.peak_mb),
         kinematics=ModeRun(kinematics.result, kinematics.cpu_s, kinematics.peak_mb),
+        warnings=tuple(dict.fromkeys(warning for end in ends for warning in end.result.warnings)),
     )

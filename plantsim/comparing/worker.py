@@ -85,15 +85,13 @@ def _run(order: Order, pipe: IO[bytes], stop: Flag) -> End:
         cpu_s, peak_mb = time.process_time() - began - recorder.cpu_s, _peak_mb()
         if failure := session.write_report(result):
             result = replace(result, warnings=(*result.warnings, failure))
-    if result.milling:  # its meshes are large, and with `out` they are in its files
-        result = replace(result, milling=replace(result.milling, surface=None, chart=None))
     world = session.simulation.rig.world
     joints = {
         name: (joint.position * MM, "mm") if joint.spec.type == "prismatic" else (degrees(joint.position), "deg")
         for name, joint in world.joints.items()
         if not joint.surface
     }
-    return End(result, cpu_s, peak_mb, joints, {part.name: part.pose[:3, :3] for part in world.parts})
+    return End(result.without_meshes(), cpu_s, peak_mb, joints, {part.name: part.pose[:3, :3] for part in world.parts})
 
 
 def _peak_mb() -> float | None:

@@ -74,14 +74,12 @@ class Recording:
         held = self.store.scan.growing
         self.store.refresh()
         self.growing = held and not self.complete
-        store = self.store
-        for block in range(self._searched, len(store.flags)):
-            if store.flags[block] & Flag.INTERVENTIONS:
-                with store.reading(block):
-                    actions = list(decode_actions(store.messages(block, Channel.INTERVENTIONS)))
-                    self.forced |= {each.signal: None for each in actions if isinstance(each, Force)}
-                    self.faults |= {each.fault: None for each in actions if isinstance(each, Inject)}
-        self._searched = len(store.flags)
+        for _, action in self.interventions(self._searched):
+            if isinstance(action, Force):
+                self.forced[action.signal] = None
+            elif isinstance(action, Inject):
+                self.faults[action.fault] = None
+        self._searched = len(self.store.flags)
 
     @property
     def complete(self) -> bool:
@@ -129,6 +127,11 @@ class Recording:
                 raise DecodeError("it is not a map")
             return result
 
+    def belongs_to(self, result: Mapping[str, Any]) -> bool:
+        """Where a run could not be recorded, the file at its path is an older run's."""
+        stored = self.result or {}
+        return all(stored.get(key) == result[key] for key in ("trace", "wall_s"))
+
     def origin(self) -> object:
         """What the plant can be built from again, unchecked."""
         if Kind.RECIPE not in self.store.attachments:
@@ -166,6 +169,16 @@ class Recording:
             if store.flags[block] & Flag.ALARMS:
                 with store.reading(block):
                     found = [_alarm(message)[0] for message in store.messages(block, Channel.ALARMS)]
+                yield from found
+
+    def interventions(self, first_block: int = 0) -> Iterator[tuple[float, Intervention | None]]:
+        """Each with its elapsed time. None is one that a later release has added."""
+        store = self.store
+        for block in range(first_block, len(store.flags)):
+            if store.flags[block] & Flag.INTERVENTIONS:
+                with store.reading(block):
+                    messages = store.messages(block, Channel.INTERVENTIONS)
+                    found = [(message.time / 1e9, decode_intervention(message.data)) for message in messages]
                 yield from found
 
     def cycles(self) -> Iterator[Cycle]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from cnc_bridge.plant import Event
 from plantsim.report.markup import Content, Html, badge, html, left_out, note, number, seconds, table, tag
-from plantsim.report.outcome import Raised
 from plantsim.report.story import MAX_EVENTS, Story
 from plantsim.results.checks import shown
+from plantsim.results.milling import ProgramAlarm
 from plantsim.snapshots.faults import FaultSpan
 
 MAX_ROWS = 300
@@ -86,7 +86,7 @@ def alarms(story: Story) -> Html | None:
             (
                 alarm.event.message,
                 _program_line(story, alarm.event),
-                tag("small", "before a reset") if alarm.elapsed - alarm.event.time < story.reset - 1e-6 else None,
+                tag("small", "before a reset") if story.before_reset(alarm) else None,
             ),
             ", ".join(alarm.event.nodes),
         )
@@ -99,7 +99,7 @@ def alarms(story: Story) -> Html | None:
 
 
 def _program_line(story: Story, event: Event) -> Content:
-    if not (isinstance(event, Raised) and event.line):
+    if not (isinstance(event, ProgramAlarm) and event.line):
         return None
     named = re.search(rf"\bline {event.line}\b", event.message)
     return None if named else tag("small", f"in line {event.line}"), story.listing.quote(event.line, event.file)

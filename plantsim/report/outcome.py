@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from cnc_bridge.errors import InputError
-from cnc_bridge.plant import Event
 from cnc_bridge.timing import Timing
 from plantsim.cutting.deviation.findings import Deviation
 from plantsim.geometry.transform import Vector
 from plantsim.mill_order.guesses import Guess
-from plantsim.results.milling import Loads, ToolReport
+from plantsim.results.milling import Loads, ProgramAlarm, ProgramReport, ToolReport
 from plantsim.snapshots.faults import FaultSpan
 
 T = TypeVar("T")
@@ -58,28 +57,6 @@ class Unit:
 
 
 @dataclass(frozen=True)
-class Raised(Event):
-    line: int | None = None  # of the program
-    file: str | None = None
-
-
-@dataclass(frozen=True)
-class Said:
-    line: int
-    text: str
-
-
-@dataclass(frozen=True)
-class Program:
-    path: str
-    finished: bool
-    line: int | None
-    cycle_time_s: float = 0.0
-    feed_length: float = 0.0
-    messages: tuple[Said, ...] = ()
-
-
-@dataclass(frozen=True)
 class Milled:
     stock: str
     low: Vector
@@ -106,7 +83,7 @@ class Outcome:
     simulated_s: float
     wall_s: float
     trace: str
-    alarms: tuple[Raised, ...]
+    alarms: tuple[ProgramAlarm, ...]
     parts: tuple[Part, ...]
     pieces: tuple[Piece, ...]
     missing: tuple[Missing, ...]
@@ -117,7 +94,7 @@ class Outcome:
     use: tuple[Unit, ...] = ()
     realtime: Timing | None = None
     faults: tuple[FaultSpan, ...] = ()
-    program: Program | None = None
+    program: ProgramReport | None = None
     milling: Milled | None = None
     engine: str | None = None
 

@@ -55,7 +55,6 @@ class Reporter:
             recording = None
             with suppress(InputError):  # the result has an alarm for that
                 found = exits.enter_context(open_recording(recorded)) if recorded else None
-                stored = (found and found.result) or {}
-                if all(stored.get(key) == result[key] for key in ("trace", "wall_s")):  # it may be an older run's
+                if found and found.belongs_to(result):
                     recording = found
             write_report(self._path, checked(Outcome, result, "result", None), self._notes, recording)

@@ -1,19 +1,16 @@
 """One run, and what happened in it when. Times are elapsed seconds, which run on through a reset."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
 from cnc_bridge.plant import Value
-from plantsim.recording.format import Channel, Flag
-from plantsim.recording.interventions import decode_intervention
 from plantsim.recording.reader import Recording
 from plantsim.report.listing import Listing
 from plantsim.report.notes import Notes
 from plantsim.report.outcome import Milled, Outcome
 from plantsim.results.checks import Check
-from plantsim.snapshots.actions import Clear, Force, Inject, Intervention, Release
+from plantsim.snapshots.actions import Clear, Force, Inject, Release
 from plantsim.snapshots.faults import Fault, FaultSpan
 from plantsim.snapshots.source import Alarm
 
@@ -43,6 +40,10 @@ class Story:
     def checks(self) -> tuple[Check, ...]:
         return self.notes.judgement.checks if self.notes.judgement else ()
 
+    def before_reset(self, alarm: Alarm) -> bool:
+        """Then it has no part in the verdict."""
+        return _before(alarm, self.reset)
+
     @property
     def milled(self) -> Milled | None:
         return self.outcome.milling if self.outcome else None
@@ -65,7 +66,7 @@ def story_of(outcome: Outcome | None, notes: Notes, recording: Recording | None)
     reset = max(round(end - outcome.simulated_s, 9), 0.0) if outcome else 0.0
     alarms = list(islice(recording.alarms(), MAX_EVENTS)) if recording and (reset or not outcome) else []
     if outcome:  # those that a reset has discarded are in the recording alone
-        alarms = [alarm for alarm in alarms if alarm.elapsed - alarm.event.time < reset - 1e-6]
+        alarms = [alarm for alarm in alarms if _before(alarm, reset)]
         alarms += (Alarm(reset + event.time, event) for event in outcome.alarms)
     alarms.sort(key=lambda alarm: alarm.elapsed)
     faults = list(outcome.faults) if outcome else _faults(recording) if recording else []
@@ -77,20 +78,14 @@ def story_of(outcome: Outcome | None, notes: Notes, recording: Recording | None)
     return Story(outcome, notes, recording, end, reset, tuple(alarms), tuple(faults), tuple(forces))
 
 
-def _interventions(recording: Recording) -> Iterator[tuple[float, Intervention | None]]:
-    store = recording.store
-    for block, flags in enumerate(store.flags):
-        if flags & Flag.INTERVENTIONS:
-            with store.reading(block):
-                messages = store.messages(block, Channel.INTERVENTIONS)
-                found = [(message.time / 1e9, decode_intervention(message.data)) for message in messages]
-            yield from found
+def _before(alarm: Alarm, reset: float) -> bool:
+    return alarm.elapsed - alarm.event.time < reset - 1e-6
 
 
 def _forces(recording: Recording) -> list[Forced]:
     spans: list[Forced] = []
     lasting: dict[str, int] = {}
-    for time, action in _interventions(recording):
+    for time, action in recording.interventions():
         if isinstance(action, Force | Release) and (index := lasting.pop(action.signal, None)) is not None:
             spans[index] = replace(spans[index], end=time)
         if isinstance(action, Force) and len(spans) < MAX_EVENTS:
@@ -103,7 +98,7 @@ def _faults(recording: Recording) -> list[FaultSpan]:
     """Only the result would say that one never came into play."""
     spans: list[FaultSpan] = []
     lasting: dict[Fault, int] = {}
-    for time, action in _interventions(recording):
+    for time, action in recording.interventions():
         if isinstance(action, Clear) and (index := lasting.pop(action.fault, None)) is not None:
             spans[index] = replace(spans[index], end=time)
         elif isinstance(action, Inject) and (fault := action.fault) not in lasting and len(spans) < MAX_EVENTS:

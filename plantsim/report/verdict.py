@@ -82,8 +82,10 @@ def _causes(story: Story) -> Iterator[Content]:
             yield tag("a", f"C{k}", href="#checks"), " ", check.text, ": ", check.message
     if story.notes.judgement:
         return
-    for alarm in story.alarms[:1]:
-        yield tag("a", "A1", href="#alarms"), f" at {seconds(alarm.elapsed)}: ", alarm.event.message
+    for k, alarm in enumerate(story.alarms, 1):
+        if not story.before_reset(alarm):
+            yield tag("a", f"A{k}", href="#alarms"), f" at {seconds(alarm.elapsed)}: ", alarm.event.message
+            break
     found = story.milled.deviation if story.milled else None
     for label, region in labels(found) if found else ():
         if label[1:] == "1":

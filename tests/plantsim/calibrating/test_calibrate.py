@@ -130,7 +130,7 @@ def test_an_input_between_two_cycles_takes_effect_at_the_nearer():
 
 def test_a_fit_that_comes_to_nothing_leaves_no_earlier_outcome(tmp_path):
     (earlier := tmp_path / "calibration.json").write_text("{}")
-    flags = ["--fit", "friction=0.1:0.8", "--max-runs", "0", "--out", str(tmp_path)]
+    flags = ["--fit", "friction=0.1:0.8", "--max-runs", "1", "--out", str(tmp_path)]
     assert main(["calibrate", str(PUSHER), str(TRACE), *flags]) == 1 and not earlier.exists()
 
 
@@ -180,6 +180,7 @@ def test_an_export_replays_exactly(slide, tmp_path):
         ("--fit friction=0.5:0.1", "must rise"),
         ("--fit friction=0,1:0,5", "decimal point"),
         ("--fit friction=0.3", "LOW:HIGH"),
+        ("--fit friction=0.1:1 --max-runs 0", "the limit of runs must be 1 or more"),
         ("--fit friction=0.1:50", "with friction=50"),
         ("--fit friction=0.1:1 --unit Ram_Force=mm", "is in mm, but x.force is in N"),
         ("--fit friction=0.1:1 --map Ram_Force=x.froce", "did you mean 'x.force'"),
@@ -191,3 +192,13 @@ def test_an_export_replays_exactly(slide, tmp_path):
 def test_bad_input_is_refused(flags, cause, capsys):
     assert main(["calibrate", str(PUSHER), str(TRACE), *flags.split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_mill_is_not_fitted_without_the_stock_that_was_given():
+    with pytest.raises(plantsim.InputError, match="give a scenario that has the 'setup'"):
+        plantsim.calibrate("mill", TRACE, {"x.max_velocity": (1, 2)}, stock="100x60x20", mode="kinematics")
+
+
+def test_one_name_stands_for_a_list_of_one():
+    with pytest.raises(plantsim.InputError, match=r"no column of the output 'x\.velocity'"):
+        plantsim.calibrate(PUSHER, TRACE, {"friction": (0.1, 1)}, compare="x.velocity")

@@ -92,8 +92,11 @@ def test_a_process_that_dies_is_reported(push):
 
 
 def test_each_side_is_the_plain_run(pusher_file, tmp_path):
-    found = compare(pusher_file, {"seed": 4}, duration=0.3, out=tmp_path / "out")
+    (tmp_path / "out" / "kinematics" / "report.html").mkdir(parents=True)
+    warned = []
+    found = compare(pusher_file, {"seed": 4}, duration=0.3, out=tmp_path / "out", warn=warned.append)
     assert found.ok
+    assert tuple(warned) == found.warnings and warned[0].startswith("there is no report")  # it comes only at the end
     for mode in ("physics", "kinematics"):
         alone = run(load_scene(pusher_file, {"seed": 4}), duration=0.3, mode=mode)
         assert (getattr(found, mode).result.trace, getattr(found, mode).result.seed) == (alone.trace, 4)

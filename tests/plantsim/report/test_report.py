@@ -130,6 +130,7 @@ def test_after_a_reset_times_run_on_and_earlier_alarms_are_told_apart(slide, rea
         ["1.20 s", "late", "kept"],
     ]
     assert report.rows("faults") == [["■", "forced", "eye.blocked", "true", "1.20 s", "the end", ""]]
+    assert "A2 at 1.20 s: kept" in report.texts("verdict")[0]
     assert "reset at 1.00 s" in report.texts("cautions")[0]
     (bar,) = report.all("bar")
     start, end = map(float, re.fullmatch(r"M([\d.]+) 0v-100H([\d.]+)V0z", bar.get("d")).groups())
