@@ -1,17 +1,13 @@
-"""No example of the README or the manual goes untested.
+"""No block of YAML, Python or CSV in the README or the manual goes untested.
 
-A command is found by itself. A block of YAML, Python or CSV must be counted in `TESTED`, beside the test that uses it.
+Each must be counted in `TESTED`, beside the test that uses it. Commands are found and run by the tests in manual/.
 """
 
-import json
 import re
-import shlex
 import shutil
-import textwrap
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,16 +15,9 @@ import yaml
 
 import plantsim
 from plantsim.cli.arguments import build_parser
-from plantsim.cli.fault_flags import schedule_faults
-from plantsim.cli.invocation import overrides_of
-from plantsim.mill_order.files import find_job_file
-from plantsim.scenarios import find_scenarios
-from plantsim.scene.files import BUNDLED, bundled_scenes
+from plantsim.scene.files import BUNDLED
 
-ROOT = Path(__file__).resolve().parents[1]
-PAGES = {path.stem: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
-BLOCK = re.compile(r"^ *```(\w*)\n((?:.*\n)*?) *```|(?<=\n\n)((?:    .*\n|\n(?=    ))+)", re.MULTILINE)
-SHOWN = ("", "text", "sh", "console")  # commands, their output, and drawings
+from .manual.pages import PAGES, ROOT, SHOWN, blocks, example
 
 # For each page: how many blocks it has, and the test file that runs or loads them all.
 TESTED = {
@@ -69,30 +58,6 @@ TESTED = {
 }
 
 
-def blocks(page):
-    return [
-        (language, textwrap.dedent(fenced or indented)) for language, fenced, indented in BLOCK.findall(PAGES[page])
-    ]
-
-
-def example(page, language, index=0):
-    return [text for each, text in blocks(page) if each == language][index]
-
-
-def commands(program):
-    """The words of each line that starts with it, by its page and its text."""
-    lines = [
-        (page, line) for page in PAGES for kind, text in blocks(page) if kind in SHOWN for line in text.split("\n")
-    ]
-    found = [(page, re.match(rf"(?:\$ )?({program}.*?)(?: &)?(?: +#.*)?$", line)) for page, line in lines]
-    return [pytest.param(shlex.split(match[1]), id=f"{page}: {match[1]}") for page, match in found if match]
-
-
-@cache
-def parser():
-    return build_parser()
-
-
 def test_every_block_has_its_test():
     counts = Counter(page for page in PAGES for language, _ in blocks(page) if language not in SHOWN)
     assert dict(counts) == {page: count or counts[page] for page, (count, _) in TESTED.items()}
@@ -103,53 +68,6 @@ def test_every_block_has_its_test():
 def test_no_code_hides_in_a_block_without_a_language():
     code = re.compile(r"^(import \w|from \w+ import|\w+ = [\w.]+\(|\w+:\n +\S|format: )", re.MULTILINE)
     assert [page for page in PAGES for kind, text in blocks(page) if kind in SHOWN and code.search(text)] == []
-
-
-@cache
-def build(scene, overrides, faults):
-    mode = "physics" if faults else "kinematics"
-    with plantsim.Simulation(plantsim.load_scene(scene, json.loads(overrides)), mode) as plant:
-        schedule_faults(plant, faults)
-
-
-def first_values(varied):
-    pairs = (re.match(r"(.*?)=(?:normal:)?(\d+(?:\.\d+)?)", each).groups() for each in varied)
-    return {name: float(value) for name, value in pairs}
-
-
-@pytest.mark.parametrize("words", commands("plantsim [a-z]"))
-def test_a_command_is_understood_and_finds_what_is_bundled(words):
-    """Most take minutes or need a peer, so they are followed as far as their scene or scenario with its overrides."""
-    given = parser().parse_args(words[1:])
-    overrides, faults = overrides_of(given) if hasattr(given, "set") else {}, tuple(getattr(given, "fault", ()))
-    for word in words:
-        if word.startswith("bundled/") and Path(word).suffix not in ("", ".yaml"):
-            assert find_job_file(word).is_file()
-    subjects = [getattr(given, key, None) for key in ("scene", "scenario", "file")] + getattr(given, "paths", [])
-    for subject in filter(None, ["drill-saw-line"] if given.command == "demo" else subjects):
-        if subject in bundled_scenes():
-            if overrides or faults:  # as it is, each bundled scene has tests of its own
-                build(subject, json.dumps(overrides), faults)
-        elif subject.startswith("bundled"):
-            plantsim.load_scenario(find_scenarios([subject])[0], overrides | first_values(getattr(given, "vary", ())))
-        else:
-            assert not re.fullmatch(r"[a-z]+(-[a-z]+)+", subject), "there is no such bundled scene"
-
-
-@pytest.mark.parametrize("words", commands("tools/"))
-def test_a_tool_is_there_and_has_such_flags(words):
-    script = ROOT / words[0]
-    beside = script.with_name(script.name.replace("-", "_") + ".py")
-    source = script.read_text("utf-8") + (beside.read_text("utf-8") if beside.exists() else "")
-    assert [word for word in words if word.startswith("--") and word not in source] == []
-
-
-def test_commands_in_running_text_have_such_flags():
-    known = parser()._subparsers._group_actions[0].choices
-    for page, text in PAGES.items():
-        for name, rest in re.findall(r"`plantsim ([a-z][a-z-]*)([^`]*)`", text):
-            assert name in known, page
-            assert set(re.findall(r"--[a-z-]+", rest)) <= set(known[name]._option_string_actions), (page, rest)
 
 
 @pytest.fixture
@@ -199,7 +117,7 @@ def test_the_transfer_function_follows_its_setpoint(folder):
 
 def test_the_ci_job_keeps_the_files_that_its_command_writes():
     (job,) = yaml.safe_load(example("testing", "yaml")).values()
-    given = parser().parse_args(job["script"].split()[1:])
+    given = build_parser().parse_args(job["script"].split()[1:])
     assert ([given.out], given.junit) == (job["artifacts"]["paths"], job["artifacts"]["reports"]["junit"])
 
 
