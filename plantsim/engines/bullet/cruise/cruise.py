@@ -10,6 +10,7 @@ from plantsim.engines.bullet.cruise.mechanisms import Mechanism
 from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.outset import Setting
 from plantsim.engines.bullet.cruise.rollers import Roller
+from plantsim.engines.bullet.cruise.stillness import Stillness
 from plantsim.engines.bullet.cruise.stretch import MOST_STEPS, Stretch
 from plantsim.engines.bullet.cruise.strides import Stride
 from plantsim.engines.bullet.cruise.terms import UnsteadyError
@@ -69,6 +70,7 @@ class Cruise:
             self.told,
         )
         self._stretch: Stretch | None = None
+        self._stillness = Stillness()
         self._stale = False  # whether old contact points would crowd out the new ones
         self._on_trial = False  # whether the solved step has found its points anew, after a whole stretch
         self._upsets = 0  # such steps in a row, in which a part began to turn
@@ -105,6 +107,7 @@ class Cruise:
         try:
             stretch.step()
         except UnsteadyError:
+            self._stillness.forget()
             if stretch.steps < _GAINFUL:
                 self._fail()
             elif self.may_stride:  # it has come to something, which one solved step seldom gets past
@@ -155,6 +158,8 @@ class Cruise:
         assert stretch
         self._sleep.leave_out_review()
         stretch.turn_rollers()  # devices read them once a cycle
+        for each in stretch.fading:
+            each.follow(stretch.steps)
         if len(stretch.drives.live) > len(stretch.moving):
             stretch.sort()
         reaches = stretch.steps + 2 * self._setting.review_steps <= self._longest
@@ -170,6 +175,10 @@ class Cruise:
 
     def end(self) -> None:
         """Before Bullet is asked or told anything but a drive's command."""
+        self._stillness.forget()
+        self._finish()
+
+    def _finish(self) -> None:
         if stretch := self._stretch:
             self._stretch, self._goes_on, self.may_stride = None, False, False
             self._stale |= stretch.finish()
@@ -179,8 +188,9 @@ class Cruise:
     def before_solving(self, may_follow: bool, crowded: bool) -> None:
         """`may_follow` is false if it is known already that no stretch can begin after this step."""
         self._trust = max(self._trust - 1, 0)
+        self._stillness.count_step()
         whole = bool(self._stretch and self._stretch.steps >= MOST_STEPS)
-        self.end()
+        self._finish()
         self._on_trial = whole and self._stale
         if self._stale:
             self._stale = False
@@ -188,6 +198,7 @@ class Cruise:
         sleep, self._due = self._sleep, False
         if sleep.awake.keys() != self._awake:
             self._awake, self._failures, self._wait = set(sleep.awake), 0, 0
+            self._stillness.forget()
         grips = sum(holder.movable for part in self._all_parts for holder in part.holders)
         self._settling = _SETTLING if grips > self._grips else max(self._settling - 1, 0)
         self._grips = grips
@@ -234,6 +245,7 @@ class Cruise:
             return
         try:
             stretch.settle(points)
+            stretch.let_fade(points)
             if not self._lengthen(stretch):
                 if self._is_better_solved(stretch, may_glide):
                     return
@@ -260,7 +272,8 @@ class Cruise:
 
     def _lengthen(self, stretch: Stretch) -> bool:
         """Let it last beyond the next review, if a solved step just before was steady too, with the same forces."""
-        if not is_steady(stretch):
+        still = self._stillness.find(stretch.riders.values())
+        if not is_steady(stretch, still):
             return False
         moving = [drive for drive in stretch.drives.all.values() if drive.moving and not drive.unloaded]
         before, self._forces = self._forces, {drive.joint: drive.bias for drive in moving}
@@ -271,7 +284,7 @@ class Cruise:
         if not trusted:
             return False
         slides = any(rider.slides and rider.moving for rider in stretch.riders.values())
-        brief = slides or not stretch.moving or self._sleep.has_one_to_rest()
+        brief = slides or stretch.fading or not stretch.moving or self._sleep.has_one_to_rest()
         steps = (_BRIEF if brief else _LONG) * self._setting.review_steps
         try:
             lengthen(stretch, steps)

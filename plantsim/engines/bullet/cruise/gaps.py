@@ -50,7 +50,9 @@ class Gaps:
         rollers: Mapping[Member, Roller],
         moving: Container[JointState],
         speeds: Speeds,
+        reserve: float = 0.0,
     ) -> None:
+        self.reserve = reserve  # m by which any gap may close as overlaps fade
         self._client, self._rollers, self._moving, self._speeds = client, rollers, moving, speeds
         self._rooms: dict[JointState, _Room] = {}
         self._changing: list[tuple[JointState, _Room]] = []  # those of the joints that may move
@@ -68,6 +70,7 @@ class Gaps:
         }
         if not any(pairs.values()):
             return
+        within += self.reserve
         for point in closest_points(self._client, first, second, within if roller else within + _ROUNDING):
             terms = pairs.get((point.link, point.other_link), {})
             if not any(abs(dot(way, point.normal)) > _PARALLEL for way in terms.values()):
@@ -79,7 +82,7 @@ class Gaps:
                 self._keep(point.distance, terms, point.normal)
 
     def _keep(self, width: float, terms: Terms, normal: Vector) -> None:
-        width = max(width, 0.0) + _OVERLAP
+        width = max(width - self.reserve, 0.0) + _OVERLAP
         rates = [(joint, rate) for joint, way in terms.items() if abs(rate := dot(way, normal)) > _PARALLEL]
         if len(rates) == 1:
             self.limit(rates[0][0], -width / rates[0][1], strikes=True)

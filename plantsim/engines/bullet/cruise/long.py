@@ -1,5 +1,6 @@
 """Whether a stretch may last beyond the next review, and how far each joint may go in it."""
 
+from collections.abc import Container
 from math import copysign, hypot, inf
 
 from plantsim.engines.bodies import JointState
@@ -23,12 +24,13 @@ _ON_TOP = 1.0  # m/s² of gravity along a contact's normal
 _FIRM = 0.02  # m of `leverage`, from which jaws keep a part at rest
 
 
-def is_steady(stretch: Stretch) -> bool:
-    """Whether all parts stick firmly, and those that stand cannot tip."""
-    if not all(rider.steady for rider in stretch.riders.values()):
+def is_steady(stretch: Stretch, still: Container[Rider]) -> bool:
+    """Whether all parts stick firmly, and those that stand cannot tip. Some have been seen to be `still`."""
+    riders = [rider for rider in stretch.riders.values() if rider not in still]
+    if not all(rider.steady for rider in riders):
         return False
     sleep, gravity = stretch.setting.sleep, stretch.setting.gravity
-    standing = (rider for rider in stretch.riders.values() if not rider.moving and sleep.is_restless(rider.part))
+    standing = (rider for rider in riders if not rider.moving and sleep.is_restless(rider.part))
     return all(each.leverage > _FIRM or borne_for(each.part, each.touches, gravity, gravity, 0.0) for each in standing)
 
 

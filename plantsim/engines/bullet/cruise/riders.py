@@ -10,16 +10,18 @@ from plantsim.engines.bullet.cruise.moves import Moves
 from plantsim.engines.bullet.cruise.rollers import Roller
 from plantsim.engines.bullet.cruise.terms import STANDING, Speeds, Terms, UnsteadyError, relative, times, velocity
 from plantsim.engines.bullet.cruise.touches import Touch
-from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.member import SLOW_RECOVERY, Member
 from plantsim.geometry.transform import Vector
 from plantsim.geometry.vectors import dot, minus
 
 _STUCK = 5e-5  # m/s by which a loose part may differ from what it sticks to; it is also what counts as rest
 _OF_SPEED = 2e-4  # and this share of its speed, for the error in a roller's normal
+_STILL = 0.5  # of either, under which a part is in balance, however little friction it has to spare
 _RESERVE = 0.9  # of a contact's friction, up to which it is trusted to stick
 JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved step
 # An overlap is taken out by a velocity that fades by at most this share in a step. It may wait if so many m are left.
 _FADING, _LEFT = 0.15, 1e-4
+_MOST_LEFT = 5e-4  # m, if the stretch lets it fade
 _TREMBLING = 1e-6  # m that a standing part is moved at a time, since each new pose costs the watches on it
 _SHIFTED = 0.25  # the share of its spare friction that a part may lose on a long way
 _OF_SPAN = 0.35  # half of it, less a reserve for weight that shifts unevenly
@@ -46,6 +48,8 @@ class Rider:
         self.velocity = self._next = self._told = self.first
         self._owed = self.first  # the way that it has yet to be moved
         self.moving = self.slides = False
+        self.off = self._was_off = 0.0  # m/s against its carrier, at most, in the solved step and the one before
+        self.followed = False  # whether the stretch lets that fade
         self._carrier: Rider | None = None
         self._spare = 0.0  # N of friction
         self._firm = False  # whether its contacts have some to spare all together, and not only one by chance
@@ -53,9 +57,9 @@ class Rider:
         self._joints: set[JointState] = set()  # that move it, or what it touches
         self._ties: list[tuple[Terms, Vector, Vector | None]] = []  # with the normal, and the direction of any slip
 
-    def _negligible(self, speed: float, before: float) -> bool:
+    def _negligible(self, speed: float, before: float, left: float = _MOST_LEFT) -> bool:
         faded = before - speed
-        return speed < self._slack or (faded < _FADING * before and speed * speed * self._step < _LEFT * faded)
+        return speed < self._slack or (faded < _FADING * before and speed * speed * self._step < left * faded)
 
     def _sticks(self, terms: Terms, speeds: Speeds, before: Speeds) -> bool:
         speed = dist(velocity(terms, speeds), self.measured) + self._turning
@@ -79,6 +83,8 @@ class Rider:
         self._firm = sum(each[0] for each in spares.values()) > 0
         self._spread = touch.spread() if self.part.held else 0.0
         self.first = self.velocity = velocity(self.terms, speeds)
+        self.off = dist(self.first, self.measured) + self._turning
+        self._was_off = dist(velocity(self.terms, before), self._before) + self._turned
         carrier = self._carrier = riders.get(touch.other)
         while carrier:
             carrier._burden += self.mass
@@ -128,13 +134,32 @@ class Rider:
 
     @property
     def steady(self) -> bool:
-        """Whether it sticks to its carrier with friction to spare, and nothing is left to fade."""
-        return self._firm and dist(self.first, self.measured) + self._turning < self._slack
+        """Whether it sticks to its carrier with friction to spare, and nothing is left that only the solver fades."""
+        return self._firm and (self.followed or self.off < self._slack)
+
+    def is_still(self, travel: float, steps: int) -> bool:
+        """Whether it stands, and that travel in so many steps is far less than what counts as rest."""
+        most = _STILL * self._slack
+        return not self.moving and self.off < most and travel <= most * steps * self._step
+
+    @property
+    def lags(self) -> bool:
+        return self.off >= self._slack
+
+    @property
+    def fades_slowly(self) -> bool:
+        """Whether its velocity against its carrier fades as that from an overlap of rigid bodies does."""
+        return _fades_slowly(self.off, self._was_off)
+
+    @property
+    def may_wait(self) -> bool:
+        """Whether so little is left of an overlap that steps may be skipped with it."""
+        return self._negligible(self.off, self._was_off, _LEFT)
 
     @property
     def fades(self) -> bool:
-        """Whether it still turns a little, as it comes out of an overlap."""
-        return self._turning >= self._slack
+        """Whether it still turns a little, as it comes out of an overlap with something that yields."""
+        return self._turning >= self._slack and not _fades_slowly(self._turning, self._turned)
 
     @property
     def leverage(self) -> float:
@@ -224,6 +249,10 @@ class Rider:
             self._moves.shift(self.part, self._owed)
             self._moves.resume(self.part, minus(self.velocity, self.first))
             self.part.stride = max(self.part.stride, hypot(*self.velocity) * self._step)
+
+
+def _fades_slowly(speed: float, before: float) -> bool:
+    return SLOW_RECOVERY / 2 * before < before - speed < 2 * SLOW_RECOVERY * before
 
 
 def shifts_within(supports: list[Touch], way: Vector, share: float) -> float:

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from plantsim.engines.bodies import JointState
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.drives import Drive
+from plantsim.engines.bullet.cruise.fading import Fading, find_fading
 from plantsim.engines.bullet.cruise.gaps import Gaps
 from plantsim.engines.bullet.cruise.outset import Outset, Setting
 from plantsim.engines.bullet.cruise.riders import Rider
 from plantsim.engines.bullet.cruise.rollers import Bank, turn_free
 from plantsim.engines.bullet.cruise.terms import UnsteadyError
 from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.points import Point
 from plantsim.geometry.transform import Vector
 from plantsim.geometry.vectors import minus
 
@@ -26,6 +28,7 @@ class Stretch(Outset):
         super().__init__(setting, joints, parts)
         self.steps = 0
         self.gaps = Gaps(setting.client, setting.rollers, self.moving, self.speeds)
+        self.fading: list[Fading] = []
         self._caught_up = 0  # the steps by which the rollers have been turned
         self._part_speeds: dict[Rider, Vector] = {}  # at that time
         self.carried: list[Rider] = []  # those that something may move
@@ -33,10 +36,21 @@ class Stretch(Outset):
         self.unheard: dict[JointState, None] = {}  # by Bullet
         self._assemblies: list[Assembly] = []
 
+    def let_fade(self, points: Mapping[Assembly, list[Point]]) -> None:
+        """An overlap whose fading is not understood must wait for solved steps, if it is small enough for that."""
+        lagging = [rider for rider in self.riders.values() if rider.lags]
+        if any(rider.fades_slowly for rider in lagging):
+            self.fading = find_fading(self.setting.client, self.setting.step, self.riders.values(), points)
+            self.gaps.reserve = sum(sorted(each.furthest for each in self.fading)[-2:])
+            for each in self.fading:
+                each.rider.followed = True
+        if not all(rider.followed or rider.may_wait for rider in lagging):
+            raise UnsteadyError("a part has yet to come out of an overlap")
+
     def survey(self) -> None:
         """For a short one: the gaps to each body's neighbours."""
         setting, speeds = self.setting, dict[Member, float]()
-        self.gaps = Gaps(setting.client, setting.rollers, self.moving, self.speeds)
+        self.gaps = Gaps(setting.client, setting.rollers, self.moving, self.speeds, self.gaps.reserve)
         for joint, drive in self.drives.all.items():
             if drive.moving and not joint.spec.endless:
                 speeds[drive.assembly] = speeds.get(drive.assembly, 0.0) + drive.top_speed
@@ -160,6 +174,9 @@ class Stretch(Outset):
         for assembly in {drive.assembly for drive in self.drives.live}:
             stride = sum(abs(joint.velocity) * joint.lever for joint in assembly.joints) * self.setting.step
             assembly.stride = max(assembly.stride, stride)
+        for each in self.fading:
+            each.follow(self.steps)
+            each.finish()
         for rider in self.riders.values():
             rider.finish()
         self.turn_rollers()
