@@ -12,7 +12,8 @@ from cnc_bridge.plant import Value
 DELAY_CYCLES = 3
 JITTER_CYCLES = 1.5  # how far a message may be off its place before the timeline gives way
 LONGEST_INTERVAL = 0.15  # s; a longer silence ends a stream
-_SETTLING_TIME = 1.0  # s; 5 ms of jitter then bends a velocity by 0.5%
+_SETTLING_TIME = 1.0  # s; a lateness of 5 ms then bends a velocity by 0.5%
+_SMOOTHING_TIME = 0.2  # s over which that bend comes and goes, so that jitter does not shake the forces
 _MAX_SLEW = 0.02
 _STEADY = 0.05  # the share by which a mean period may change from one message to the next
 _PERIOD_WINDOW = 2.0  # s
@@ -35,6 +36,7 @@ class Timeline:
         self._last_stamped = (-math.inf, -math.inf)  # an arrival time and its stamp
         self._leaps = 0  # stamps in a row that do not go with their arrival
         self._instant, self._step = 0.0, cycle
+        self._slew = 0.0
         self._late_since: float | None = None
         self._was_late = 0.0  # by how much, then
         self.gave_way = False  # whether the newest message lies off the stream's rhythm
@@ -70,7 +72,7 @@ class Timeline:
         if self.continuous:
             self._instant = self._follow(arrival, interval if stamped else self.period)
         else:
-            self._instant, self._late_since = arrival, None
+            self._instant, self._slew, self._late_since = arrival, 0.0, None
         return self._instant
 
     def _believes(self, arrival: float, stamp: float) -> bool:
@@ -93,12 +95,13 @@ class Timeline:
             self._late_since, self._was_late = arrival, lateness
         elif arrival - self._late_since > DELAY_CYCLES * self._cycle:
             # No burst has made up for it: the controller paused or slowed, and the old rhythm is void.
-            self._late_since = None
+            self._slew, self._late_since = 0.0, None
             while len(self._readings) > 2:
                 self._readings.popleft()
             return arrival
         slew = max(-_MAX_SLEW, min(_MAX_SLEW, lateness / _SETTLING_TIME))
-        return min(self._instant + step * (1 + slew), arrival + self._jitter)
+        self._slew += (slew - self._slew) * step / (step + _SMOOTHING_TIME)
+        return min(self._instant + step * (1 + self._slew), arrival + self._jitter)
 
 
 class _Sample(NamedTuple):

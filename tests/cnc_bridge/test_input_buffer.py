@@ -59,6 +59,13 @@ def test_jitter_does_not_show_in_the_velocity(stamped, seed):
     assert ripple(play(ramp(0.01, 5, stamped=stamped, jitter=0.005, seed=seed), 5), after=0.06) < 0.011
 
 
+def test_jitter_does_not_show_in_the_acceleration():
+    # The pull is at most 1% of the speed, and a twenty-first of a change in it comes through in each cycle.
+    x = [values["x"] for values in play(ramp(0.01, 5, stamped=True, jitter=0.005), 5)[6:]]
+    speeds = [(after - before) / CYCLE for before, after in pairwise(x)]
+    assert max(abs(after - before) for before, after in pairwise(speeds)) < 0.01 * SPEED / 21
+
+
 @both_ways
 @pytest.mark.parametrize("drift", [-0.002, 0.002])
 def test_drift_neither_drains_nor_fills_the_buffer(stamped, drift):
