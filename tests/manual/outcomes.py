@@ -8,9 +8,8 @@ from pathlib import Path
 # The first pattern that a command has, as it is run, gives its exit status, a text that it prints, and the kinds of
 # its alarms. Any other ends with 0 and no alarm.
 ENDINGS = {
-    r"demo --set gripper\.force=1000$": (1, "the bar has slipped", {"bar_lost"}),
     r"run sorting-conveyor .*metal\.range=5": (1, "does not belong in", {"wrong_part", "unsorted"}),
-    r"(run|compare) sorting-conveyor .*--duration": (1, "not finished after 0.1 s", {"duration", "unsorted"}),
+    r"run sorting-conveyor .*--duration": (1, "not finished after 0.1 s", {"duration", "unsorted"}),
     r"run ball-and-plate .*--duration": (0, "stopped after 0.1 s", set()),
     r"(demo|run|compare) .*--duration": (1, "not finished after 0.1 s", {"duration"}),
     r"run .*time_limit=": (1, "still at work at 0.1 s", set()),

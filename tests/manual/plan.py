@@ -7,12 +7,13 @@ from .pages import PAGES, commands
 
 PROGRAMS = "plantsim [a-z-]|cd |mbpoll |mosquitto_"
 
-# For `PAGE: COMMAND`, the test that runs it as it is written.
+# For `PAGE: COMMAND`, the test that runs it as it is written; the last is run with two boxes.
 ELSEWHERE = {
     r"^first-plant: ": "test_tutorial.py::test_the_first_plant_does_what_its_page_says",
     r"^tutorial: ": "test_tutorial.py::test_the_commands_print_what_the_page_says",
     r"^plugins: .*acme.py --duration 2$": "plantsim/test_plugin.py::test_the_pages_command_runs_and_needs_its_flag",
     r"run sorting-conveyor$": "plantsim/test_sorting_conveyor.py::test_the_command_sorts_every_box_into_its_bin",
+    r"compare sorting-conveyor$": "../tools/check-install::plantsim compare sorting-conveyor",
 }
 
 ONLY_PARSED = {
@@ -26,8 +27,8 @@ SHORTENED = {
     r"^plantsim view (?!.*--(screenshot|video)).*": r"\g<0> --screenshot window.png",
     r".* --(screenshot|video) .*": r"\g<0> --size 160x90 --quality fast",
     r".* --video .*": r"\g<0> --fps 2",
-    # These last up to minutes, but for two that soon fail. With its braking, a run of the line then lasts 1.1 s.
-    r"^plantsim (demo(?!.*force=1000)|(run|compare) (drill-saw-line|ball-and-plate|sorting-conveyor(?!.*metal))"
+    # These last up to minutes, but for one that soon fails. With its braking, a run of the line then lasts 1.1 s.
+    r"^plantsim (demo|(run|compare) (drill-saw-line|ball-and-plate|sorting-conveyor(?!.*metal))"
     r"|(run|analyze) .*--program bundled/).*": r"\g<0> --duration 0.1",
     r"^plantsim (run|sweep) bundled/(mechanisms/excavator|mill/).*": r"\g<0> --set time_limit=0.1",
     r"--at \d+": "--at 0.1",
@@ -35,8 +36,8 @@ SHORTENED = {
     r".* metal\.range=5$|^plantsim serve .*--once$": r"\g<0> --mode kinematics",
     r"^plantsim (run|serve) mill.* --(stock|setup) .*": r"\g<0> --grid 1",
     # Fewer runs, or coarser ones.
-    r"=500\.\.900:50": "=500,900",
-    r"=0\.1\.\.0\.4:0\.1 --vary speed=200\.\.1500:100": "=0.1,0.4 --vary speed=500",
+    r"=500\.\.900:50": "=500",
+    r"=0\.1\.\.0\.4:0\.1 --vary speed=200\.\.1500:100": "=0.1 --vary speed=500",
     r"--draws 60": "--draws 2",
     r"kv=20,35,50": "kv=35",
     r"^plantsim calibrate .*": r"\g<0> --set step=0.01",

@@ -46,7 +46,7 @@ def test_the_plan_names_only_commands_and_tests_that_exist():
     assert [each for each in ELSEWHERE | ONLY_PARSED if not any(re.search(each, line) for line in named)] == []
     assert [each for each in SHORTENED if not any(re.search(each, command) for _, command in ALL)] == []
     for file, _, test in (each.partition("::") for each in ELSEWHERE.values()):
-        assert f"def {test}(" in (ROOT / "tests" / file).read_text("utf-8")
+        assert test in (ROOT / "tests" / file).read_text("utf-8")
 
 
 @pytest.mark.parametrize("command", [command for page in PAGES for command in commands(page, "tools/")])
