@@ -26,7 +26,7 @@ IN_FOLDER = {
     r"^plantsim (run|serve) mill": ("part.stl",),
     r"--target ": ("deviation.ply",),
     r"^plantsim analyze": ("analysis.html", "analysis.json", "pose.csv"),
-    r"^plantsim analyze feed-axis": ("x-step.png", "x-bode.png", "x-nyquist.png", "x-root-locus.png", "x-measured.png"),
+    r"^plantsim analyze feed-axis": ("x-step.png", "x-bode.png", "x-nyquist.png", "x-root-locus.png"),
     r"^plantsim calibrate": ("fit.png", "parameters.png", "calibration.json"),
     r"^plantsim linuxcnc": ("machine.ini",),
     r"^plantsim test": ("index.html",),

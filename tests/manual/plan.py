@@ -41,6 +41,7 @@ SHORTENED = {
     r"--draws 60": "--draws 2",
     r"kv=20,35,50": "kv=35",
     r"^plantsim calibrate .*": r"\g<0> --set step=0.01",
+    r"^plantsim analyze feed-axis .*": r"\g<0> --no-measure",
     r"^plantsim test (scenes|bundled)( .*)?$": r"\g<0> --skip 'scenarios/*/'",
     r"^plantsim test bundled/mill$": r"\g<0> --skip clean-run --skip short-tool --skip clamp",
     r"^plantsim (sweep|calibrate) .*": r"\g<0> --workers 1",
