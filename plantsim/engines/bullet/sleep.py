@@ -79,6 +79,15 @@ class Sleep:
         """What it may touch before the next review."""
         return [*self._near[assembly], *self._fixtures[assembly]]
 
+    def are_apart(self, assemblies: Collection[Assembly]) -> bool:
+        """Whether no chain of neighbours leads from one of them to another."""
+        reached: set[Assembly] = set()
+        for assembly in assemblies:
+            if assembly in reached:
+                return False
+            reached.update(self._reached([assembly]))
+        return True
+
     def surveyed_until(self, assembly: Assembly) -> float:
         """The travel up to which it can touch nothing but those `around` it, also if they come towards it."""
         return self._surveyed[assembly] + _NEAR / 2 + 0.7 * (self._margins[assembly] - _NEAR)

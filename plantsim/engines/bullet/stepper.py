@@ -145,7 +145,8 @@ class Stepper:
                 self._skipped += skipped
                 self._skew.outlast(skipped * self._step)
         self._solved += 1
-        jaws = sum(jaw.awake for jaw in all_jaws)
+        at_work = [self.assemblies[jaw.child] for jaw in all_jaws if jaw.awake]
+        jaws = 1 if len(at_work) > 1 and self._shortcuts and sleep.are_apart(at_work) else len(at_work)
         if self._gearing.trains:
             self._solver.for_gears = max((train.iterations for train in self._gearing.awake()), default=0)
         self._solver.suit(jaws, 1.0)
