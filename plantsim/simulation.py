@@ -161,9 +161,8 @@ class Simulation(Interventions):
                     left -= steps
                     if world.due:
                         world.run_watches()
-                    if not (left and engine.has_forces):  # that stops short of a step which it must take by itself
-                        continue
-                elif not engine.has_forces:
+                    continue
+                if not engine.has_forces:
                     tries -= 1
             left -= 1
             for device in active:

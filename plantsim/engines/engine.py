@@ -98,7 +98,7 @@ class Engine(ABC):
         return 0
 
     def stride(self, tracks: Mapping[JointState, Track], steps: int) -> int:
-        """`follow` for an engine with forces. It ends before a step in which a watch falls due.
+        """`follow` for an engine with forces. It ends with a step in which a watch falls due.
 
         Each of the joints is exactly on its path. All others keep their velocity, and obey or are stalled.
         """

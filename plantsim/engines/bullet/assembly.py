@@ -79,6 +79,7 @@ class Assembly(Member):
         self.measure()
         self.balanced = bool(root.joint and np.linalg.norm(np.cross(root.inertial.centre, root.joint.spec.axis)) < 1e-9)
         self.base = bullet.getBasePositionAndOrientation(self.id, client)
+        self._turned = self.base[1], from_quaternion(*self.base)
         if isinstance(root, Part):
             root.locate = self._locate
             if (motion := root.start_motion) is not AT_REST:
@@ -144,7 +145,13 @@ class Assembly(Member):
         )
 
     def _locate(self) -> Transform:
-        return from_quaternion(*self.base) @ self._from_principal
+        place, turn = self.base
+        if turn is not self._turned[0]:  # in a stretch it only shifts
+            self._turned = turn, from_quaternion(place, turn)
+        pose = self._turned[1]
+        pose[0, 3], pose[1, 3], pose[2, 3] = place
+        located: Transform = pose.dot(self._from_principal)
+        return located
 
     def drive(self, joint: JointState, velocity: float, max_force: float) -> None:
         self.commands[joint] = (velocity, max_force)

@@ -100,12 +100,19 @@ class BulletEngine(Engine):
         self._command(joint, velocity, max_force, stir=True)
 
     def servo(self, joint: JointState, position: float, velocity: float) -> None:
+        assembly = self._assemblies[joint.child]
         if joint.roller_radius:
-            self._sleep.read_closely(self._assemblies[joint.child])
+            self._sleep.read_closely(assembly)
         # A drive that holds its place under load is always correcting a little. That must not keep it awake.
         holding = position == self._targets.get(joint) and abs(position - joint.position) < _HOLDING
         self._targets[joint] = position
-        self._command(joint, velocity, joint.spec.max_force, stir=not holding)
+        if holding or not assembly.gliding or assembly.jammed or self._shares:
+            self._command(joint, velocity, joint.spec.max_force, stir=not holding)
+            return
+        order = self._orders[joint] = velocity, joint.spec.max_force  # the same without its calls, for most steps
+        if assembly.commands[joint] != order:
+            assembly.commands[joint], self._cruise.told[joint] = order, None
+            self._sleep.stir(assembly)
 
     def _command(self, joint: JointState, velocity: float, max_force: float, stir: bool) -> None:
         assembly = self._assemblies[joint.child]

@@ -112,17 +112,21 @@ class Glide:
         """Take the next step, unless the solver must."""
         if self._room < 0 or len(self._sleep.awake) != len(self._assemblies) or (self._turns and self._outside.pushes):
             return False
-        for (_, body), ((x, y, z), _, _) in self._outside.pushes.items():
-            for slide, a, b, c in self._ways.get(body, ()):
-                slide.pushed += a * x + b * y + c * z
+        if self._outside.pushes:
+            self._add_pushes()
         dt, way, due = self._step, 0.0, self._world.due
         pieces, share, ahead = self._pieces, self._share, self._ahead
         piece = dt * share
         for slide in self.slides:
-            joint, mass, load, drive = slide.joint, slide.mass, slide.weight + slide.pushed, slide.drive
-            position, velocity, slide.pushed = joint.position, joint.velocity, 0.0
+            joint, load, drive = slide.joint, slide.weight + slide.pushed, slide.drive
+            position, velocity, mass, slide.pushed = joint.position, joint.velocity, slide.mass, 0.0
             if drive is None:
                 wanted, most = slide.assembly.commands[joint]
+                if not (wanted or velocity) and share == 1.0 and -most <= load <= most:  # most of them stand
+                    joint.force = force = 0.0 - load
+                    joint.force_sum += force
+                    joint.force_steps += 1
+                    continue
                 for _ in pieces:
                     force = mass * (wanted - velocity) / piece - load
                     if -most <= force <= most:
@@ -158,6 +162,11 @@ class Glide:
         self._room = self._room - way if self._room > _AHEAD * way else -1.0
         self.skipped += 1
         return True
+
+    def _add_pushes(self) -> None:
+        for (_, body), ((x, y, z), _, _) in self._outside.pushes.items():
+            for slide, a, b, c in self._ways.get(body, ()):
+                slide.pushed += a * x + b * y + c * z
 
     def end(self) -> None:
         """Bring Bullet up to date."""

@@ -70,6 +70,7 @@ class Cruise:
             self.told,
         )
         self._stretch: Stretch | None = None
+        self._stride: Stride | None = None  # the latest
         self._stillness = Stillness()
         self._stale = False  # whether old contact points would crowd out the new ones
         self._on_trial = False  # whether the solved step has found its points anew, after a whole stretch
@@ -132,25 +133,25 @@ class Cruise:
             return 0
         if len(self._sleep.awake) != len(self._awake) or stretch.steps < self._no_stride_until:
             return 0
-        try:
-            stride = Stride(stretch, tracks, steps)
-        except UnsteadyError:
-            self._no_stride_until = stretch.steps + _NO_STRIDE
-            return 0
-        if steps := stride.steps:
-            stride.take()
-            for joint, (points, speeds) in tracks.items():
-                assembly = stretch.drives.all[joint].assembly
-                wanted, most = assembly.commands[joint]
-                if speeds[:steps].count(wanted) < steps:
-                    assembly.commands[joint], stretch.unheard[joint] = (speeds[steps - 1], most), None
-                    self._sleep.stir(assembly)
-                self.targets[joint] = points[steps - 1]
-            self.skipped += steps
-            if stretch.steps >= _GAINFUL > stretch.steps - steps:
-                self._failures = 0
-            if steps == to_review:
-                self._pass_review()
+        if not (self._stride and self._stride.goes_on(stretch, tracks, steps)):
+            try:
+                self._stride = Stride(stretch, tracks, steps)
+            except UnsteadyError:
+                self._no_stride_until = stretch.steps + _NO_STRIDE
+                return 0
+        steps = self._stride.take()
+        for joint, (points, speeds) in tracks.items():
+            assembly = stretch.drives.all[joint].assembly
+            wanted, most = assembly.commands[joint]
+            if speeds[:steps].count(wanted) < steps:
+                assembly.commands[joint], stretch.unheard[joint] = (speeds[steps - 1], most), None
+                self._sleep.stir(assembly)
+            self.targets[joint] = points[steps - 1]
+        self.skipped += steps
+        if stretch.steps >= _GAINFUL > stretch.steps - steps:
+            self._failures = 0
+        if steps == to_review:
+            self._pass_review()
         return steps
 
     def _pass_review(self) -> None:
@@ -160,7 +161,7 @@ class Cruise:
         stretch.turn_rollers()  # devices read them once a cycle
         for each in stretch.fading:
             each.follow(stretch.steps)
-        if len(stretch.drives.live) > len(stretch.moving):
+        if stretch.drives.may_settle:
             stretch.sort()
         reaches = stretch.steps + 2 * self._setting.review_steps <= self._longest
         stopped = stretch.moving and not any(stretch.speeds[joint] for joint in stretch.moving)  # and may fall asleep
@@ -180,7 +181,7 @@ class Cruise:
 
     def _finish(self) -> None:
         if stretch := self._stretch:
-            self._stretch, self._goes_on, self.may_stride = None, False, False
+            self._stretch, self._stride, self._goes_on, self.may_stride = None, None, False, False
             self._stale |= stretch.finish()
             if self._longest > MOST_STEPS and stretch.steps:
                 self._sleep.catch_up()

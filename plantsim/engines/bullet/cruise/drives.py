@@ -98,12 +98,14 @@ class Drives:
         self.all: dict[JointState, Drive] = {}
         self.live: list[Drive] = []  # those that may move or were told to, and those that feel their inertia
         self.dormant: list[JointState] = []
+        self.may_settle = False  # whether one that is live may have become dormant by the next sorting
 
     def sort(self, told: Iterable[Drive] = ()) -> None:
         """Those that are `told` have a new command."""
         causes, live = {drive.joint for drive in told}, set(self.live)
         causes.update(j for j, each in self.all.items() if not each.quiet or (j.velocity and each in live))
         self.live, self.dormant = [], []
+        self.may_settle = not all(self.all[joint].moving for joint in causes)
         for joint, drive in self.all.items():
             if joint in causes or not causes.isdisjoint(drive.inertia):
                 self.live.append(drive)

@@ -5,10 +5,11 @@ So an observer that needs each step changes no digit. Whatever is not plain is l
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from itertools import accumulate, chain, islice, pairwise
-from math import hypot
+from itertools import accumulate, chain, pairwise
+from math import hypot, inf
 
 from plantsim.engines.bodies import Body, JointState
+from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.drives import Drive
 from plantsim.engines.bullet.cruise.riders import Rider
 from plantsim.engines.bullet.cruise.stretch import Stretch
@@ -16,17 +17,19 @@ from plantsim.engines.bullet.cruise.terms import UnsteadyError
 from plantsim.engines.engine import Track
 
 Series = list[float]  # a value for each step
+Sums = list[float]  # likewise, after the value at the start
 
 
 class Stride:
     """It works all out, and raises UnsteadyError if a step may fail. Only `take` changes anything."""
 
     def __init__(self, stretch: Stretch, tracks: Mapping[JointState, Track], steps: int) -> None:
-        self._stretch, self._seconds, self.steps = stretch, stretch.setting.step, steps
+        self._stretch, self._seconds, self._steps = stretch, stretch.setting.step, steps
+        self._tracks, self._first, self._taken = tracks, stretch.steps, 0
         self._speeds: dict[JointState, Series] = {}  # of the joints that move
-        self._places: dict[JointState, Series] = {}  # of those among them that are no rollers, with their start
-        self._shifts: dict[Rider, tuple[Series, Series, Series]] = {}
+        self._places: dict[JointState, Sums] = {}  # of those among them that are no rollers
         self._ways: dict[Body, list[Series]] = {}  # what each joint or carrier adds to a body's travel
+        self._turns: list[Body] = []  # the order in which a step adds those
         for drive in stretch.drives.live:
             self._add_drive(drive, tracks.get(drive.joint))
         if not tracks.keys() <= self._places.keys():
@@ -34,25 +37,28 @@ class Stride:
         for bank in stretch.unlike:
             if speed := stretch.speeds[bank.joint]:
                 self._speeds[bank.joint] = [speed] * steps
-        self._forces = {drive: self._weigh(drive) for drive in stretch.drives.live}
+        self._forces = [self._weigh(drive) for drive in stretch.drives.live]
+        self._riders: list[tuple[Rider, Sums, Sums, Sums, Sums]] = []  # with x, y, z and travel
         for rider in stretch.carried:
             self._add_rider(rider)
-        self._travels = self._find_travels()
         self._gaps = stretch.gaps.foresee(self._speeds, self._seconds)
+        self._travels = [(body, len(ways), _sums(body.travel, ways)) for body, ways in self._ways.items()]
+        moving = {drive.assembly: None for drive in stretch.drives.live if drive.joint in self._places}
+        self._assemblies = [(assembly, self._travel_of(assembly)) for assembly in moving]
 
     def _add_drive(self, drive: Drive, track: Track | None) -> None:
-        joint, seconds = drive.joint, self._seconds
+        joint, steps = drive.joint, self._steps
         if track:
             if joint.spec.endless:
                 raise UnsteadyError("a belt's steps do not end on its path to the last digit")
-            places, speeds = [joint.position, *track[0][: self.steps]], track[1][: self.steps]
+            places, speeds = [joint.position, *track[0][:steps]], track[1][:steps]
             if drive.stalled or not drive.moving or not drive.has_full_force or min(speeds) <= 0 <= max(speeds):
                 raise UnsteadyError("a drive sets off or turns round")
         elif (speed := drive.next_speed()) != joint.velocity:
             raise UnsteadyError("a drive changes its speed")
         elif speed:
-            speeds = [speed] * self.steps
-            places = list(accumulate([speed * seconds] * self.steps, initial=joint.position))
+            speeds = [speed] * steps
+            places = list(accumulate([speed * self._seconds] * steps, initial=joint.position))
         else:
             return
         if not drive.is_within_limits(places[0], places[-1]):
@@ -63,80 +69,97 @@ class Stride:
             ways = [abs(after - before) * lever for before, after in pairwise(places)]
             for body in joint.bodies:
                 self._ways.setdefault(body, []).append(ways)
+            self._turns += joint.bodies
 
-    def _weigh(self, drive: Drive) -> Series:
-        if drive.stalled:
-            return [drive.force] * self.steps
-        forces, seconds = [drive.bias] * self.steps, self._seconds
-        for joint, inertia in drive.inertia.items():
-            if speeds := self._speeds.get(joint):
-                changes = zip(forces, speeds, (joint.velocity, *speeds), strict=False)
-                forces = [force + inertia * (after - before) / seconds for force, after, before in changes]
-        if not drive.has_force_for(max(max(forces), -min(forces))):
-            raise UnsteadyError("a drive is near the end of its force")
-        return forces
+    def _weigh(self, drive: Drive) -> tuple[Drive, Series, Sums]:
+        force, seconds = drive.force if drive.stalled else drive.bias, self._seconds
+        forces, most = [force] * self._steps, abs(force)
+        if not drive.stalled:
+            for joint, inertia in drive.inertia.items():
+                if (speeds := self._speeds.get(joint)) and speeds.count(joint.velocity) < len(speeds):
+                    changes = zip(forces, speeds, (joint.velocity, *speeds), strict=False)
+                    forces = [force + inertia * (after - before) / seconds for force, after, before in changes]
+                    most = max(map(abs, forces))
+            if not drive.has_force_for(most):
+                raise UnsteadyError("a drive is near the end of its force")
+        return drive, forces, list(accumulate(forces, initial=drive.joint.force_sum))
 
     def _add_rider(self, rider: Rider) -> None:
         if joint := rider.check_ahead(self._speeds, self._stretch.speeds):
-            (a, b, c), speeds, seconds = rider.terms[joint], self._speeds[joint], self._seconds
-            shifts = self._shifts[rider] = (
-                [a * speed * seconds for speed in speeds],
-                [b * speed * seconds for speed in speeds],
-                [c * speed * seconds for speed in speeds],
-            )
-            self._ways[rider.part.root] = [list(map(hypot, *shifts))]
+            (a, b, c), speeds, seconds, part = rider.terms[joint], self._speeds[joint], self._seconds, rider.part
+            xs = [a * speed * seconds for speed in speeds]
+            ys = [b * speed * seconds for speed in speeds]
+            zs = [c * speed * seconds for speed in speeds]
+            ways, (x, y, z) = list(map(hypot, xs, ys, zs)), part.base[0]
+            self._ways[part.root] = [ways]
+            self._turns.append(part.root)
+            self._riders.append((rider, _sums(x, [xs]), _sums(y, [ys]), _sums(z, [zs]), _sums(part.travel, [ways])))
 
-    def _find_travels(self) -> dict[Body, float]:
-        """At the stride's end, which is before a step in which a watch falls due."""
-        travels, steps = {}, self.steps
-        for body, ways in self._ways.items():
-            travel = travels[body] = _sum(body.travel, _in_turn(ways))
-            if travel > body.due:
-                after_each = list(accumulate(_in_turn(ways), initial=body.travel))[len(ways) :: len(ways)]
-                self.steps = min(self.steps, bisect_right(after_each, body.due))
-        if self.steps == steps:
-            return travels
-        return {
-            body: _sum(body.travel, islice(_in_turn(ways), self.steps * len(ways))) for body, ways in self._ways.items()
-        }
+    def _travel_of(self, assembly: Assembly) -> Sums:
+        seconds, moving = self._seconds, [joint for joint in assembly.joints if joint in self._places]
+        ways = [[abs(speed) * seconds * joint.lever for speed in self._speeds[joint]] for joint in moving]
+        return _sums(assembly.travel, ways)[:: len(ways)]
 
-    def take(self) -> None:
-        stretch, steps, seconds = self._stretch, self.steps, self._seconds
-        for body, travel in self._travels.items():
-            body.travel, body.known_pose = travel, None
+    def goes_on(self, stretch: Stretch, tracks: Mapping[JointState, Track], steps: int) -> bool:
+        """Whether those are the steps that are left of it, after watches have looked."""
+        taken, known = self._taken, self._tracks
+        if stretch is not self._stretch or stretch.steps != self._first + taken or taken + steps != self._steps:
+            return False
+        return tracks.keys() == known.keys() and all(track[0] == known[j][0][taken:] for j, track in tracks.items())
+
+    def take(self) -> int:
+        """Up to its end, or to that of a step in which a watch falls due. Says how many steps that were."""
+        stretch, end = self._stretch, self._end()
+        steps, self._taken = end - self._taken, end
+        due = []
+        for body, turns, travels in self._travels:
+            body.travel, body.known_pose = travels[end * turns], None
+            if body.travel > body.due:
+                due.append((body, turns, travels))
+        if due:
+            self._call_watches(due)
         for joint, speeds in self._speeds.items():
-            stretch.speeds[joint] = speeds[steps - 1]
+            stretch.speeds[joint] = speeds[end - 1]
         for joint, places in self._places.items():
-            joint.position, joint.velocity = places[steps], self._speeds[joint][steps - 1]
-        for drive, forces in self._forces.items():
+            joint.position, joint.velocity = places[end], self._speeds[joint][end - 1]
+        for drive, forces, sums in self._forces:
             joint = drive.joint
-            joint.force = drive.force = forces[steps - 1]
-            joint.force_sum = _sum(joint.force_sum, forces[:steps])
+            joint.force = drive.force = forces[end - 1]
+            joint.force_sum = sums[end]
             joint.force_steps += steps
-        for assembly in {drive.assembly: None for drive in self._forces if drive.joint in self._places}:
-            ways = [
-                [abs(speed) * seconds * joint.lever for speed in self._speeds[joint][:steps]]
-                for joint in assembly.joints
-                if joint in self._places
-            ]
-            assembly.travel = _sum(assembly.travel, _in_turn(ways))
-        for rider, (xs, ys, zs) in self._shifts.items():
+        for assembly, travels in self._assemblies:
+            assembly.travel = travels[end]
+        for rider, xs, ys, zs, travels in self._riders:
             part = rider.part
-            (x, y, z), turn = part.base
-            part.base = (_sum(x, xs[:steps]), _sum(y, ys[:steps]), _sum(z, zs[:steps])), turn
-            part.travel = _sum(part.travel, self._ways[part.root][0][:steps])
+            part.base, part.travel = ((xs[end], ys[end], zs[end]), part.base[1]), travels[end]
             rider.keep_up(stretch.speeds)
-        stretch.gaps.take(self._gaps, steps)
+        stretch.gaps.take(self._gaps, end)
         stretch.drives.hold(steps)
         stretch.steps += steps
+        return steps
+
+    def _end(self) -> int:
+        end = self._steps
+        for body, turns, travels in self._travels:
+            if travels[end * turns] > body.due:
+                end = (bisect_right(travels, body.due, self._taken * turns + 1) - 1) // turns + 1
+        return end
+
+    def _call_watches(self, due: list[tuple[Body, int, Sums]]) -> None:
+        """In the order in which a single step would have found them due."""
+
+        def turn_of(entry: tuple[Body, int, Sums]) -> int:
+            body, turns, travels = entry
+            before = (self._taken - 1) * turns + 1
+            own = [index for index, each in enumerate(self._turns) if each is body]
+            return own[bisect_right(travels, body.due, before) - before]
+
+        for body, _, _ in sorted(due, key=turn_of) if len(due) > 1 else due:
+            body.due = inf
+            self._stretch.setting.moves.world.due.append(body)
 
 
-def _in_turn(series: list[Series]) -> Iterable[float]:
-    return series[0] if len(series) == 1 else chain.from_iterable(zip(*series, strict=True))
-
-
-def _sum(total: float, values: Iterable[float]) -> float:
-    """One after the other, which `sum` does not promise."""
-    for value in values:
-        total += value
-    return total
+def _sums(first: float, series: list[Series]) -> Sums:
+    """Step by step, and within a step one series after the other."""
+    in_turn: Iterable[float] = series[0] if len(series) == 1 else chain.from_iterable(zip(*series, strict=True))
+    return list(accumulate(in_turn, initial=first))
