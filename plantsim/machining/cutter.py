@@ -12,7 +12,7 @@ from plantsim.geometry.transform import Array, Transform, inverse
 from plantsim.machining.feed import STRAY, Feed
 from plantsim.machining.milling import Milling
 from plantsim.machining.plunge import Plunge
-from plantsim.machining.tool import Tool, gap_to, stretched
+from plantsim.machining.tool import Tool, gap_to, stands_in, stretched
 from plantsim.machining.visit import Alarm, Holder, Visit
 from plantsim.machining.workshop import Workshop
 
@@ -113,7 +113,8 @@ class Cutter(Holder):
                 return ahead
             if part not in self._world.parts:  # nothing is left of it
                 return np.inf
-        if (distance := gap_to(part, self._body, tool_to_world)) > 0:
+        inside = visit and stands_in(part, self._body, tool_to_part)
+        if not inside and (distance := gap_to(part, self._body, tool_to_world)) > 0:
             self._end(part)
             return distance
         if not (visit := self._visits.get(part)):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from plantsim.engines.bodies import Part
 from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.distance import RESOLUTION, Placed, close_gap, gap
+from plantsim.geometry.line import depth_in_boxes
 from plantsim.geometry.transform import Transform, translation
 
 RELIEF = 0.0002  # m; material that reaches less far into a tool's side is only touching it
@@ -36,6 +37,15 @@ def gap_to(part: Part, shape: Tool, tool_to_world: Transform) -> float:
     tool = Placed(shape, tool_to_world)
     close = close_gap_for(shape)
     return min([gap([tool], frame.placed(), close) for frame in part.frames])
+
+
+def stands_in(part: Part, shape: Tool, tool_to_part: Transform) -> bool:
+    """A quick sign that there is no gap: a round tool's axis runs through a box among the part's shapes."""
+    if type(shape) is not Cylinder:
+        return False
+    (_, _, a, x), (_, _, b, y), (_, _, c, z), _ = tool_to_part.tolist()
+    top = (x + a * shape.length, y + b * shape.length, z + c * shape.length)
+    return any(depth_in_boxes((x, y, z), top, frame.shapes) > 0 for frame in part.frames)
 
 
 def close_gap_for(shape: Tool) -> Callable[[Placed, Placed, float], float]:
