@@ -104,6 +104,10 @@ class Timeline:
         return min(self._instant + step * (1 + self._slew), arrival + self._jitter)
 
 
+def device_of(signal: str) -> str:
+    return signal.rpartition(".")[0]
+
+
 class _Sample(NamedTuple):
     start: float  # when setpoints begin to move towards it
     due: float
@@ -143,6 +147,11 @@ class InputBuffer:
         """Whether setpoints that are on the move lack a sample for the plant cycle at `now`."""
         return bool(self.moving) and now > self._last_due
 
+    def is_settled(self, now: float) -> bool:
+        """Whether no later message can change the cycle at `now`, and they come no faster than the cycles."""
+        timeline = self._timeline
+        return timeline.continuous and now < self._last_due and timeline.period > (1 - _STEADY) * self._cycle
+
     def push(self, arrival: float, changes: Mapping[str, Value], stamp: float | None = None) -> None:
         """Take one message. An empty one counts too: it says that the setpoints stand still."""
         instant = self._timeline.place(arrival, stamp)
@@ -150,13 +159,19 @@ class InputBuffer:
         due = max(instant + delay, self._last_due)
         start = self._last_due if self._timeline.continuous else due - self._cycle
         self._last_due = due
-        path, switched = dict(changes), False
+        path, switched, was_moving = dict(changes), list[str](), self.moving
         if not self._setpoints.issuperset(path):
             switches = {name: path.pop(name) for name in changes if name not in self._setpoints}
             self._switches.append(_Sample(start, due, switches))
-            switched = not switches.items() <= self._sent.items()
+            if not switches.items() <= self._sent.items():
+                switched = [name for name, value in switches.items() if self._sent.get(name) != value]
             self._sent |= switches
         self._note_motion(path, due)
+        if switched and was_moving:
+            # A path that breaks off as its drive is disabled would stop dead a fraction of a cycle before that is due.
+            devices = {device_of(name) for name in switched}
+            if broken := [name for name in was_moving - self._changed if device_of(name) in devices]:
+                self._doubt(broken, due)
         if path:
             # A move must not begin before the mode or the speed that came with it.
             self._path.append(_Sample(start, due, path, self._changed - self.moving if switched else frozenset()))
@@ -171,10 +186,13 @@ class InputBuffer:
         earlier = self._changed if timeline.continuous else self.moving
         moving = changed if changed is earlier else changed & earlier
         if (timeline.gave_way or self.starved) and (moving or self.moving):
-            self._doubtful.update(moving, self.moving)
-            self._doubtful_until = due
+            self._doubt(moving | self.moving, due)
         self._changed, self.moving, self.starved = changed, moving, False
         self.has_streamed = self.has_streamed or bool(moving)
+
+    def _doubt(self, setpoints: Collection[str], due: float) -> None:
+        self._doubtful.update(setpoints)
+        self._doubtful_until = max(due, self._last_pop)  # a sample that is overdue takes effect in the next cycle
 
     def pop(self, now: float, values: Mapping[str, Value]) -> dict[str, Value]:
         """The changes for the plant cycle at `now`, given the inputs' present values."""

@@ -150,6 +150,28 @@ def test_a_run_with_a_watchdog_stop_repeats(ram, tmp_path):
     assert plantsim.rerun(tmp_path / "run.mcap").verdict == "identical"
 
 
+def test_the_end_of_a_move_that_comes_late_in_a_burst_is_no_jump(ram):
+    rig = ram()
+    rig.stream("x.setpoint", PATH[:-7])
+    stalled = rig.now
+    rig.wait(0.14)
+    for count, position in enumerate([*PATH[-7:], *[1000.0] * 7], 1):
+        rig.send({"x.setpoint": position}, stalled + count * 0.01)
+    rig.stream("x.setpoint", [1000] * 20)
+    assert_no_jump(rig)
+    assert rig.plant["x.position"] == approx(1000, abs=0.001)
+
+
+def test_an_axis_that_is_disabled_at_speed_brakes_on_its_ramp(ram):
+    rig = ram()
+    rig.stream("x.setpoint", PATH[:AT_SPEED])
+    for _ in range(40):
+        rig.wait(0.01)
+        rig.send({"x.enable": False}, rig.now)
+    assert_no_jump(rig)
+    assert rig.plant["x.position"] == approx(PATH[AT_SPEED - 1] + 400**2 / (2 * RAMP), abs=4)  # a cycle's travel
+
+
 @pytest.mark.parametrize("stamped", [True, False])
 def test_stalls_of_either_side_at_random_never_jerk_the_axis(ram, stamped):
     rig, random = ram(), Random(5)
