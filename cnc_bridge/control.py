@@ -107,6 +107,8 @@ class Control:
             self._run_clock(self._hello.clock == "realtime")
         if self._callbacks.on_cycle is not None:
             self._callbacks.on_cycle()
+        if self._next_tick is not None and not self._plant.inboxes:  # peers may write until the last moment
+            self._loop.call_soon(self._tick_ahead)
 
     def take(self, connection: Connection, hello: Hello) -> Pace | BridgeError:
         """A refusal is returned, so that it cannot be mistaken for what the plant or a callback raises."""
@@ -194,16 +196,22 @@ class Control:
         deadline = self._realtime.deadline
         self._next_tick = self._loop.call_at(deadline - _EARLY, self._tick, deadline)
 
-    def _tick(self, deadline: float) -> None:
+    def _tick(self, deadline: float, wait: bool = True) -> None:
         try:
             if deadline >= self._realtime.deadline:  # a reset moves the deadline under the timer that is already set
-                if (early := deadline - self._loop.time()) > 0:
+                if wait and (early := deadline - self._loop.time()) > 0:
                     time.sleep(early)
                 self._realtime.tick()
         except BaseException as error:
             self._fail(error)
         else:
             self._set_timer()
+
+    def _tick_ahead(self) -> None:
+        """Just after an answer. That spares the plant a second waking, and leaves a dear cycle more time."""
+        if self._next_tick is not None and self._realtime.may_tick_ahead:
+            self._next_tick.cancel()
+            self._tick(self._realtime.deadline, wait=False)
 
     def _tell_of_watchdog(self, notice: Notice) -> None:
         if not (notice.alarm and self._plant.alarm):  # an alarm comes to the peers with the cycle's events

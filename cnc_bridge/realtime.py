@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from cnc_bridge.event_queue import EventQueue
-from cnc_bridge.input_buffer import DELAY_CYCLES, InputBuffer
+from cnc_bridge.input_buffer import DELAY_CYCLES, InputBuffer, device_of
 from cnc_bridge.plant import Event, Plant, Value
 from cnc_bridge.timing import Timing
 from cnc_bridge.watchdog import Notice, Watchdog
@@ -57,6 +57,12 @@ class Realtime:
     def _scheduled(self) -> float:
         """Counting from one origin keeps lateness from adding up."""
         return self._origin + (self._ticks + 1) * self._plant.cycle
+
+    @property
+    def may_tick_ahead(self) -> bool:
+        """Whether the controller cannot tell if the next `tick` comes now: it is due before the next message."""
+        due, buffer = self._scheduled, self._buffer
+        return not self._behind and due < self._heard + self._plant.cycle and buffer.is_settled(due)
 
     def start(self) -> None:
         self._origin, self._ticks, self._held_until, self._behind = self._now(), 0, 0.0, False
@@ -157,5 +163,4 @@ class Realtime:
 
 
 def _some(inputs: Collection[str], most: int = 5) -> str:
-    devices = sorted({name.rpartition(".")[0] for name in inputs})
-    return first_few(devices, most)
+    return first_few(sorted(set(map(device_of, inputs))), most)

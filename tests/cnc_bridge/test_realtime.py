@@ -35,6 +35,28 @@ def test_lateness_does_not_add_up(rig):
     assert rig.realtime.overruns == 0
 
 
+@pytest.mark.parametrize(("period", "ahead"), [(0.01, True), (0.025, True), (0.004, False)])
+def test_a_cycle_that_is_worked_out_ahead_changes_no_answer(tiny_plant, period, ahead):
+    def answers(may_go_ahead):
+        tiny_plant.reset()
+        rig, rows, early = Rig(tiny_plant), [], 0
+        for count in range(100):
+            arrival = 100.0033 + count * period
+            while rig.realtime.deadline < arrival:
+                rig.run(1)
+            rig.now = arrival
+            rig.realtime.cycle({"x.setpoint": count**2 / 100}, count * period)
+            rows.append((tiny_plant.time, dict(tiny_plant.values)))
+            if may_go_ahead and rig.realtime.may_tick_ahead:
+                rig.realtime.tick()
+                early += 1
+        return rows, early
+
+    (rows, early), (on_time, _) = answers(True), answers(False)
+    assert early == (99 if ahead else 0)
+    assert rows == on_time
+
+
 def test_a_short_stall_is_caught_up_and_counted(rig, tiny_plant):
     rig.stall(0.055)
     assert (tiny_plant.cycles, rig.realtime.overruns) == (5, 4)
