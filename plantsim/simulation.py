@@ -20,7 +20,7 @@ from plantsim.interventions import Interventions
 from plantsim.scene.model import EngineName, Scene
 
 MAX_ALARMS = 10_000  # kept in `alarms`; later ones still reach the controller
-_TRIES = 2  # strides that may fail in a kinematic cycle. One does when a joint starts; more do all through a ramp
+_TRIES = 2  # strides that may fail in a cycle. One does when a joint starts; more do all through a ramp
 _MAX_WRITTEN = 10_000  # names in the log, after which a new one is begun
 
 
@@ -162,7 +162,7 @@ class Simulation(Interventions):
                     if world.due:
                         world.run_watches()
                     continue
-                if not engine.has_forces:
+                if steps is None or not engine.has_forces:
                     tries -= 1
             left -= 1
             for device in active:

@@ -1,5 +1,6 @@
 """Follows a plunge by the position of one joint, for as long as nothing else moves."""
 
+from functools import cache
 from math import hypot, inf
 from typing import Self
 
@@ -43,11 +44,15 @@ class Feed:
     def keep_to_touch(self, shape: Tool, tool_to_world: Transform) -> None:
         """Two convex shapes that touch at both ends of a straight move touch all the way."""
         close, here = close_gap_for(shape), [Placed(shape, tool_to_world)]
-        touched = [[each] for frame in self._part.frames for each in frame.placed() if not gap(here, [each], close)]
+        shapes = [each for frame in self._part.frames for each in frame.placed()]
+
+        @cache
+        def touches(each: Placed) -> bool:
+            return not gap(here, [each], close)
 
         def holds(fed: float) -> bool:
             there = [Placed(shape, tool_to_world.dot(translation((0.0, 0.0, -fed))))]
-            return any(not gap(there, each, close) for each in touched)
+            return any(touches(each) and not gap(there, [each], close) for each in shapes)
 
         ends = max(self._low, -_PROBE), min(self._high, _PROBE)
         self._low, self._high = (fed if holds(fed) else 0.0 for fed in ends)

@@ -6,10 +6,13 @@ from plantsim.devices.drives.follower import Follower
 from plantsim.engines.bodies import JointState
 
 
-def stride(rig: Rig, left: int) -> int:
-    """Take up to the `left` steps of a cycle, and say how many. It stops where a watch falls due."""
+def stride(rig: Rig, left: int) -> int | None:
+    """Take up to the `left` steps of a cycle, and say how many. It stops where a watch falls due.
+
+    None says that a device is in the way, and not the engine.
+    """
     if not rig.commands.direct:
-        return 0
+        return None
     moving: dict[JointState, Follower] = {}
     others: list[Device] = []
     for device in rig.active:
@@ -19,10 +22,10 @@ def stride(rig: Rig, left: int) -> int:
             elif len(follower.path) == left:
                 moving[device.joint] = follower
             elif not follower.standing:
-                return 0
+                return None
     for device in others:
         if not device.holds_still(moving):
-            return 0
+            return None
     engine = rig.engine
     if engine.has_forces:
         tracks = {joint: track for joint, follower in moving.items() if (track := follower.track())}
