@@ -46,3 +46,30 @@ def test_a_part_that_is_seen_to_stand_rests_with_its_friction_spent(both, monkey
     assert any(proven)
     assert quick[0] == approx(solved[0], abs=3)  # cycles until it sleeps
     assert quick[1:] == approx(solved[1:], abs=0.005)
+
+
+def test_a_part_that_has_stood_slips_from_a_weak_grip_once_its_tray_has_gone(plant):
+    slide = "joint: {type: prismatic, axis: [1, 0, 0]}"
+    nodes = [
+        "{name: block, free: true, mass: 100, shapes: [{span: [[-50, 50], [-50, 50], [0, 100]]}]}",
+        "{name: cheek, shapes: [{span: [[-60, 60], [-80, -50], [10, 90]]}]}",
+        """{name: jaw, mass: 5, joint: {type: prismatic, axis: [0, -1, 0], limits: [0, 30]},
+            shapes: [{span: [[-60, 60], [51, 80], [10, 90]]}]}""",
+        f"{{name: tray, material: ice, mass: 2000, {slide}, shapes: [{{span: [[-40, 40], [-40, 40], [-30, 0]]}}]}}",
+    ]
+    devices = [
+        "{name: x, type: axis, joint: tray, mode: profile, max_velocity: 200, max_acceleration: 5000}",
+        f"{{name: grip, type: gripper, joint: jaw, force: {0.99 * 981 / 0.6}}}",
+    ]
+    bench = plant([*nodes, POSTS], devices, "materials: {ice: {density: 1000, friction: 0.01}}")
+    bench.run(0.4, {"grip.close": True})
+    bench.run(0.47 + 0.5, {"x.setpoint": 900})  # the tray is out after 90 mm
+    assert -bench.at("block")[2] == approx(0.01 * 9810 * 0.5**2 / 2, rel=0.25)  # it may set off 40 ms late
+
+
+def test_a_ball_that_sets_off_very_slowly_is_not_taken_to_stand(plant):
+    table = "{name: table, shapes: [{span: [[-400, 400], [-400, 400], [-20, 0]]}]}"
+    ball = "{name: ball, free: true, position: [0, 0, 50], shapes: [{sphere: 50}]}"
+    bench = plant([table, ball, POSTS], more="gravity: [0.001, 0, -9.81]")
+    bench.run(0.4)
+    assert bench.at("ball")[0] == approx(5 / 7 * 0.4 * 0.401 / 2, rel=0.01)  # the sum over the steps

@@ -17,6 +17,7 @@ from plantsim.geometry.vectors import dot, minus
 _STUCK = 5e-5  # m/s by which a loose part may differ from what it sticks to; it is also what counts as rest
 _OF_SPEED = 2e-4  # and this share of its speed, for the error in a roller's normal
 _STILL = 0.5  # of either, under which a part is in balance, however little friction it has to spare
+_SETTING_OFF = 1e-4  # m/s², a tenth of what keeps a part awake
 _RESERVE = 0.9  # of a contact's friction, up to which it is trusted to stick
 JOLT = 1.2  # m/s² by which the acceleration may differ from that of the solved step
 # An overlap is taken out by a velocity that fades by at most this share in a step. It may wait if so many m are left.
@@ -141,6 +142,11 @@ class Rider:
         """Whether it stands, and that travel in so many steps is far less than what counts as rest."""
         most = _STILL * self._slack
         return not self.moving and self.off < most and travel <= most * steps * self._step
+
+    @property
+    def gains(self) -> bool:
+        """Whether the solved step has added to its speed against its carrier."""
+        return self.off - self._was_off > _SETTING_OFF * self._step
 
     @property
     def lags(self) -> bool:

@@ -31,7 +31,7 @@ class Stillness:
             then, travel = since = before.get(part, (self._steps, part.travel))
             if not rider.is_still(part.travel - travel, self._steps - then):
                 since = self._steps, part.travel
-            elif self._steps - then >= _PROOF:
+            elif self._steps - then >= _PROOF and not rider.gains:  # it may have lost a support in this very step
                 still.append(rider)
             self._since[part] = since
         return still
