@@ -7,7 +7,8 @@ from plantsim.scene.fields import as_name
 from plantsim.scene.model import DeviceSpec, Loop, Node, Scene
 
 _DRIVING = ("joint", "lift", "belt", "chains", "rollers")
-_ONLY_SENSING = ("limit_switch",)
+# The settings that name driven joints, for the types in which they are not those above. `load_plugin` adds its own.
+DRIVING_BY_TYPE: dict[str, tuple[str, ...]] = {"limit_switch": ()}
 
 
 def close_loops(scene: Scene, with_start: list[Node], warn: Warn) -> None:
@@ -38,7 +39,7 @@ def driven_joints(scene: Scene) -> dict[Node, str]:
 
 def _driven(spec: DeviceSpec) -> list[Node]:
     """A device's settings are read only when the plant is built. The closing must know before which joints to leave."""
-    given = [spec.settings.get(key) for key in _DRIVING if spec.type not in _ONLY_SENSING]
+    given = [spec.settings.get(key) for key in DRIVING_BY_TYPE.get(spec.type, _DRIVING)]
     names = [name for each in given for name in (each if isinstance(each, list) else [each]) if name is not None]
     try:
         return [node for name in names for node in spec.scope.matching(as_name(name)) if node.joint]

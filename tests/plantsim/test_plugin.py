@@ -2,6 +2,7 @@ import json
 import re
 import sys
 from inspect import cleandoc
+from math import radians
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -14,7 +15,8 @@ from plantsim.cli import main
 from plantsim.devices import catalogue
 from plantsim.devices.plugins import loading
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+PAGE = (DOCS / "plugins.md").read_text(encoding="utf-8")
 FILES = {name: text for text, name in re.findall(r"```\w+\n(# (\w+\.\w+)\n.*?)```", PAGE, re.S)}
 SLIDE = "{name: ram, mass: 10, joint: {type: prismatic, axis: [1, 0, 0], max_force: 1000}}"
 
@@ -312,3 +314,14 @@ def test_a_drive_holds_up_a_part_on_rollers(plant, mode):
     bench = plant(nodes, devices, mode=mode)
     bench.run(0.6, {"way.run": True})
     assert bench.at("box")[0] == pytest.approx(50, abs=0.1)
+
+
+@pytest.mark.parametrize("drive", ["motor", "joint"])
+def test_a_loop_closes_round_the_joint_that_a_plugin_drives_whatever_its_settings_are_called(drive):
+    watched = "joint" if drive == "motor" else "other"
+    load(f"{drive}: plugin.Drive\n{watched}: plugin.Joint")
+    rocker = re.search(r"```yaml\n(.*?)devices:", (DOCS / "mechanisms.md").read_text(encoding="utf-8"), re.S)[1]
+    Path("rocker.yaml").write_text(f"{rocker}devices: [{{name: m, type: own, {drive}: rocker, {watched}: crank}}]")
+    scene = plantsim.load_scene("rocker.yaml")
+    assert scene.nodes["rocker"].joint.start == pytest.approx(radians(110))
+    assert plantsim.Mechanism(scene).driven == ("rocker",)

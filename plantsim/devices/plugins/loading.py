@@ -8,9 +8,11 @@ from types import ModuleType
 from cnc_bridge.errors import InputError
 from plantsim.devices.catalogue import DEVICE_TYPES, PLUGIN_TYPES, PLUGINS
 from plantsim.devices.plugins import bases
+from plantsim.devices.plugins.handles import Drive
 from plantsim.devices.plugins.host import PluginType
 from plantsim.devices.plugins.running import run_code, source_of
-from plantsim.devices.plugins.settings import declared, settings_type_of
+from plantsim.devices.plugins.settings import declared, key_of, settings_type_of
+from plantsim.scene.closing import DRIVING_BY_TYPE
 
 _SUBJECT = "the plug-in cannot be loaded"
 _loaded: dict[str, tuple[str, ...]] = {}
@@ -23,6 +25,8 @@ def load_plugin(name: str | os.PathLike[str]) -> tuple[str, ...]:
         module = run_code(name, _SUBJECT, f"plantsim_plugin_{len(PLUGINS)}")
         found = _types_in(module, getattr(module, "__file__", None) or text)
         PLUGIN_TYPES.update(found)
+        for type_name, each in found.items():
+            DRIVING_BY_TYPE[type_name] = tuple(key_of(key) for key, hint in each.attributes.items() if hint is Drive)
         PLUGINS.append(source)
         _loaded[source] = tuple(found)
     return _loaded[source]
