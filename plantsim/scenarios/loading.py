@@ -40,6 +40,16 @@ def load_scenario(scenario: FilePath | Mapping[str, Any], overrides: Mapping[str
         return loaded
 
 
+def written_name(path: Path) -> str | None:
+    """A scenario's name, without loading its plant. None if it takes a full load to tell."""
+    try:
+        entry = Entry(decode_document(read_bytes(path, MAX_BYTES), path)[0], Place(str(path), 1), "a scenario")
+        name = entry.name("name") if "name" in entry else path.stem
+    except InputError:
+        return None
+    return None if "$" in name else name
+
+
 @contextmanager
 def examined(
     source: FilePath | Mapping[str, Any], overrides: Mapping[str, Any] | None, owner: str = "scenario"

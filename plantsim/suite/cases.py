@@ -1,4 +1,4 @@
-"""Finds the scenarios of a test run, chooses among them, and has each read in full before any runs."""
+"""Finds the scenarios of a test run, chooses among them, and has each chosen one read in full before any runs."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from typing import Any
 
 from cnc_bridge.errors import InputError
 from plantsim.scenarios import find_scenarios, load_scenario
+from plantsim.scenarios.loading import written_name
 from plantsim.scenarios.run import check_command_allowed
 from plantsim.scene.files import BUNDLED
 from plantsim.workers.messages import Failure
@@ -55,17 +56,19 @@ def read_cases(
     """Also the number left out. A file that cannot be read has no name, so it stays unless `skip` names its path."""
     cases = {case.path.resolve(): case for path in paths for case in _found(path)}.values()
     waiting = [case for case in cases if not any(_matches(case, pattern) for pattern in skip)]
-    unread = [case for case in waiting if not case.fault]
+    if only:  # to load a scenario takes long, so those whose names rule them out are not
+        waiting = [case if case.fault else replace(case, name=written_name(case.path)) for case in waiting]
+    unread = [case for case in waiting if not case.fault and _may_be_chosen(case, only)]
     tasks = [(case.path, overrides, allow_commands) for case in unread]
     read = {
-        unread[done.index].path: done.value or replace(unread[done.index], fault=done.failure)
+        unread[done.index].path: done.value or replace(unread[done.index], name=None, fault=done.failure)
         for done in workers.as_finished(_read, tasks, wall_limit=_READING_LIMIT, stop=stop)
     }
     if stop.is_set():
         raise KeyboardInterrupt
     known = _with_keys([read.get(case.path, case) for case in waiting])
     kept = [case for case in known if not any(_matches(case, pattern) for pattern in skip)]
-    chosen = [case for case in kept if not only or case.name is None or any(_matches(case, each) for each in only)]
+    chosen = [case for case in kept if _may_be_chosen(case, only)]
     if not any(case.fault for case in chosen):
         for pattern in (each for each in only if not any(_matches(case, each) for case in known)):
             raise InputError(f"--only {pattern!r} matches none of the {len(known)} scenarios; see --list")
@@ -84,6 +87,10 @@ def _found(path: str) -> list[Case]:
         return [Case(Path(path), fault=Failure("refused", error.cause, path if bundled else error.path))]
     nothing = Failure("refused", "there is no scenario in or below this folder", path)
     return [Case(file) for file in files] or [Case(place, fault=nothing)]
+
+
+def _may_be_chosen(case: Case, only: Sequence[str]) -> bool:
+    return not only or case.name is None or any(_matches(case, pattern) for pattern in only)
 
 
 def _matches(case: Case, pattern: str) -> bool:

@@ -95,6 +95,17 @@ def test_choosing_listing_and_overriding(test, tmp_path):
         assert test(*flags)[0] == 2
 
 
+def test_only_loads_no_scenario_that_its_name_rules_out(test, tmp_path):
+    write(tmp_path / "a.yaml", name="wanted")
+    write(tmp_path / "b.yaml", "never: x.positon > 1", "faulty")
+    write(tmp_path / "c.yaml", name="$word", more="time_limit: 1\nparameters: {word: also wanted}")
+    status, printed, _ = test("--only", "wanted", "--list")
+    assert (status, [line.rpartition(": ")[2] for line in printed.splitlines()]) == (0, ["wanted", "also wanted"])
+    assert test("--only", "faulty", "--list")[0] == 2
+    (tmp_path / "b.yaml").write_text((tmp_path / "b.yaml").read_text() + "name: [")
+    assert test("--only", "wanted", "--list")[0] == 2
+
+
 def test_all_mistakes_are_listed_before_any_run_and_no_earlier_pass_stays(test, tmp_path):
     write(tmp_path / "a.yaml")
     junit = tmp_path / "junit.xml"
