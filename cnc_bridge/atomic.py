@@ -9,12 +9,19 @@ from typing import BinaryIO
 from cnc_bridge.errors import InputError
 
 
+def refuse_folder(path: Path) -> None:
+    """For the name of a file to write, as a user has given it."""
+    if not path.name or os.path.isdir(path):
+        raise InputError("cannot be written: this is a folder", path)
+
+
 @contextmanager
 def whole_file(path: Path, mode: int = 0o666, first: bool = False) -> Iterator[BinaryIO]:
     """What is written replaces `path` only if the block ends well.
 
     With `first`, the folder is made if need be, and a file that is there already stays.
     """
+    refuse_folder(path)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         if first:

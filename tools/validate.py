@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from plantsim.atomic import write_whole
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "validation.md"
 ENGINES = {"pybullet": "PyBullet", "mujoco": "MuJoCo"}
@@ -63,9 +65,7 @@ def main() -> int:
         for file, table in tables.by_file().items():
             before, after = re.split(rf"(?<=<!-- {file} -->\n)(?:\|.*\n)*", text)
             text = before + table + after
-        draft = PAGE.with_suffix(".new")
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(PAGE)
+        write_whole(PAGE, text.encode())
     return int(status)
 
 

@@ -188,7 +188,7 @@ def test_a_report_that_cannot_be_written_costs_no_result(slide, tmp_path):
         (tmp_path / "report.html").mkdir()
         result = session.finish()
     assert result.ok and json.loads((tmp_path / "result.json").read_text())["ok"]
-    assert result.warnings == (f"there is no report: {tmp_path / 'report.html'}: cannot be written: Is a directory",)
+    assert result.warnings == (f"there is no report: {tmp_path / 'report.html'}: cannot be written: this is a folder",)
 
 
 @pytest.mark.parametrize(("module", "name"), [(page, "pictures"), (reporter, "take_notes")])
