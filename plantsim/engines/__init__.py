@@ -1,1 +1,1 @@
-"""What moves the bodies: one interface, a physics engine and a kinematic one."""
+"""What moves the bodies: one interface, two physics engines and a kinematic one."""

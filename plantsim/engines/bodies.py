@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from plantsim.engines.closures import Closure
 
 _SOON = 0.1  # m of travel
+# A link of no mass would be fixed in space, so one that weighs nothing gets a gram.
+_LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)
+_IN_A_BALL = mass.centred(1e-6, 1e-4, 1e-4, 1e-4)  # between its hinges, where a gram shows in a light arm's forces
 
 
 @dataclass(eq=False)
@@ -29,6 +32,7 @@ class Frame:
     shapes: tuple[Convex, ...]  # in the body's frame
     material: Material
     node: Node | None = None
+    inherited: frozenset[int] = frozenset()  # a piece's `exempt`, from the part that it was cut from
 
     def __post_init__(self) -> None:
         self.forget_place()
@@ -43,7 +47,7 @@ class Frame:
 
     @property
     def exempt(self) -> frozenset[int]:
-        return self.node.exempt if self.node else frozenset()
+        return self.node.exempt if self.node else self.inherited
 
     @property
     def to_world(self) -> Transform:
@@ -155,6 +159,19 @@ class Body:
                 float(np.linalg.norm(child.joint.mount[:3, 3] - point)) + child.joint.stroke + child.reach(ORIGIN)
             )
         return max(own)
+
+
+def weighty(body: Body) -> mass.Inertial:
+    """Its mass, as a physics engine is given it."""
+    if body.inertial.mass > 0:
+        return body.inertial
+    return _IN_A_BALL if body.joint and body.joint.spec.ball and len(body.joint.bodies) > 1 else _LEAST
+
+
+def can_turn(body: Body) -> bool:
+    while body.joint and body.joint.spec.type == "prismatic":
+        body = body.joint.parent
+    return body.movable
 
 
 ORIGIN: Array = np.zeros(3)

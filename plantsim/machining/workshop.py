@@ -123,9 +123,10 @@ class Workshop:
 
     def _piece(self, whole: Workpiece, side: Side, keeps_name: bool) -> Workpiece:
         old = whole.part
-        material = next(frame.material for frame in old.frames if frame.shapes and frame.contact)
+        first, *others = (frame for frame in old.frames if frame.shapes and frame.contact)
         name = old.name if keeps_name else self.new_name(f"{whole.origin}.")
-        part = loose_part(name, old.pose, side.shapes, material, mass.NOTHING)
+        part = loose_part(name, old.pose, side.shapes, first.material, mass.NOTHING)
+        part.frames[0].inherited = first.exempt.intersection(*(frame.exempt for frame in others))
         piece = Workpiece(part, side.blank, whole.density, whole.origin, whole.bar)
         piece.visuals, piece.sawn = whole.visuals, True
         piece.inherit(whole.removals, side.normal, side.offset)

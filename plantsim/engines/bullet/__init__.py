@@ -1,1 +1,1 @@
-"""The physics engine. Only this package imports `pybullet`."""
+"""The default physics engine. Only this package imports `pybullet`."""

@@ -4,10 +4,10 @@ from math import dist
 
 import numpy as np
 
-from plantsim.engines.bodies import AT_REST, Body, Frame, JointState, Motion, Part
+from plantsim.engines.bodies import AT_REST, Body, Frame, JointState, Motion, Part, weighty
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Member
-from plantsim.engines.bullet.urdf import Description, weighty
+from plantsim.engines.bullet.urdf import Description
 from plantsim.engines.engine import UnstableError
 from plantsim.engines.world import World
 from plantsim.geometry.transform import Array, Transform, Vector, from_quaternion, inverse, roll_pitch_yaw
@@ -62,9 +62,8 @@ class Assembly(Member):
             if not link.material:  # Bullet gives it a box all the same, which would keep its neighbours awake
                 self.make_ghost(index)
         for index, link in links:
-            if (
-                index >= 0 and link.material and not link.joint
-            ):  # a body's further material, which Bullet sees as nobody's parent
+            # A body's further material, which Bullet sees as nobody's parent.
+            if index >= 0 and link.material and not link.joint:
                 carried = set(link.body.tree())
                 for other in (other for other, each in links if each.body in carried and other != index):
                     self.let_collide(index, self, other, False)

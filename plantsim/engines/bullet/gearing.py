@@ -8,11 +8,10 @@ inertia, and all the others are geared to that.
 from collections.abc import Iterable, Mapping
 from math import ceil, log2
 
-from plantsim.engines.bodies import Body, JointState
+from plantsim.engines.bodies import Body, JointState, weighty
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.mechanisms import moment_about
 from plantsim.engines.bullet.library import bullet
-from plantsim.engines.bullet.urdf import weighty
 from plantsim.engines.engine import UnstableError
 
 _STRENGTH = 1e12  # N or N m

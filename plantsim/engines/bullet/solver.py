@@ -3,12 +3,11 @@
 from collections.abc import Collection, Mapping
 from math import ceil, log2
 
-from plantsim.engines.bodies import Body
+from plantsim.engines.bodies import Body, weighty
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import SLOW_RECOVERY, Member
 from plantsim.engines.bullet.points import Point
-from plantsim.engines.bullet.urdf import weighty
 
 _FIXED = {
     "contactSlop": 1e-6,

@@ -49,7 +49,7 @@ class Tumbling:
             for _ in range(_ROUNDS):
                 middle = _gyroscopic(spin + half * middle / moments, moments)
             torque = to_world @ (middle - first)
-            bullet.applyExternalTorque(part.id, -1, torque.tolist(), bullet.WORLD_FRAME, self._client)
+            part.twist(-1, torque.tolist())
 
 
 def _gyroscopic(spin: Array, moments: Array) -> Array:

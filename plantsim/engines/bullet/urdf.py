@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from plantsim.engines.bodies import Body, Frame, JointState, Part
+from plantsim.engines.bodies import Body, Frame, JointState, Part, can_turn, weighty
 from plantsim.engines.bullet.library import bullet
 from plantsim.geometry import mass
 from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder, Hull
@@ -29,9 +29,6 @@ _FLAGS = (
     | bullet.URDF_USE_SELF_COLLISION_EXCLUDE_ALL_PARENTS
 )
 _IN_MEMORY, _URDF = "/dev/shm", "body.urdf"
-# A link of no mass would be fixed in space, so one that weighs nothing gets a gram.
-_LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)
-_IN_A_BALL = mass.centred(1e-6, 1e-4, 1e-4, 1e-4)  # between its hinges, where a gram shows in a light arm's forces
 
 
 @dataclass(frozen=True)
@@ -154,18 +151,6 @@ def _passing_folder() -> TemporaryDirectory[str]:
     """For the files of descriptions. It is in memory if it can be, since a busy disk would hold up the cycle."""
     in_memory = "TMPDIR" not in os.environ and os.access(_IN_MEMORY, os.W_OK | os.X_OK)
     return TemporaryDirectory(dir=_IN_MEMORY if in_memory else None)
-
-
-def weighty(body: Body) -> mass.Inertial:
-    if body.inertial.mass > 0:
-        return body.inertial
-    return _IN_A_BALL if body.joint and body.joint.spec.ball and len(body.joint.bodies) > 1 else _LEAST
-
-
-def can_turn(body: Body) -> bool:
-    while body.joint and body.joint.spec.type == "prismatic":
-        body = body.joint.parent
-    return body.movable
 
 
 def _as_needed(body: Body) -> mass.Inertial:

@@ -5,10 +5,9 @@ Each function says whether it could be done. If not, the assembly must be made a
 
 import numpy as np
 
-from plantsim.engines.bodies import Body
+from plantsim.engines.bodies import Body, can_turn, weighty
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.library import bullet
-from plantsim.engines.bullet.urdf import can_turn, weighty
 from plantsim.geometry.transform import from_quaternion, inverse
 
 _CENTRE_DRIFT = 0.001  # m that machining may move a free part's centre of mass

@@ -117,7 +117,7 @@ class _Clearance:
 
     def gap(self, part: Part) -> float:
         shapes = [shape for frame in self._frames for shape in frame.placed()]
-        return min(gap(shapes, frame.placed()) for frame in part.frames)
+        return min([gap(shapes, frame.placed()) for frame in part.frames if frame.contact], default=inf)
 
     def is_clear(self, way: float = 0.0) -> bool:
         """Whether the latest measurements hold for so much more travel."""

@@ -5,7 +5,7 @@ from math import copysign, inf
 
 import numpy as np
 
-from plantsim.engines.bodies import Frame, JointState, Part
+from plantsim.engines.bodies import Frame, JointState, Part, can_turn
 from plantsim.engines.kinematic.clearway import Clearway
 from plantsim.engines.kinematic.space import Space, solid_frames
 from plantsim.engines.world import World
@@ -35,7 +35,7 @@ class Strokes:
     def drive(self, joint: JointState, velocity: float) -> None:
         if joint not in self._frames:
             self._frames[joint] = solid_frames(joint.child)
-            if _keeps_its_direction(joint):
+            if not can_turn(joint.child):
                 self._axes[joint] = joint.axis_in_world()
         if velocity:
             self.moving[joint] = velocity
@@ -214,13 +214,6 @@ class Strokes:
                     shoves[other] = shove
                     waiting.append(other)
         return shoves
-
-
-def _keeps_its_direction(joint: JointState) -> bool:
-    body = joint.child
-    while body.joint and body.joint.spec.type == "prismatic":
-        body = body.joint.parent
-    return not body.movable
 
 
 def _stands_firm(frame: Frame) -> bool:

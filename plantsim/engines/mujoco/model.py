@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plantsim.engines.bodies import Body, Frame, JointState, Part
+from plantsim.engines.bodies import Body, Frame, JointState, Part, weighty
 from plantsim.engines.closures import Closure, carriers
 from plantsim.engines.mujoco.library import mj
 from plantsim.engines.world import World
-from plantsim.geometry import mass
 from plantsim.geometry.convex import Box, Capsule, Convex, Cylinder, Hull
 from plantsim.geometry.transform import IDENTITY, Array, Transform, apply, inverse
 from plantsim.scene.model import Scene, other_side
@@ -23,8 +22,6 @@ Indices = NDArray[np.intp]
 
 MARGIN = 2e-5  # m round each shape, within which its contacts are found
 _EVERYWHERE = 1e9  # m or rad: an end stop always has its row, so that the rows keep their places
-_LEAST = mass.centred(1e-3, 1e-4, 1e-4, 1e-4)  # for a body that has no mass
-_IN_A_BALL = mass.centred(1e-6, 1e-4, 1e-4, 1e-4)  # and for one between the hinges of a ball joint
 _ARENA, _ARENA_PER_GEOM = 16 << 20, 64 << 10  # bytes for contacts and the solver; only what is used is touched
 
 
@@ -93,7 +90,7 @@ class Model:
     def _add_tree(self, root: Body) -> Tree:
         tree = Tree(root, list(root.tree()))
         if isinstance(root, Part):
-            tree.to_root = _weighty(root).principal()[0]
+            tree.to_root = weighty(root).principal()[0]
             tree.radius = root.reach(tree.to_root[:3, 3])
         from_root = inverse(tree.to_root)
         for body in tree.bodies:
@@ -108,8 +105,8 @@ class Model:
                 tree.joints.append(joint)
             self._made[body] = made
             to_made = from_root if body is root else IDENTITY
-            principal, moments = _weighty(body).moved(to_made).principal()
-            made.explicitinertial, made.mass = True, _weighty(body).mass
+            principal, moments = weighty(body).moved(to_made).principal()
+            made.explicitinertial, made.mass = True, weighty(body).mass
             made.inertia = np.maximum(moments, max(1e-9 * moments.max(), 1e-14))
             made.ipos, made.iquat = principal[:3, 3], quaternion_of(principal)
             for frame in _solid(body):  # MuJoCo excludes by body, so a node of `no_contact` needs its own
@@ -219,12 +216,6 @@ def _add_joint(made: Any, joint: JointState, name: str) -> Any:
     if spec.limits:  # the stops' places are `JointRows`' business
         hinge.limited, hinge.range, hinge.margin = True, (-1.0, 1.0), _EVERYWHERE
     return hinge
-
-
-def _weighty(body: Body) -> mass.Inertial:
-    if body.inertial.mass > 0:
-        return body.inertial
-    return _IN_A_BALL if body.joint and body.joint.spec.ball and len(body.joint.bodies) > 1 else _LEAST
 
 
 def _solid(body: Body) -> list[Frame]:

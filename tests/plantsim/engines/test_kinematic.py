@@ -130,3 +130,40 @@ def test_a_pusher_stalls_on_a_clamped_part(classic):
     assert (bench["push.position"], bench.at("box")[0]) == approx((90, 0), abs=1e-6)
     bench.until("push.extended", {"hold.close": False})
     assert bench.at("box")[0] == approx(210, abs=0.5)
+
+
+def ghost(position, size):
+    return f"{{name: ghost, contact: false, position: {position}, shapes: [{{box: {size}}}]}}"
+
+
+def vise(part="", jaw=""):
+    """The jaw has 100 mm to go to the part."""
+    nodes = [
+        "{name: table, position: [0, 0, -25], shapes: [{box: [1000, 1000, 50]}]}",
+        "{name: fence, position: [-125, 0, 50], shapes: [{box: [50, 200, 100]}]}",
+        f"{{name: box, free: true, mass: 5, position: [0, 0, 50], shapes: [{{box: [200, 200, 100]}}], {part}}}",
+        f"""{{name: jaw, position: [225, 0, 51], mass: 5, shapes: [{{box: [50, 200, 100]}}], {jaw}
+            joint: {{type: prismatic, axis: [-1, 0, 0], limits: [0, 200], max_force: 500}}}}""",
+    ]
+    return nodes, ["{name: vise, type: clamp, joint: jaw, speed: 500}"]
+
+
+def test_a_jaw_passes_through_a_parts_node_without_contact(classic):
+    bench = classic(*vise(f"children: [{ghost([130, 0, 0], [60, 20, 20])}]"))
+    bench.until("vise.holding", {"vise.close": True})
+    assert bench["vise.position"] == approx(100, abs=0.01)
+
+
+def test_a_jaw_that_stalls_on_the_machine_holds_nothing_by_a_node_without_contact(plant):
+    nodes, devices = vise(jaw=f"children: [{ghost([-75, 0, 0], [100, 20, 20])}],")
+    stop = "{name: stop, position: [125, 0, 50], shapes: [{box: [40, 200, 100]}]}"
+    bench = plant([*nodes, stop], devices)
+    bench.run(0.4, {"vise.close": True})
+    assert (bench["vise.position"], bench["vise.holding"]) == (approx(55, abs=0.1), False)
+
+
+def test_a_belt_does_not_take_a_part_by_a_node_without_contact(classic):
+    part = box("box", 500).replace("0, 50],", f"0, 70], children: [{ghost([0, 0, -60], [20, 20, 20])}],")
+    bench = classic([band("a", 500, 1000), part], [belt("a")])
+    bench.run(0.1, {"a.run": True})
+    assert bench.at("box")[0] == approx(500)

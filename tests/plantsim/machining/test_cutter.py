@@ -298,6 +298,22 @@ def test_the_pieces_of_a_moving_part_keep_its_speed(plant):
     assert [bench.at(name)[2] for name in ("part", "part.1")] == approx([-4905 * 0.5 * 0.501] * 2, abs=0.001)
 
 
+@pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
+@pytest.mark.parametrize(("exempt", "falls"), [("part", True), ("end", False)])
+def test_pieces_pass_through_what_the_whole_part_did(plant, engine, exempt, falls):
+    if engine == "mujoco":
+        pytest.importorskip("mujoco")
+    saw = "{name: blade, position: [0, 0, -100], rotation: [180, 0, 0]}"
+    end = "{name: end, position: [510, 0, 0], shapes: [{box: [20, 200, 20]}]}"
+    part = f"{{name: part, free: true, shapes: [{{box: [1000, 200, 20]}}], children: [{end}]}}"
+    net = "{name: net, position: [0, 0, -300], shapes: [{box: [2000, 1000, 100]}]}"
+    more = f"physics_engine: {engine}\nno_contact: [[{exempt}, net]]"
+    bench = plant([saw, part, net], [f"{{name: saw, node: blade, {SAW}}}"], more)
+    bench.run(0.3, {"saw.run": True})
+    # 3 mm: a step's way at the end of the fall.
+    assert [bench.at(name)[2] for name in ("part", "part.1")] == approx([-4905 * 0.09 if falls else -240] * 2, abs=3)
+
+
 def test_a_tool_that_reaches_far_beyond_its_turning_node_meets_the_part(plant, mode):
     hub = "{name: hub, mass: 1, inertia: [1, 1, 1], joint: {type: revolute, axis: [0, 0, 1]}}"
     part = "{name: part, free: true, position: [-300, 0, 20], shapes: [{box: [100, 100, 100]}]}"

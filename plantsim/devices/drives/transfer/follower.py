@@ -10,10 +10,8 @@ from plantsim.devices.drives.transfer.settings import TransferSettings
 from plantsim.engines.bodies import JointState
 
 _APART = 1e-5  # m or rad, from which the joint is not where the function has it
-_RUNAWAY = {
-    "prismatic": 1.0,
-    "revolute": 2 * pi,
-}  # m or rad between function and joint, unless the joint's travel is less
+# m or rad between function and joint, unless the joint's travel is less
+_RUNAWAY = {"prismatic": 1.0, "revolute": 2 * pi}
 
 
 class TransferFollower(Follower):

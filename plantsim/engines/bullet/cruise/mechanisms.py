@@ -2,10 +2,9 @@
 
 from math import hypot
 
-from plantsim.engines.bodies import Body, JointState
+from plantsim.engines.bodies import Body, JointState, weighty
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.terms import Terms
-from plantsim.engines.bullet.urdf import weighty
 from plantsim.geometry.transform import Vector, vector
 from plantsim.geometry.vectors import cross, dot
 

@@ -5,10 +5,9 @@ from math import inf
 
 import numpy as np
 
-from plantsim.engines.bodies import Body, JointState
+from plantsim.engines.bodies import Body, JointState, weighty
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.linkages import columns as c
-from plantsim.engines.bullet.urdf import weighty
 from plantsim.engines.closures import Closure
 from plantsim.geometry.transform import IDENTITY, Transform, Vector, apply, inverse
 
