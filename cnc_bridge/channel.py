@@ -4,6 +4,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from cnc_bridge.listening import address_text
 from cnc_bridge.protocol import MAX_REPLY_BYTES, BridgeError, FrameReader, Message
 
 RECEIVE_BYTES = 1 << 16
@@ -48,7 +49,7 @@ class Channel:
 
 
 def plant_at(host: str, port: int) -> str:
-    return f"the plant at {host}:{port}"
+    return f"the plant at {address_text(host, port)}"
 
 
 @contextmanager

@@ -17,7 +17,7 @@ def listen(host: str, port: int, vet: Callable[[str], None] | None = None, serve
 
     `vet` is shown that address first, and may refuse it. `server` says in an error which of several this is.
     """
-    refusal = f"{server}: cannot listen on {host}:{port}".removeprefix(": ")
+    refusal = f"{server}: cannot listen on {address_text(host, port)}".removeprefix(": ")
     if not 0 <= port <= 0xFFFF:
         raise InputError(f"{refusal}: a port is from 0 to 65535")
     try:

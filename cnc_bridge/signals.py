@@ -27,8 +27,8 @@ class SignalTable:
     """Looks signals up by `device.signal` or by alias. A refusal is a BridgeError."""
 
     def __init__(self, inputs: Sequence[SignalInfo], outputs: Sequence[SignalInfo], aliases: Mapping[str, str]) -> None:
-        self._inputs = _by_every_name(inputs, aliases)
-        self._outputs = _by_every_name(outputs, aliases)
+        self._inputs = by_every_name(inputs, aliases)
+        self._outputs = by_every_name(outputs, aliases)
         self._plain: dict[str, tuple[Any, float, float]] = {signal.name: _plain_values(signal) for signal in inputs}
 
     def check_inputs(self, changes: Mapping[str, Any]) -> dict[str, Value]:
@@ -118,7 +118,8 @@ def _names(given: object, key: str) -> list[str]:
     return given
 
 
-def _by_every_name(signals: Sequence[SignalInfo], aliases: Mapping[str, str]) -> dict[str, SignalInfo]:
+def by_every_name(signals: Sequence[SignalInfo], aliases: Mapping[str, str]) -> dict[str, SignalInfo]:
+    """By `device.signal`, and then by alias."""
     named = {signal.name: signal for signal in signals}
     return named | {alias: named[name] for alias, name in aliases.items() if name in named}
 

@@ -12,7 +12,7 @@ from typing import Self
 from cnc_bridge.adapters.adapter import Adapter, Served, Verdict
 from cnc_bridge.adapters.child import how_to_install
 from cnc_bridge.adapters.parent import GRACE
-from cnc_bridge.children import child_environment
+from cnc_bridge.children import child_environment, ending
 from cnc_bridge.errors import InputError
 
 Say = Callable[[str], None]
@@ -122,7 +122,7 @@ class AdapterProcess:
                 else:
                     self._say[kind](f"{self.name}: {content}")
         status = self._process.wait()
-        how = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
+        how = ending(status)
         expected = self._dismissed or (self._stopping.is_set() and status == 0)
         if self._ready and not expected:
             self._alarm("adapter", f"the {self.name} adapter {how}" + (f": {self._failure}" if self._failure else ""))

@@ -7,9 +7,7 @@ from math import acos, atan2, cos, floor, hypot, radians, tau
 
 from cnc_bridge.emulator.dstv import BAR_CODES, Blank, Hole, Part, Profile, blank_of, hole_of
 from cnc_bridge.emulator.line_data import LineData
-from cnc_bridge.emulator.rolling import true_y as true_y
 from cnc_bridge.emulator.slots import Neighbours, obstacle_to_milling, same_shape
-from cnc_bridge.emulator.slots import mill_path as mill_path
 from cnc_bridge.errors import InputError
 
 SMALLEST_DRILL = 0.5

@@ -10,14 +10,14 @@ from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.link import Link, Welcome
 from cnc_bridge.plant import Event, Plant
 from cnc_bridge.realtime import MAX_CATCH_UP_CYCLES
+from cnc_bridge.signals import by_every_name
 
 Progress = Callable[[float, str], None]  # the share that is done, and what is going on
 
 
 def check_signals(plant: Welcome | Plant, control: Control, where: str | None = None) -> None:
     """Refuse a plant that the controller cannot drive."""
-    signals = {signal.name: signal for signal in (*plant.inputs, *plant.outputs)}
-    signals |= {alias: signals[name] for alias, name in plant.aliases.items()}
+    signals = by_every_name((*plant.inputs, *plant.outputs), plant.aliases)
     for name in (*control.reads, *control.writes):
         if name not in signals:
             lacking = unknown_name("signal", name, signals)

@@ -4,6 +4,7 @@ import pickle
 from contextlib import suppress
 from typing import Any, Self
 
+from cnc_bridge.children import ending
 from cnc_bridge.emulator.runner import Progress
 from cnc_bridge.errors import InputError
 from plantsim.comparing.messages import Activity, Cycle, End, Order, Refusal, Start
@@ -51,7 +52,7 @@ class Side:
         try:
             message = pickle.load(self._messages)
         except (EOFError, pickle.UnpicklingError):
-            how = process.ending(self._process.wait())
+            how = ending(self._process.wait())
             raise CrashError(f"the {self._mode} run {how}, and left no result") from None
         if isinstance(message, Refusal):
             raise InputError(message.cause, message.path, message.line)

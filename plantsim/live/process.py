@@ -10,7 +10,7 @@ from threading import Event as Flag
 from threading import Thread
 from typing import Any, Self
 
-from cnc_bridge.children import child_environment
+from cnc_bridge.children import child_environment, ending
 from cnc_bridge.errors import InputError, printable
 from cnc_bridge.protocol import BridgeError, Message
 from plantsim.live.controls import describe_controls, obey
@@ -139,9 +139,8 @@ class ViewerProcess:
             status = self._process.wait()
         self._complaints.join(1)
         if status and not (self._closing or self.failure):
-            how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
             said = self._last_words.decode(errors="replace").strip().splitlines()
-            self.failure = printable(f"the viewer {how}" + (f": {said[-1][:300]}" if said else ""))
+            self.failure = printable(f"the viewer {ending(status)}" + (f": {said[-1][:300]}" if said else ""))
 
     def _read_complaints(self) -> None:
         assert self._process.stderr

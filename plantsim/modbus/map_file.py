@@ -21,6 +21,7 @@ from cnc_bridge.adapters.modbus.points import (
 )
 from cnc_bridge.errors import InputError, unknown_name
 from cnc_bridge.plant import Plant, SignalInfo
+from cnc_bridge.signals import by_every_name
 from cnc_bridge.textfile import decode_text, read_bytes
 from plantsim.modbus.map_schema import FORMAT, Entry, Header
 from plantsim.scene.document import MAX_BYTES, Map, Place, decode_document
@@ -65,8 +66,7 @@ class MapFile:
 
 
 def signals_by_name(plant: Plant) -> dict[str, SignalInfo]:
-    signals = {signal.name: signal for signal in (*plant.inputs, *plant.outputs)}
-    return signals | {alias: signals[name] for alias, name in plant.aliases.items()}
+    return by_every_name((*plant.inputs, *plant.outputs), plant.aliases)
 
 
 def is_map_file(path: Path) -> bool:

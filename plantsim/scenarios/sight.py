@@ -7,6 +7,7 @@ from typing import Any
 
 from cnc_bridge.errors import unknown_name
 from cnc_bridge.plant import Event, Value
+from cnc_bridge.signals import by_every_name
 from plantsim.devices.names import Names
 from plantsim.devices.tools.milling_spindle import MillingSpindle
 from plantsim.devices.tools.tool_drive import ToolDrive
@@ -39,8 +40,7 @@ class Sight:
         self._alarm_kinds = alarm_kinds
         self._memories: dict[str, Iterator[Any]] = {}
         self._remembered: dict[str, Any] = {}
-        signals = {each.name: each for each in (*simulation.inputs, *simulation.outputs)}
-        self._signals = signals | {alias: signals[name] for alias, name in simulation.aliases.items()}
+        self._signals = by_every_name((*simulation.inputs, *simulation.outputs), simulation.aliases)
         self._words: dict[str, tuple[Read, bool]] = {
             "time": (lambda: self.time, False),
             "alarm": (lambda: bool(self.alarms), True),

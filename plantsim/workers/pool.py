@@ -14,9 +14,9 @@ from queue import Empty
 from threading import Event as Flag
 from typing import Any, Generic, Self, TypeVar
 
+from cnc_bridge.children import ending
 from cnc_bridge.errors import InputError
 from plantsim.workers.messages import BEGUN, Failure, packed
-from plantsim.workers.process import ending
 from plantsim.workers.worker import Inbox, Worker
 
 MAX_WORKERS = 1024

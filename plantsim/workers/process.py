@@ -31,10 +31,6 @@ def pipe_to_parent() -> IO[bytes]:
     return pipe
 
 
-def ending(status: int) -> str:
-    return f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
-
-
 def send(message: object, pipe: IO[bytes]) -> None:
     pickle.dump(message, pipe)
     pipe.flush()

@@ -9,8 +9,9 @@ from pytest import approx
 
 from cnc_bridge.emulator.dstv import Hole, Profile, Slot, hole_of, read_part
 from cnc_bridge.emulator.line_data import LineData
-from cnc_bridge.emulator.pieces import mill_path, plan_piece, true_y
-from cnc_bridge.emulator.rolling import Limits, limits_of
+from cnc_bridge.emulator.pieces import plan_piece
+from cnc_bridge.emulator.rolling import Limits, limits_of, true_y
+from cnc_bridge.emulator.slots import mill_path
 
 LINE = LineData(type="drill-saw", drill_x=2900, barrier_x=3700, source_x=4300, kerf=2.5, reach=(-60, 40))
 TUBE = ("M", 200, 100, 6, 6, 12)

@@ -105,9 +105,8 @@ class PlainPyBullet:
         )
 
     def _steel(self, body: int) -> int:
-        self._bullet.changeDynamics(
-            body, -1, linearDamping=0, angularDamping=0
-        )  # alone: it turns the whole call to the base
+        # A call of its own, since with a damping PyBullet applies all of the call to the base.
+        self._bullet.changeDynamics(body, -1, linearDamping=0, angularDamping=0)
         for link in range(-1, self._bullet.getNumJoints(body)):
             self._bullet.changeDynamics(body, link, lateralFriction=math.sqrt(cases.FRICTION))
         return body

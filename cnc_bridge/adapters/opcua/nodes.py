@@ -13,6 +13,7 @@ from cnc_bridge.adapters.opcua.cell import Cell
 from cnc_bridge.adapters.opcua.units import engineering_units
 from cnc_bridge.link import Welcome
 from cnc_bridge.plant import SignalInfo
+from cnc_bridge.signals import by_every_name
 
 NAMESPACES = ("urn:plantsim:signals", "urn:plantsim:model")
 SIGNALS, MODEL = 2, 3
@@ -43,8 +44,7 @@ _ALARM_FIELDS = {
 
 class PlantNodes:
     def __init__(self, service: NodeManagementService, welcome: Welcome) -> None:
-        signals = {signal.name: signal for signal in (*welcome.inputs, *welcome.outputs)}
-        signals |= {alias: signals[name] for alias, name in welcome.aliases.items()}
+        signals = by_every_name((*welcome.inputs, *welcome.outputs), welcome.aliases)
         writable = {signal.name for signal in welcome.inputs}
         self._service = service
         self.signals: dict[str, Cell] = {}  # by device.signal

@@ -51,7 +51,7 @@ def push(plant, at_cycle=lambda cycle: None):
         (WATCH, {"speed": 4}, None, ""),
         (WATCH, {"speed": 4}, signal.SIGSTOP, ""),
         (PAUSE_AND_STEP, {"paused": True}, None, ""),
-        (PAUSE_AND_STEP + "import os; os.kill(os.getpid(), 9)", {"paused": True}, None, "was killed by signal 9"),
+        (PAUSE_AND_STEP + "import os; os.kill(os.getpid(), 9)", {"paused": True}, None, "was ended by signal 9"),
         (PAUSE_AND_STEP + "parent._pipes.send(b'nonsense'); time.sleep(99)", {"paused": True}, None, "understood"),
     ],
     ids=["watching", "stopped", "stepped and closed", "killed while paused", "talking nonsense"],

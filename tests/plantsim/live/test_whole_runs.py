@@ -70,7 +70,7 @@ def test_a_run_is_the_same_when_its_window_pauses_steps_freezes_and_is_killed(xv
             finally:
                 stop.set()
             until(viewer.gone.is_set)
-    assert viewer.failure.startswith("the viewer was killed by signal 9")
+    assert viewer.failure.startswith("the viewer was ended by signal 9")
 
 
 def test_serve_gives_the_same_result_with_watchers_and_tells_them_of_it(pusher, until):

@@ -7,7 +7,9 @@ from pytest import approx
 
 from cnc_bridge.emulator.dstv import read_part
 from cnc_bridge.emulator.line_data import LineData
-from cnc_bridge.emulator.pieces import mill_path, plan_piece, true_y
+from cnc_bridge.emulator.pieces import plan_piece
+from cnc_bridge.emulator.rolling import true_y
+from cnc_bridge.emulator.slots import mill_path
 from plantsim.machining.inspection import Candidate, Comparison
 from plantsim.machining.measure import measure
 from plantsim.machining.packed import Packed

@@ -11,8 +11,9 @@ from pytest import approx
 
 from cnc_bridge.emulator.dstv import Slot, read_part
 from cnc_bridge.emulator.line_data import LineData
-from cnc_bridge.emulator.pieces import mill_path, plan_piece, wall_of
+from cnc_bridge.emulator.pieces import plan_piece, wall_of
 from cnc_bridge.emulator.rolling import limits_of
+from cnc_bridge.emulator.slots import mill_path
 from plantsim.geometry import solid
 from plantsim.geometry.convex import Box, Cylinder
 from plantsim.geometry.section import Bar
