@@ -1,5 +1,7 @@
 """Ten lines in one scene, against one. Each working line is given the inputs that the CNC gave a line of its own.
 
+They work in step, or each a little behind the one before.
+
 Only the plant's cycles are timed. The cases take turns second by second, so that a drifting machine slows all alike.
 """
 
@@ -8,6 +10,7 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
 import plantsim
 from cnc_bridge.plant import Value
@@ -18,6 +21,7 @@ from plantsim.running import DEMO_SCENE, demo_job
 LINES = 10
 MOST_WORKING, MOST_IDLE = 12.0, 1.5  # times the cost of one line
 SECONDS = 60.0  # of the demo: the bar is brought in, gripped, measured and drilled
+_LAG = 173  # cycles from one line to the next, when they are out of step
 _PITCH = 10_000  # mm between lines
 _ALIKE = 0.001  # m between where the lines' bars end up; a line that lost its bar would be cheap
 
@@ -37,27 +41,34 @@ def record(mode: Mode, seconds: float) -> tuple[Inputs, tuple[Bar, ...]]:
 
 
 class Hall:
-    def __init__(self, lines: int, working: int, mode: Mode, stock: tuple[Bar, ...]) -> None:
+    def __init__(self, lines: int, working: int, mode: Mode, stock: tuple[Bar, ...], lag: int = 0) -> None:
         nodes = [f"  - {{name: line{k}, include: {DEMO_SCENE}, position: [0, {k * _PITCH}, 0]}}" for k in range(lines)]
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder) / "hall.yaml").write_text("\n".join(["format: 1", "nodes:", *nodes, ""]))
             self.plant = plantsim.Simulation(plantsim.load_scene(path), mode, _stock=stock * working)
-        self.working, self.spent = working, 0.0
+        self.lags = [line * lag for line in range(working)]
+        self.spent = 0.0
 
-    def play(self, cycles: list[dict[str, Value]]) -> None:
-        lines = range(self.working)
-        named = [{_on_line(name, k): value for k in lines for name, value in each.items()} for each in cycles]
+    def play(self, inputs: Inputs, cycles: range) -> None:
+        named = [
+            {_on_line(name, k): value for k, lag in enumerate(self.lags) for name, value in inputs[cycle - lag].items()}
+            for cycle in cycles
+        ]
         start = time.process_time()
         for changes in named:
             self.plant.advance(changes)
         self.spent += time.process_time() - start
 
-    def check(self, alone: "Hall") -> None:
+    @property
+    def places(self) -> list[float]:
+        return [part.position[0] for part in self.plant.parts]
+
+    def check(self, wanted: list[float]) -> None:
         if self.plant.alarms:
             sys.exit(f"a line has failed: {self.plant.alarms[0].message}")
-        found, wanted = ([part.position[0] for part in hall.plant.parts] for hall in (self, alone))
-        pairs = zip(sorted(found), sorted(wanted * self.working), strict=False)
-        if not wanted or len(found) != len(wanted) * self.working or any(abs(a - b) > _ALIKE for a, b in pairs):
+        found = sorted(self.places)
+        pairs = zip(found, sorted(wanted), strict=False)
+        if not wanted or len(found) != len(wanted) or any(abs(a - b) > _ALIKE for a, b in pairs):
             sys.exit(f"the lines have not done the same work: their parts lie at x = {found}, and not {wanted}")
 
 
@@ -65,23 +76,32 @@ def _on_line(signal: str, line: int) -> str:
     return signal if signal.startswith("plant.") else f"line{line}_{signal}"
 
 
-def ratios(mode: Mode, seconds: float) -> tuple[float, float]:
+def ratios(mode: Mode, seconds: float) -> list[float]:
+    """A line that lags does less in the time, and is compared with what one line has cost by then."""
     inputs, stock = record(mode, seconds)
-    one, busy, idle = halls = [Hall(*size, mode, stock) for size in ((1, 1), (LINES, LINES), (LINES, 1))]
+    one = Hall(1, 1, mode, stock)
+    halls = [Hall(LINES, working, mode, stock, lag) for working, lag in ((LINES, 0), (LINES, _LAG), (1, 0))]
     turn = round(1 / one.plant.scene.cycle)
+    alone: list[tuple[float, list[float]]] = []  # after each cycle: the cost so far, and where the parts lie
     for first in range(0, round(seconds) * turn, turn):
+        for cycle in range(first, first + turn):
+            one.play(inputs, range(cycle, cycle + 1))
+            alone.append((one.spent, one.places))
         for hall in halls:
-            hall.play([inputs[cycle] for cycle in range(first, first + turn)])
+            hall.play(inputs, range(first, first + turn))
+    found = []
     for hall in halls:
-        hall.check(one)
+        costs, places = zip(*(alone[-1 - lag] for lag in hall.lags), strict=True)
+        hall.check([place for each in places for place in each])
         hall.plant.close()
-    working, resting = busy.spent / one.spent, idle.spent / one.spent
-    print(f"{mode:<12}{one.spent:>12.2f}{working:>20.1f}{resting:>18.2f}", flush=True)
-    return working, resting
+        found.append(hall.spent / mean(costs))
+    one.plant.close()
+    print(f"{mode:<12}{one.spent:>12.2f}{found[0]:>16.1f}{found[1]:>20.1f}{found[2]:>18.2f}", flush=True)
+    return found
 
 
 def report(seconds: float = SECONDS) -> bool:
     print(f"{LINES} lines in one scene, over the demo's first {seconds:g} s, in processor time")
-    print(f"{'Mode':<12}{'One line, s':>12}{'All working, times':>20}{'Nine idle, times':>18}")
+    print(f"{'Mode':<12}{'One line, s':>12}{'In step, times':>16}{'Out of step, times':>20}{'Nine idle, times':>18}")
     found = [ratios(mode, seconds) for mode in ("kinematics", "physics")]
-    return all(working <= MOST_WORKING and resting <= MOST_IDLE for working, resting in found)
+    return all(max(working) <= MOST_WORKING and resting <= MOST_IDLE for *working, resting in found)

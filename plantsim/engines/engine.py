@@ -185,6 +185,6 @@ def make_engine(mode: Mode, scene: Scene, world: World) -> Engine:
         from plantsim.engines.mujoco.engine import MuJoCoEngine
 
         return MuJoCoEngine(scene, world)
-    from plantsim.engines.bullet.engine import BulletEngine
+    from plantsim.engines.bullet.cells import engine_for
 
-    return BulletEngine(scene, world)
+    return engine_for(scene, world)

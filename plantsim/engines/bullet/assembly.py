@@ -97,11 +97,9 @@ class Assembly(Member):
         for link in self.materials:
             self.let_collide(link, fixture, -1, False)
 
-    def take_over(self, old: "Assembly") -> None:
+    def go_on_from(self, old: "Assembly") -> None:
         """From the one that stood for the same bodies until now."""
         self.jammed = old.jammed
-        for fixture in old.mounts:
-            self.stand_on(fixture)
         for joint, command in old.commands.items():
             self.put(joint, joint.velocity)
             self.drive(joint, *command)

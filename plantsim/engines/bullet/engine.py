@@ -6,6 +6,7 @@ from math import copysign
 
 from plantsim.engines.bodies import Body, Frame, JointState, Motion, Part
 from plantsim.engines.bullet.assembly import Assembly
+from plantsim.engines.bullet.layout import Cell, solid_frames
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Fixture
 from plantsim.engines.bullet.stepper import Stepper
@@ -22,7 +23,8 @@ _JAM = 1e9  # N or N m
 class BulletEngine(Engine):
     has_forces = True
 
-    def __init__(self, scene: Scene, world: World) -> None:
+    def __init__(self, scene: Scene, world: World, cell: Cell | None = None) -> None:
+        """It takes the whole plant, or one cell of it. Then its owner tells it of the parts that come and go."""
         self._world, self._step = world, scene.step
         client = self._client = bullet.connect(bullet.DIRECT)
         self._disconnect = weakref.finalize(self, bullet.disconnect, client)
@@ -37,20 +39,23 @@ class BulletEngine(Engine):
         self._sleep, self._forces = self._stepper.sleep, self._stepper.forces
         self._assemblies, self._targets = self._stepper.assemblies, self._stepper.cruise.targets
         self._cruise, self._glide, self._outside = self._stepper.cruise, self._stepper.glide, self._stepper.outside
-        self._renewal = self._stepper.renewal
+        self._renewal, self.plan_stride = self._stepper.renewal, self._stepper.plan_stride
 
-        fixtures = {frame: Fixture(client, frame) for frame in world.ground.frames if frame.shapes and frame.contact}
+        fixtures = {frame: Fixture(client, frame) for frame in (cell.fixtures if cell else solid_frames(world.ground))}
         for fixture in fixtures.values():
             self._stepper.add(fixture)
-        for root in (*world.ground.children, *world.parts):
+        for root in cell.roots if cell else (*world.ground.children, *world.parts):
             assembly, node = self._load(root), root.frames[0].node
             for mount in node.mounts() if node else ():
                 if mounted_on := fixtures.get(world.frames[mount.name]):
                     assembly.stand_on(mounted_on)
         self._stepper.linkages.start()
-        world.on_part_added.append(self._add)
-        world.on_part_removed.append(self._remove)
-        world.on_attached.append(self._attached)
+        if cell:
+            self._stepper.may_glide = True
+        else:
+            world.on_part_added.append(self.add)
+            world.on_part_removed.append(self.remove)
+            world.on_attached.append(self.attached)
 
     @property
     def idle(self) -> bool:
@@ -69,10 +74,15 @@ class BulletEngine(Engine):
             self.may_stride = self._cruise.may_stride
 
     def stride(self, tracks: Mapping[JointState, Track], steps: int) -> int:
-        if steps := self._stepper.stride(tracks, steps):
-            for joint, (_, speeds) in tracks.items():
-                self._orders[joint] = (speeds[steps - 1], joint.spec.max_force)
+        if steps := self.plan_stride(tracks, steps):
+            self.take_stride(tracks, steps)
         return steps
+
+    def take_stride(self, tracks: Mapping[JointState, Track], steps: int) -> None:
+        """No more than `plan_stride` has just allowed."""
+        self._stepper.take_stride(tracks, steps)
+        for joint, (_, speeds) in tracks.items():
+            self._orders[joint] = (speeds[steps - 1], joint.spec.max_force)
 
     def drive_all(self, orders: Mapping[JointState, tuple[float, float]]) -> None:
         assemblies = [self._assemblies[joint.child] for joint in orders]
@@ -201,7 +211,9 @@ class BulletEngine(Engine):
         closely = old in self._sleep.closely_read
         self._stepper.remove(old)
         new = self._load(old.root)
-        new.take_over(old)
+        for fixture in old.mounts:
+            new.stand_on(fixture)
+        new.go_on_from(old)
         if closely:
             self._sleep.read_closely(new)
         for joint in new.joints.keys() & self._jaw_forces.keys():
@@ -231,22 +243,53 @@ class BulletEngine(Engine):
     def close(self) -> None:
         self._disconnect()
 
+    def hand_over(self) -> None:
+        """Leave the parts' motions in the world, for an engine that is built next and then calls `take_over`."""
+        for body in self._assemblies:
+            if isinstance(body, Part):
+                body.start_motion = self.motion_of(body)
+        self._stepper.end_shortcuts()
+
+    def take_over(self, old: "BulletEngine") -> None:
+        """All that it has been told, and its joints' velocities. Contact points are found anew."""
+        for joint, force in old._jaw_forces.items():
+            if assembly := self._assemblies.get(joint.child):
+                assembly.fit_jaw(joint, force, self._step)
+        for body, was in old._assemblies.items():
+            if body is was.root:
+                self._assemblies[body].go_on_from(was)
+                if was in old._sleep.closely_read:
+                    self._sleep.read_closely(self._assemblies[body])
+        self._jaws |= old._jaws
+        self._jaw_forces |= old._jaw_forces
+        self._orders |= old._orders
+        self._shares |= old._shares
+        self._targets |= old._targets
+        self._forces.pulls |= {
+            owner: [*self._forces.pulls.get(owner, ()), *pulls] for owner, pulls in old._forces.pulls.items()
+        }
+        self._outside.pushes |= old._outside.pushes
+        self._outside.drives |= old._outside.drives
+        self._outside.coupled |= old._outside.coupled
+        for frame, factor in old._frictions.items():
+            self.scale_friction(frame, factor)
+
     def _load(self, root: Body) -> Assembly:
         assembly = Assembly(self._client, self._world, root)
         assembly.fit_rollers(self._step)
         self._stepper.add(assembly)
         return assembly
 
-    def _attached(self, body: Body) -> None:
+    def attached(self, body: Body) -> None:
         if assembly := self._assemblies.get(body):
             assembly.measure()
             self._stepper.linkages.reweigh(assembly)
 
-    def _add(self, part: Part) -> None:
+    def add(self, part: Part) -> None:
         self._stepper.end_shortcuts()
         self._load(part)
 
-    def _remove(self, part: Part) -> None:
+    def remove(self, part: Part) -> None:
         self._stepper.end_shortcuts()
         assembly = self._assemblies[part]
         self._frictions = {frame: each for frame, each in self._frictions.items() if frame.body not in assembly.bodies}

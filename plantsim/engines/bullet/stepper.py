@@ -88,7 +88,7 @@ class Stepper:
 
     def renew(self) -> None:
         """If that is due, just before a step. A grip would lose its anchors, so it waits until none is needed."""
-        if not (self._pressing.parts or any(part.holders for part in self._world.parts)):
+        if not (self._pressing.parts or any(each.held for each in self._members.values())):
             self.end_shortcuts()
             self.renewal.renew()
 
@@ -120,12 +120,14 @@ class Stepper:
             self._solved += 1
         return True
 
-    def stride(self, tracks: Mapping[JointState, Track], steps: int) -> int:
-        steps = self.cruise.stride(tracks, steps, self._review_steps - self._steps)
+    def plan_stride(self, tracks: Mapping[JointState, Track], steps: int) -> int:
+        return self.cruise.plan_stride(tracks, steps, self._review_steps - self._steps)
+
+    def take_stride(self, tracks: Mapping[JointState, Track], steps: int) -> None:
+        self.cruise.take_stride(tracks, steps, self._review_steps - self._steps)
         self._steps += steps
         if self._steps == self._review_steps:
             self._steps = self._solved = 0
-        return steps
 
     def step(self, all_jaws: Iterable[JointState]) -> None:
         """With those that are told to move or to press."""

@@ -163,7 +163,7 @@ def gripping(plant):
 
 def test_an_observer_of_each_step_changes_no_digit(gripping, monkeypatch):
     taken, take = [], Stride.take
-    monkeypatch.setattr(Stride, "take", lambda stride: taken.append(take(stride)) or taken[-1])
+    monkeypatch.setattr(Stride, "take", lambda stride, steps: taken.append(steps) or take(stride, steps))
     runs = []
     for observed in (True, False):
         assert not taken

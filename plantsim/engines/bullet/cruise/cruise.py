@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 from math import inf
 
-from plantsim.engines.bodies import JointState
+from plantsim.engines.bodies import JointState, Part
 from plantsim.engines.bullet.assembly import Assembly
 from plantsim.engines.bullet.cruise.long import goes_on, is_steady, lengthen
 from plantsim.engines.bullet.cruise.mechanisms import Mechanism
@@ -50,7 +50,8 @@ class Cruise:
         felt: Container[Member],
         review_steps: int,
     ) -> None:
-        self._gravity, self._sleep, self._all_parts = scene.gravity, sleep, world.parts
+        self._gravity, self._sleep = scene.gravity, sleep
+        self._all_parts: dict[Member, Part] = {}
         self.mechanisms: dict[Member, Mechanism] = {}
         self._rollers: dict[Member, Roller] = {}
         moves = Moves(client, world, scene.step)
@@ -95,8 +96,11 @@ class Cruise:
             self._rollers[member] = Roller(member, self._setting.step)
         elif isinstance(member, Assembly) and not member.floating:
             self.mechanisms[member] = Mechanism(member, self._gravity)
+        elif isinstance(part := member.body_of(-1), Part):
+            self._all_parts[member] = part
 
     def forget(self, member: Member) -> None:
+        self._all_parts.pop(member, None)
         self._rollers.pop(member, None)
         self.mechanisms.pop(member, None)
 
@@ -126,8 +130,8 @@ class Cruise:
         self._pass_review()
         return True
 
-    def stride(self, tracks: Mapping[JointState, Track], steps: int, to_review: int) -> int:
-        """Take up to so many steps at once, and say how many. The step `to_review` from here has a review."""
+    def plan_stride(self, tracks: Mapping[JointState, Track], steps: int, to_review: int) -> int:
+        """Say how many of the steps can be taken at once. The step `to_review` from here has a review."""
         stretch, steps = self._stretch, min(steps, to_review - (not self._goes_on))
         if not stretch or not stretch.steps or self.told or steps < _GAINFUL or stretch.steps + steps > self._longest:
             return 0
@@ -139,7 +143,13 @@ class Cruise:
             except UnsteadyError:
                 self._no_stride_until = stretch.steps + _NO_STRIDE
                 return 0
-        steps = self._stride.take()
+        return self._stride.reach()
+
+    def take_stride(self, tracks: Mapping[JointState, Track], steps: int, to_review: int) -> None:
+        """No more than has just been planned."""
+        stretch = self._stretch
+        assert stretch and self._stride
+        self._stride.take(steps)
         for joint, (points, speeds) in tracks.items():
             assembly = stretch.drives.all[joint].assembly
             wanted, most = assembly.commands[joint]
@@ -152,7 +162,6 @@ class Cruise:
             self._failures = 0
         if steps == to_review:
             self._pass_review()
-        return steps
 
     def _pass_review(self) -> None:
         stretch = self._stretch
@@ -200,7 +209,7 @@ class Cruise:
         if sleep.awake.keys() != self._awake:
             self._awake, self._failures, self._wait = set(sleep.awake), 0, 0
             self._stillness.forget()
-        grips = sum(holder.movable for part in self._all_parts for holder in part.holders)
+        grips = sum(holder.movable for part in self._all_parts.values() for holder in part.holders)
         self._settling = _SETTLING if grips > self._grips else max(self._settling - 1, 0)
         self._grips = grips
         if self._wait or self._settling:

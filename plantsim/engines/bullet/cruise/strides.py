@@ -107,10 +107,17 @@ class Stride:
             return False
         return tracks.keys() == known.keys() and all(track[0] == known[j][0][taken:] for j, track in tracks.items())
 
-    def take(self) -> int:
-        """Up to its end, or to that of a step in which a watch falls due. Says how many steps that were."""
-        stretch, end = self._stretch, self._end()
-        steps, self._taken = end - self._taken, end
+    def reach(self) -> int:
+        """The steps to its end, or to that of one in which a watch falls due."""
+        end = self._steps
+        for body, turns, travels in self._travels:
+            if travels[end * turns] > body.due:
+                end = (bisect_right(travels, body.due, self._taken * turns + 1) - 1) // turns + 1
+        return end - self._taken
+
+    def take(self, steps: int) -> None:
+        stretch = self._stretch
+        end = self._taken = self._taken + steps
         due = []
         for body, turns, travels in self._travels:
             body.travel, body.known_pose = travels[end * turns], None
@@ -136,14 +143,6 @@ class Stride:
         stretch.gaps.take(self._gaps, end)
         stretch.drives.hold(steps)
         stretch.steps += steps
-        return steps
-
-    def _end(self) -> int:
-        end = self._steps
-        for body, turns, travels in self._travels:
-            if travels[end * turns] > body.due:
-                end = (bisect_right(travels, body.due, self._taken * turns + 1) - 1) // turns + 1
-        return end
 
     def _call_watches(self, due: list[tuple[Body, int, Sums]]) -> None:
         """In the order in which a single step would have found them due."""
