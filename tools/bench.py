@@ -15,8 +15,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-LEAST_SPEED = 3.0  # times real time
-MOST_MEMORY = 300.0  # MB
 CASES = {
     "physics, TCP": [],
     "physics, in process": ["--in-process"],
@@ -77,11 +75,13 @@ def verdict(target: str, met: bool) -> bool:
 
 
 def speed(runs: int) -> bool:
+    from bench_rivals import LEAST_DEMO, MOST_MEMORY
+
     print(f"The demo on one core, {runs} runs of each case")
     with one_core():
         times, peak = table(CASES, runs)[0]
-    target = f"Targets for the first case, {LEAST_SPEED:g} times and under {MOST_MEMORY:g} MB"
-    return verdict(target, times >= LEAST_SPEED and peak < MOST_MEMORY)
+    target = f"Targets for the first case, {LEAST_DEMO['physics']:g} times and under {MOST_MEMORY:g} MB"
+    return verdict(target, times >= LEAST_DEMO["physics"] and peak < MOST_MEMORY)
 
 
 def rivals(runs: int) -> bool:
