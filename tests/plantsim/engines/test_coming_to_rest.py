@@ -52,17 +52,19 @@ def test_a_part_that_has_stood_slips_from_a_weak_grip_once_its_tray_has_gone(pla
     slide = "joint: {type: prismatic, axis: [1, 0, 0]}"
     nodes = [
         "{name: block, free: true, mass: 100, shapes: [{span: [[-50, 50], [-50, 50], [0, 100]]}]}",
-        "{name: cheek, shapes: [{span: [[-60, 60], [-80, -50], [10, 90]]}]}",
-        """{name: jaw, mass: 5, joint: {type: prismatic, axis: [0, -1, 0], limits: [0, 30]},
-            shapes: [{span: [[-60, 60], [51, 80], [10, 90]]}]}""",
+        f"""{{name: carriage, mass: 100, {slide}, shapes: [{{span: [[-60, 60], [-80, -50], [10, 90]]}}], children: [
+            {{name: jaw, mass: 5, joint: {{type: prismatic, axis: [0, -1, 0], limits: [0, 30], max_force: 90000}},
+            shapes: [{{span: [[-60, 60], [51, 80], [10, 90]]}}]}}]}}""",
         f"{{name: tray, material: ice, mass: 2000, {slide}, shapes: [{{span: [[-40, 40], [-40, 40], [-30, 0]]}}]}}",
     ]
     devices = [
+        "{name: carriage, type: axis, joint: carriage}",
         "{name: x, type: axis, joint: tray, mode: profile, max_velocity: 200, max_acceleration: 5000}",
         f"{{name: grip, type: gripper, joint: jaw, force: {0.99 * 981 / 0.6}}}",
     ]
     bench = plant([*nodes, POSTS], devices, "materials: {ice: {density: 1000, friction: 0.01}}")
-    bench.run(0.4, {"grip.close": True})
+    bench.until("grip.holding", {"grip.close": True})
+    bench.run(0.3)
     bench.run(0.47 + 0.5, {"x.setpoint": 900})  # the tray is out after 90 mm
     assert -bench.at("block")[2] == approx(0.01 * 9810 * 0.5**2 / 2, rel=0.25)  # it may set off 40 ms late
 
