@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+LEAST_MECHANISM = 3.0  # times real time
 CASES = {
     "physics, TCP": [],
     "physics, in process": ["--in-process"],
@@ -206,7 +207,7 @@ def planning() -> bool:
 def mechanisms(runs: int) -> bool:
     import bench_mechanisms as part
 
-    return verdict(f"Target for each scene, {LEAST_SPEED:g} times", part.report(runs) >= LEAST_SPEED)
+    return verdict(f"Target for each scene, {LEAST_MECHANISM:g} times", part.report(runs) >= LEAST_MECHANISM)
 
 
 def solver() -> bool:

@@ -120,15 +120,15 @@ def test_a_cross_transfer_lifts_carries_and_sets_down(plant, mode):
 
 
 def test_a_faster_chain_draws_the_first_bar_off_a_queue_and_up_to_dogs(plant, mode):
-    bench = plant([SKIDS, LIFT % 20000, bar("first", 500), bar("second", 320)], [CROSS, TAKE_OFF], mode=mode)
+    bench = plant([SKIDS, LIFT % 20000, bar("first", 500), bar("second", 250)], [CROSS, TAKE_OFF], mode=mode)
     bench.until("cross.up", {"cross.lift": True})
     bench.run(0.8, {"cross.run": True, "off.run": True})
     bench.run(2, {"cross.run": False})
     # While it lies on both chains it may turn, as they share its weight unevenly. Its end then swings back, which
-    # is why the second lies 30 mm behind. The dogs square it up again.
+    # is why the second lies 100 mm behind. The dogs square it up again.
     assert bench.at("first")[1:] == approx((1325, 55), abs=0.2)  # an impact's overlap is still fading
     assert bench.world_pose("first")[1, 0] == approx(0, abs=1e-4)
-    assert bench.at("second") == approx((1000, 480, 55), abs=0.2)
+    assert bench.at("second") == approx((1000, 410, 55), abs=0.2)
 
 
 @pytest.mark.parametrize(("share", "rises"), [(0.98, False), (1.02, True)])
