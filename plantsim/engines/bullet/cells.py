@@ -168,8 +168,8 @@ class Cells(Engine):
         roots = [root for root in (*world.ground.children, *world.parts) if self._engines[root] in old]
         cell = cell_of(world, self._axis, (spans[0][0], spans[-1][1]), roots)
         new = self._build(cell)
+        new.take_over(old)
         for engine in old:
-            new.take_over(engine)
             self._skipped += engine.skipped_steps
             engine.close()
             del self.cells[engine]

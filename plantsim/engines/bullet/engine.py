@@ -1,7 +1,7 @@
 """Motion, contact and friction by PyBullet."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import copysign
 
 from plantsim.engines.bodies import Body, Frame, JointState, Motion, Part
@@ -249,9 +249,16 @@ class BulletEngine(Engine):
             if isinstance(body, Part):
                 body.start_motion = self.motion_of(body)
         self._stepper.end_shortcuts()
+        for roller in [each for each in self._sleep.awake if each not in self._sleep.moving]:
+            roller.read()  # or it would go back to the latest review
 
-    def take_over(self, old: "BulletEngine") -> None:
-        """All that it has been told, and its joints' velocities. Contact points are found anew."""
+    def take_over(self, olds: Collection["BulletEngine"]) -> None:
+        """All that they have been told, and their joints' velocities. Contact points are found anew."""
+        for old in olds:
+            self._take_orders(old)
+        self._stepper.take_over(old._stepper for old in olds)
+
+    def _take_orders(self, old: "BulletEngine") -> None:
         for joint, force in old._jaw_forces.items():
             if assembly := self._assemblies.get(joint.child):
                 assembly.fit_jaw(joint, force, self._step)

@@ -25,7 +25,7 @@ class Forces:
     ) -> None:
         self._client, self._sleep, self._skew, self._members = client, sleep, skew, members
         self._assemblies = assemblies
-        self._fixtures: dict[Frame, Fixture] = {}
+        self.fixtures: dict[Frame, Fixture] = {}
         self._all: list[tuple[Body, Contact]] = []
         self._sources: object = None  # what those were made from
         self.pulls: dict[str, Sequence[Pull]] = {}
@@ -35,7 +35,7 @@ class Forces:
 
     def add(self, member: Member) -> None:
         if isinstance(member, Fixture):
-            self._fixtures[member.frame] = member
+            self.fixtures[member.frame] = member
 
     def forget(self, member: Member) -> None:
         self._all, self._sources = [], None
@@ -84,7 +84,7 @@ class Forces:
     def link_of(self, frame: Frame) -> tuple[Member | None, int | None]:
         """Where Bullet has its shapes. One of the two is None if it has none."""
         assembly = self._assemblies.get(frame.body)
-        return (assembly, assembly.link_of(frame)) if assembly else (self._fixtures.get(frame), -1)
+        return (assembly, assembly.link_of(frame)) if assembly else (self.fixtures.get(frame), -1)
 
     def contacts(self, frame: Frame) -> list[Contact]:
         assembly, (member, link) = self._assemblies.get(frame.body), self.link_of(frame)

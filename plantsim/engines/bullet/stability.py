@@ -23,6 +23,10 @@ class Stability:
         self._overlaps: Overlaps = {}
         self._fastest = 0.0  # m/s, of anything up to the review before
 
+    def take_over(self, old: "Stability", awake: Collection[Assembly]) -> None:
+        """What was fast under the old one has not been thrown."""
+        self._fastest = max(self._fastest, old._fastest, *(each.take_top_speed(self._step) for each in awake))
+
     def review(
         self, awake: Collection[Assembly], points: Mapping[Assembly, list[Point]], pulled: Collection[Assembly]
     ) -> None:

@@ -12,7 +12,7 @@ from plantsim.engines.bullet.glide import Glide
 from plantsim.engines.bullet.impacts import Impacts
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.linkages import Linkages
-from plantsim.engines.bullet.member import Member
+from plantsim.engines.bullet.member import Fixture, Member
 from plantsim.engines.bullet.outside import Outside
 from plantsim.engines.bullet.parking import Parking
 from plantsim.engines.bullet.points import Point, points_on
@@ -91,6 +91,37 @@ class Stepper:
         if not (self._pressing.parts or any(each.held for each in self._members.values())):
             self.end_shortcuts()
             self.renewal.renew()
+
+    def take_over(self, olds: Iterable["Stepper"]) -> None:
+        """From those that had its bodies until now. The first step needs a review before it, of their latest."""
+        points: dict[Assembly, list[Point]] = {}
+        for old in olds:
+            twins = {index: self._twin_of(member) for index, member in old._members.items()}
+            self.forces.felt |= {twins[member.id]: None for member in old.forces.felt}
+            self._stability.take_over(old._stability, old.sleep.awake)
+            self._stiction.take_over(old._stiction, twins)
+            for was in dict.fromkeys(old.assemblies.values()):
+                new = self.assemblies[was.root]
+                new.stride = was.stride
+                if was.floating:
+                    scale, own = 1 / old.forces.shares.get(was, 1.0), points_on(old._client, was.id)
+                    points[new] = [
+                        p.scaled(scale)._replace(body=new.id, other_body=twins[p.other_body].id) for p in own
+                    ]
+        bullet.performCollisionDetection(self._client)
+        self.sleep.look_ahead(self._review_steps)
+        self._skew.review(points)
+        self._pressing.review(points)
+        for _ in range(2):  # a load on a roller counts from its second review
+            self._solver.allow_for(points, self._pressing.parts)
+        self._impacts.foresee(self.sleep.moving)
+        self._tumbling.review(self.sleep.moving)
+
+    def _twin_of(self, other: Member) -> Member:
+        if isinstance(other, Assembly):
+            return self.assemblies[other.root]
+        assert isinstance(other, Fixture)
+        return self.forces.fixtures[other.frame]
 
     def scale_friction(self, member: Member, link: int, factor: float) -> None:
         self.sleep.stir_around(member)

@@ -30,6 +30,7 @@ class Stiction:
         self.needed = False  # whether any material has had two coefficients
         self._wanted: dict[Pair, float] = {}  # the logarithm of the scale for each contact
         self._scaled: dict[LinkId, float] = {}  # and for each link that is not at its value for rest
+        self._blind = False  # whether no step has loaded the contact points yet
 
     def add(self, member: Member) -> None:
         self.needed |= any(material.friction_at_rest > material.friction for material in member.materials.values())
@@ -39,12 +40,23 @@ class Stiction:
         self._slid = {pair: way for pair, way in self._slid.items() if member.id not in (pair[0][0], pair[1][0])}
         self._wanted = {}
 
+    def take_over(self, old: "Stiction", twins: Mapping[int, Member]) -> None:
+        """What slid there slides on. `twins` has the members here, by their numbers there."""
+        for ((body, link), (other, other_link)), way in old._slid.items():
+            one, two = sorted([(twins[body].id, link), (twins[other].id, other_link)])
+            self._slid[one, two] = way
+        self._apply(self._scaled | {(twins[body].id, link): scale for (body, link), scale in old._scaled.items()})
+        self._blind = True
+
     def start_anew(self) -> None:
         """After a material has changed."""
         self._wanted = {}
 
     def update(self, awake: Iterable[Assembly]) -> None:
         """By how the contacts that bore a load in the latest step are moving now."""
+        if self._blind:
+            self._blind = False
+            return
         motions, pressures, sliding = LinkMotions(self._client), dict[Pair, float](), dict[Pair, float]()
         for assembly in awake:
             for point in points_on(self._client, assembly.id):

@@ -1,5 +1,6 @@
 """A hall in cells behaves as one world does, also when something crosses an aisle."""
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -96,3 +97,61 @@ def test_a_bar_that_is_laid_across_the_aisle_lies_on_both_sides(plant):
     bench.run(0.5, {"crane.request": True})
     assert (cells(bench), bench.alarms) == (1, [])
     assert bench.parts[-1].position[2] == approx(0.15, abs=1e-4)
+
+
+@pytest.fixture
+def joined(plant):
+    """What an experiment goes on to show in two cells, and if they are joined first."""
+
+    def run(nodes, prepare, read, devices=(), more=""):
+        results = []
+        for across in (False, True):
+            bench = plant([crowd("near", 0), crowd("far", 3000), *nodes], devices, more)
+            prepare(bench)
+            if across:
+                joints = bench.rig.world.joints
+                bench.rig.engine.couple([joints[min(joints)], joints[max(joints)]])
+            results.append(np.array([bench.advance() or read(bench) for _ in range(10)]))
+            assert (cells(bench), bench.alarms) == (2 - across, [])
+        return results
+
+    return run
+
+
+def test_a_join_in_a_fast_fall_raises_no_alarm_and_lets_no_sheet_through_the_floor(joined):
+    floor = "{name: floor, position: [0, 0, -1], shapes: [{box: [900, 900, 2]}]}"
+    sheet = "{name: sheet, free: true, position: [0, 0, 1001], shapes: [{box: [100, 100, 2]}]}"
+    nodes = [floor, sheet, block("stone", -2000, 0)]  # at 14 m/s, and the sheet lands 1.4 ms after the join
+    apart, whole = joined(nodes, lambda b: b.run(0.14), lambda b: b.at("sheet")[2], more="gravity: [0, 0, -100]")
+    assert whole == approx(apart, abs=0.01) and whole[-1] == approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize(("material", "top"), [("steel", 30), ("pad", 1)])
+def test_a_join_gives_a_scale_no_jolt_under_a_heavy_stack_or_on_a_soft_floor(joined, material, top):
+    floor = f"{{name: floor, material: {material}, position: [0, 0, -50], shapes: [{{box: [900, 900, 100]}}]}}"
+    stack = [
+        block("low", 0, 0).replace("mass: 5", "mass: 1"),
+        block("top", 0, 0, 150).replace("mass: 5", f"mass: {top}"),
+    ]
+    pad = "materials: {pad: {density: 1000, friction: 0.5, stiffness: 100000, damping: 400}}"
+    scale = ["{name: scale, type: force_sensor, node: floor}"]
+
+    def prepare(bench):
+        bench.run(0.25)
+        bench.rig.engine.stir(next(iter(bench.rig.world.joints.values())))  # an idle plant takes no step
+
+    _, whole = joined([floor, *stack], prepare, lambda bench: abs(bench["scale.force"]), scale, pad)
+    assert whole == approx(np.full(10, (1 + top) * 9.81), rel=0.002)  # the solver's residual
+
+
+def test_a_block_that_has_broken_away_slides_on_through_a_join(joined):
+    def prepare(bench):
+        part = bench.rig.world.frames["puck"].body
+        for force in (26.0, 14.715):  # over the friction at rest, then just that of sliding
+            bench.rig.engine.push("test", part, (force, 0.0, 0.0), (0.0, 0.0, 0.02))
+            bench.run(0.03)
+
+    steel = "materials: {steel: {density: 7850, friction: 0.3, static_friction: 0.5}}"
+    apart, whole = joined([FLOOR, block("puck", 0, 0)], prepare, lambda bench: bench.at("puck")[0], more=steel)
+    assert apart[-1] - apart[0] > 1
+    assert whole == approx(apart, abs=0.01)  # one step of friction at rest would cost 0.2 mm
