@@ -96,6 +96,8 @@ class Stepper:
         """From those that had its bodies until now. The first step needs a review before it, of their latest."""
         points: dict[Assembly, list[Point]] = {}
         for old in olds:
+            if old.sleep.awake:  # reviews stay at the end of a cycle, where devices read the rollers
+                self._steps = self._solved = old._steps
             twins = {index: self._twin_of(member) for index, member in old._members.items()}
             self.forces.felt |= {twins[member.id]: None for member in old.forces.felt}
             self._stability.take_over(old._stability, old.sleep.awake)

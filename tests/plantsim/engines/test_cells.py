@@ -155,3 +155,16 @@ def test_a_block_that_has_broken_away_slides_on_through_a_join(joined):
     apart, whole = joined([FLOOR, block("puck", 0, 0)], prepare, lambda bench: bench.at("puck")[0], more=steel)
     assert apart[-1] - apart[0] > 1
     assert whole == approx(apart, abs=0.01)  # one step of friction at rest would cost 0.2 mm
+
+
+def test_a_join_within_a_cycle_leaves_a_roller_s_reading_up_to_date(plant):
+    roller = """{name: roller, mass: 10, joint: {type: revolute, axis: [0, 1, 0]},
+        shapes: [{cylinder: [50, 600], rotation: [90, 0, 0]}]}"""
+    way = "{name: way, type: roller_way, rollers: roller, acceleration: 1000}"
+    bench = plant([crowd("near", 0), crowd("far", 3000), roller], [way])
+    joints = bench.rig.world.joints
+    bench.step_observers.append(lambda: bench.rig.steps == 35 and bench.rig.engine.couple(list(joints.values())))
+    speeds = bench.trace("way.velocity", 0.1, {"way.run": True})
+    assert cells(bench) == 1
+    assert speeds == approx(range(10, 101, 10), abs=0.01)
+    assert joints["roller"].position * 0.05 == approx(0.5 * 0.1 * 0.101, rel=1e-4)  # summed step by step
