@@ -34,7 +34,7 @@ class OpcUa(Adapter):
         if not 0 <= self.port <= 65535:
             raise InputError(f"a port is a number from 0 to 65535, not {self.port}")
         if not 0 <= self.watchdog <= 3600:
-            raise InputError(f"the OPC UA watchdog takes from 0 to 3600 s, not {self.watchdog:g}")
+            raise InputError(f"--opcua-watchdog must be from 0 to 3600 s, not {self.watchdog:g}")
         for field in ("users", "certificate", "key", "pki", "trust"):
             if getattr(self, field) == "":  # as from a shell variable that is not set
                 raise InputError(f"--opcua-{field} has an empty path")

@@ -50,7 +50,7 @@ def test_watches_look_in_the_order_of_single_steps(plant, monkeypatch):
     devices += [eye % (n, y, y) for n, y in enumerate((12, 313))]
     looks, look, strides, take = [], Body.run_watches, [], Stride.take
     monkeypatch.setattr(Body, "run_watches", lambda body: looks.append((bench.rig.steps, body.name)) or look(body))
-    monkeypatch.setattr(Stride, "take", lambda stride: strides.append(stride) or take(stride))
+    monkeypatch.setattr(Stride, "take", lambda stride, steps: strides.append(stride) or take(stride, steps))
     runs = []
     for observed in (True, False):
         bench = plant(nodes, devices)
