@@ -17,6 +17,7 @@ from cnc_bridge.plant import Value
 from plantsim.engines.engine import Mode
 from plantsim.geometry.section import Bar
 from plantsim.running import DEMO_SCENE, demo_job
+from plantsim.timekeeping import short_collections
 
 LINES = 10
 MOST_WORKING, MOST_IDLE = 12.0, 1.5  # times the cost of one line
@@ -83,12 +84,13 @@ def ratios(mode: Mode, seconds: float) -> list[float]:
     halls = [Hall(LINES, working, mode, stock, lag) for working, lag in ((LINES, 0), (LINES, _LAG), (1, 0))]
     turn = round(1 / one.plant.scene.cycle)
     alone: list[tuple[float, list[float]]] = []  # after each cycle: the cost so far, and where the parts lie
-    for first in range(0, round(seconds) * turn, turn):
-        for cycle in range(first, first + turn):
-            one.play(inputs, range(cycle, cycle + 1))
-            alone.append((one.spent, one.places))
-        for hall in halls:
-            hall.play(inputs, range(first, first + turn))
+    with short_collections():  # one full collection, of all four plants, would cost half as much as a line's run
+        for first in range(0, round(seconds) * turn, turn):
+            for cycle in range(first, first + turn):
+                one.play(inputs, range(cycle, cycle + 1))
+                alone.append((one.spent, one.places))
+            for hall in halls:
+                hall.play(inputs, range(first, first + turn))
     found = []
     for hall in halls:
         costs, places = zip(*(alone[-1 - lag] for lag in hall.lags), strict=True)
