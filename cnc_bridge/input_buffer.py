@@ -7,7 +7,7 @@ from itertools import compress
 from operator import ne
 from typing import NamedTuple
 
-from cnc_bridge.plant import Value
+from cnc_bridge.plant import Value, device_of
 
 DELAY_CYCLES = 3
 JITTER_CYCLES = 1.5  # how far a message may be off its place before the timeline gives way
@@ -102,10 +102,6 @@ class Timeline:
         slew = max(-_MAX_SLEW, min(_MAX_SLEW, lateness / _SETTLING_TIME))
         self._slew += (slew - self._slew) * step / (step + _SMOOTHING_TIME)
         return min(self._instant + step * (1 + self._slew), arrival + self._jitter)
-
-
-def device_of(signal: str) -> str:
-    return signal.rpartition(".")[0]
 
 
 class _Sample(NamedTuple):

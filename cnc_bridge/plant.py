@@ -96,3 +96,8 @@ class Fallible(Protocol):
 
     def order_fault(self, order: Mapping[str, object]) -> None:
         """Carry out an `inject` or a `clear`, or raise InputError."""
+
+
+def device_of(signal: str) -> str:
+    """Of a name as `device.signal`."""
+    return signal.rpartition(".")[0]

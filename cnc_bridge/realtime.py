@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from cnc_bridge.event_queue import EventQueue
-from cnc_bridge.input_buffer import DELAY_CYCLES, InputBuffer, device_of
-from cnc_bridge.plant import Event, Plant, Value
+from cnc_bridge.input_buffer import DELAY_CYCLES, InputBuffer
+from cnc_bridge.plant import Event, Plant, Value, device_of
 from cnc_bridge.timing import Timing
 from cnc_bridge.watchdog import Notice, Watchdog
 from cnc_bridge.wording import first_few

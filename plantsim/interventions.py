@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from math import inf
 
-from cnc_bridge.plant import Value
+from cnc_bridge.plant import Value, device_of
 from plantsim.devices.faults.active import Faults
 from plantsim.devices.forces import Forces
 from plantsim.readings import Readings
@@ -137,7 +137,7 @@ class Interventions(Readings):
         """The next values of these may not continue their paths, and their axes are to go after them on a ramp."""
         names = tuple(sorted(setpoints))
         for name in names:
-            if device := self.rig.devices.get(name.rpartition(".")[0]):
+            if device := self.rig.devices.get(device_of(name)):
                 device.ease()
         self._tell(Ease(names))
 

@@ -4,6 +4,7 @@ from math import radians
 from typing import Any
 
 from cnc_bridge.adapters.linuxcnc.config.machine import Drive, Home, Machine, Switch
+from cnc_bridge.plant import device_of
 from plantsim.devices.catalogue import settings_of
 from plantsim.devices.drives.axis import Axis
 from plantsim.devices.drives.axis_settings import DEFAULTS, AxisSettings
@@ -29,7 +30,7 @@ class _Survey:
         self._cams = [name for name in self._named("limit_switch") if self._settings(name).joint]
         self._states: dict[str, str] = {}  # a device's first output
         for signal in plant.outputs:
-            self._states.setdefault(signal.name.rpartition(".")[0], signal.name)
+            self._states.setdefault(device_of(signal.name), signal.name)
 
     def machine(self) -> Machine:
         plant, scene = self._plant, self._plant.scene

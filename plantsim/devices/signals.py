@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from math import inf, pi
 
-from cnc_bridge.plant import SignalInfo, SignalType, Value
+from cnc_bridge.plant import SignalInfo, SignalType, Value, device_of
 from plantsim.scene.model import METRES_PER_UNIT, Joint
 
 
@@ -159,7 +159,7 @@ class Board:
     def driven_by(self, inputs: Collection[str]) -> set[str]:
         """The devices that these inputs set going. For one with no such input of the usual names, any will do."""
         given = set(inputs)
-        devices = {name.rpartition(".")[0] for name in given}
+        devices = {device_of(name) for name in given}
         return {
             device
             for device in devices

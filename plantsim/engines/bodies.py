@@ -92,6 +92,15 @@ class Body:
             self.known_pose = self.locate()
         return self.known_pose
 
+    @property
+    def solid_frames(self) -> list[Frame]:
+        """Those that collide."""
+        return [frame for frame in self.frames if frame.shapes and frame.contact]
+
+    def surface(self) -> list[Placed]:
+        """The shapes that collide, where they are now."""
+        return [shape for frame in self.frames if frame.contact for shape in frame.placed()]
+
     def watch(self, look: Callable[[], None], distance: float) -> None:
         """Have `look` called once the body has travelled further than this."""
         self.watches[look] = due = self.travel + distance

@@ -77,6 +77,11 @@ class World:
         self.frames[node.name] = frame
         body.frames.append(frame)
 
+    @property
+    def roots(self) -> list[Body]:
+        """The first body of each mechanism, and then the parts."""
+        return [*self.ground.children, *self.parts]
+
     def frame_of(self, node: Node | None) -> Frame:
         """None is the world itself."""
         return self.frames[node.name] if node else self._origin

@@ -123,7 +123,7 @@ class Workshop:
 
     def _piece(self, whole: Workpiece, side: Side, keeps_name: bool) -> Workpiece:
         old = whole.part
-        first, *others = (frame for frame in old.frames if frame.shapes and frame.contact)
+        first, *others = old.solid_frames
         name = old.name if keeps_name else self.new_name(f"{whole.origin}.")
         part = loose_part(name, old.pose, side.shapes, first.material, mass.NOTHING)
         part.frames[0].inherited = first.exempt.intersection(*(frame.exempt for frame in others))

@@ -4,6 +4,7 @@ from math import inf
 
 from cnc_bridge.emulator.nc.machine import ROTARY, AxisData, Machine, ProbeData, SpindleData, Step, Steps
 from cnc_bridge.errors import InputError, unknown_name
+from cnc_bridge.plant import device_of
 from plantsim.devices.device import MAX_WIRE_NUMBER
 from plantsim.nc_data.axes import read_axes
 from plantsim.nc_data.plant import Offer, Side, with_device
@@ -123,7 +124,7 @@ def _probes(
             travel, arm = offer.own(name, "output", "probe_travel"), offer.own(name, "input", "probing")
             probes[name] = ProbeData(signal, False, None, travel, offer.wire_mm, arm)
         elif offer.own(name, "output", "rises"):
-            signal = next(each for each in offer.rig.switches if each.rpartition(".")[0] == name)
+            signal = next(each for each in offer.rig.switches if device_of(each) == name)
             latched = getattr(offer.settings(name), "latch", None)
             spec = next(spec for spec in offer.scene.devices if spec.name == name)
             letters = [a.letter for a in axes if latched and a.device in (spec.scope.device_name(latched), latched)]

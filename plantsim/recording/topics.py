@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cnc_bridge.plant import SignalInfo
+from cnc_bridge.plant import SignalInfo, device_of
 from plantsim.recording.format import FIRST_DEVICE, Channel
 from plantsim.snapshots.codec import Plain
 from plantsim.snapshots.layout import Layout
@@ -30,7 +30,7 @@ def _object(**properties: Plain) -> Plain:
 def device_topics(layout: Layout) -> list[Topic]:
     devices: dict[str, list[SignalInfo]] = {}
     for signal in (*layout.inputs, *layout.outputs):
-        devices.setdefault(signal.name.rpartition(".")[0], []).append(signal)
+        devices.setdefault(device_of(signal.name), []).append(signal)
     topics = []
     for channel, (name, signals) in enumerate(zip(_plain_names(devices), devices.values(), strict=True), FIRST_DEVICE):
         fields = dict(zip(_plain_names(each.name.rpartition(".")[2] for each in signals), signals, strict=True))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
+from cnc_bridge.plant import device_of
 from cnc_bridge.wording import counted
 from plantsim.recording.reader import Recording
 from plantsim.report.curves import Curve, read_curves
@@ -63,7 +64,7 @@ class Signals:
 
     def axes(self) -> Html | None:
         """Those that were involved in what went wrong come first."""
-        concerned = {_device(name) for name in self._involved}
+        concerned = {device_of(name) for name in self._involved}
         lively = [axis for axis in self._axes if self._is_lively(axis)]
         ranked = list(dict.fromkeys([*(axis for axis in self._axes if axis in concerned), *lively]))
         still = [axis for axis in self._axes if axis not in ranked]
@@ -105,7 +106,7 @@ class Signals:
         first = self._involved[:_MAX_INVOLVED]
         done = {*first, *self._loads, *(f"{axis}.{key}" for axis in self._axes for key in _AXIS_KEYS)}
         places = {device.name: k for k, device in enumerate(self._layout.devices)}
-        names = sorted((name for name in self._curves if name not in done), key=lambda n: places.get(_device(n), -1))
+        names = sorted((name for name in self._curves if name not in done), key=lambda n: places.get(device_of(n), -1))
         changed = [name for name in names if self._curves[name].changes]
         binary = [name for name in changed if self._infos[name].type == "bool"]
         others = [name for name in changed if self._infos[name].type != "bool"]
@@ -152,7 +153,7 @@ class Signals:
 
         devices: dict[str, list[str]] = {}
         for name in names[:_MAX_STILL]:
-            devices.setdefault(_device(name), []).append(f"{name.rpartition('.')[2]} = {value(name)}")
+            devices.setdefault(device_of(name), []).append(f"{name.rpartition('.')[2]} = {value(name)}")
         rows = ((tag("code", device), ", ".join(values)) for device, values in devices.items())
         more = left_out(f"and {len(names) - _MAX_STILL:,} more") if names[_MAX_STILL:] else None
         summary = tag("summary", f"{counted(len(names), 'signal')} never changed")
@@ -179,7 +180,7 @@ def _involved(story: Story, recording: Recording, falsified: Iterable[str]) -> l
     signals, targets = recording.store.signals, {fault.target for fault in story.faults if fault.start is not None}
     aliases: Mapping[str, str] = recording.layout.aliases
     named = [name for word in words if (name := aliases.get(word, word)) in signals]
-    struck = [name for name, info in signals.items() if _device(name) in targets and info.type == "bool"]
+    struck = [name for name, info in signals.items() if device_of(name) in targets and info.type == "bool"]
     return list(dict.fromkeys([*named, *struck]))
 
 
@@ -187,7 +188,3 @@ def _groups(names: Sequence[str], most: int) -> list[Sequence[str]]:
     """As few as may be, and equally long."""
     count = -(-len(names) // most)
     return [names[k * len(names) // count : (k + 1) * len(names) // count] for k in range(count)]
-
-
-def _device(signal: str) -> str:
-    return signal.rpartition(".")[0]

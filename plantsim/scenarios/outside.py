@@ -15,6 +15,7 @@ from threading import Event as Flag
 from typing import IO
 
 from cnc_bridge.errors import printable
+from cnc_bridge.plant import device_of
 from cnc_bridge.protocol import Clock
 from cnc_bridge.server import Server
 from plantsim.scenarios.judge import Ended, Judge
@@ -102,7 +103,7 @@ class _Visit:
         """The plant has just halted for its controller, who must not get the credit for that."""
         sight, simulation = self._judge.sight, self._session.simulation
         names = (signal.name for signal in simulation.inputs)
-        rewritten = {name.rpartition(".")[0] for name in names if simulation.values[name] != sight.values[name]}
+        rewritten = {device_of(name) for name in names if simulation.values[name] != sight.values[name]}
         return sorted(rewritten.intersection(sight.moving()))
 
     def _hear(self) -> None:

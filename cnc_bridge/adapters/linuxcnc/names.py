@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from zlib import crc32
 
-from cnc_bridge.plant import SignalInfo
+from cnc_bridge.plant import SignalInfo, device_of
 
 COMPONENT = "plantsim"
 _ROOM = 47 - len(f"{COMPONENT}.")  # HAL's longest name, less the prefix
@@ -36,7 +36,7 @@ def _fits(name: str) -> bool:
 def deviations(inputs: Iterable[SignalInfo], outputs: Iterable[SignalInfo]) -> dict[str, tuple[str, str]]:
     """The component's own pin for each axis, with the position and the setpoint whose difference it is."""
     known = {signal.name for signal in outputs}
-    axes = {signal.name.rpartition(".")[0]: signal.name for signal in inputs if signal.setpoint}
+    axes = {device_of(signal.name): signal.name for signal in inputs if signal.setpoint}
     return {
         f"{axis}.deviation": (f"{axis}.position", setpoint)
         for axis, setpoint in axes.items()

@@ -7,8 +7,8 @@ from typing import Annotated, ClassVar, Literal
 from plantsim.devices.device import MAX_WIRE_NUMBER, Device, Rig, mean_force
 from plantsim.devices.drives.servo import acceleration_of, closing_speed
 from plantsim.devices.restart import Restart
-from plantsim.engines.bodies import Body, JointState, Part
-from plantsim.geometry.distance import Placed, gap
+from plantsim.engines.bodies import JointState, Part
+from plantsim.geometry.distance import gap
 from plantsim.scene.fields import JointName, Lower, Positive, Settings, setting
 from plantsim.scene.model import DeviceSpec
 
@@ -154,9 +154,9 @@ devices:
         return joint.awake or not standing or (closing and not settled)
 
     def _touched(self) -> list[Part]:
-        jaw = [shape for body in self._joint.moved_bodies for shape in _surface(body)]
+        jaw = [shape for body in self._joint.moved_bodies for shape in body.surface()]
         parts = (part for part in self.rig.world.parts if self._joint.child not in part.tree())
-        return [part for part in parts if gap(jaw, _surface(part)) < _TOUCHING]
+        return [part for part in parts if gap(jaw, part.surface()) < _TOUCHING]
 
     def _hold(self, parts: list[Part]) -> None:
         for part in self._held:
@@ -170,7 +170,3 @@ devices:
         if self._still_for >= _SETTLING or self._held:
             self._hold(self._touched())
             self.wake()
-
-
-def _surface(body: Body) -> list[Placed]:
-    return [shape for frame in body.frames if frame.contact for shape in frame.placed()]

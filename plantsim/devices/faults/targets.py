@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from math import ceil
 
 from cnc_bridge.errors import InputError, printable, unknown_name
-from cnc_bridge.plant import Value
+from cnc_bridge.plant import Value, device_of
 from plantsim.devices.device import Rig
 from plantsim.devices.fluid.axis import HydraulicAxis
 from plantsim.devices.handling.feeder import Feeder
@@ -101,10 +101,10 @@ class Targets:
             raise InputError(
                 unknown_name("signal or sensor", target, [*rig.board.values, *rig.devices, *self._names.aliases])
             )
-        switches = [name for name in rig.switches if name.rpartition(".")[0] == target]
+        switches = [name for name in rig.switches if device_of(name) == target]
         if len(switches) == 1 or target in rig.gauges:
             return rig.gauges.get(target, switches)
-        own = switches or [name for name in rig.board.values if name.rpartition(".")[0] == target]
+        own = switches or [name for name in rig.board.values if device_of(name) == target]
         raise InputError(f"this is not a single sensor, so name one of its signals: {', '.join(own[:12])}")
 
     def pulse_steps(self, target: str, seconds: float) -> int:
@@ -206,7 +206,7 @@ def _naming(kind: str, target: str) -> Iterator[None]:
 
 
 def _has_inputs(rig: Rig, device: str) -> bool:
-    return any(name.rpartition(".")[0] == device for name in rig.board.inputs)
+    return any(device_of(name) == device for name in rig.board.inputs)
 
 
 def _number(setting: Setting, given: object) -> Value:

@@ -88,7 +88,7 @@ def _pair(survey: Survey, body: Body, deepest: Meeting) -> str:
 
 def _shift(body: Body, met: list[Meeting], direction: Array) -> Array:
     """That takes the whole body clear of the shapes that it is in."""
-    shapes = [shape for frame in body.frames if frame.contact for shape in frame.placed()]
+    shapes = body.surface()
     return direction * max(clearing(shape, each.other_shape, direction) for shape in shapes for each in met)
 
 

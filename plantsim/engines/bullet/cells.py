@@ -34,7 +34,7 @@ class Cells(Engine):
         self._skipped = 0  # by engines that are gone
         for cell in cells:
             self.cells[self._build(cell)] = cell
-        for root in (*world.ground.children, *world.parts):
+        for root in world.roots:
             self._guard(root)
         world.on_part_added.append(self._add)
         world.on_part_removed.append(self._remove)
@@ -165,7 +165,7 @@ class Cells(Engine):
         world, spans = self._world, [cell.span for cell in old.values()]
         for engine in old:
             engine.hand_over()
-        roots = [root for root in (*world.ground.children, *world.parts) if self._engines[root] in old]
+        roots = [root for root in world.roots if self._engines[root] in old]
         cell = cell_of(world, self._axis, (spans[0][0], spans[-1][1]), roots)
         new = self._build(cell)
         new.take_over(old)

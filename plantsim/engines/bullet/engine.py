@@ -6,7 +6,7 @@ from math import copysign
 
 from plantsim.engines.bodies import Body, Frame, JointState, Motion, Part
 from plantsim.engines.bullet.assembly import Assembly
-from plantsim.engines.bullet.layout import Cell, solid_frames
+from plantsim.engines.bullet.layout import Cell
 from plantsim.engines.bullet.library import bullet
 from plantsim.engines.bullet.member import Fixture
 from plantsim.engines.bullet.stepper import Stepper
@@ -41,10 +41,10 @@ class BulletEngine(Engine):
         self._cruise, self._glide, self._outside = self._stepper.cruise, self._stepper.glide, self._stepper.outside
         self._renewal, self.plan_stride = self._stepper.renewal, self._stepper.plan_stride
 
-        fixtures = {frame: Fixture(client, frame) for frame in (cell.fixtures if cell else solid_frames(world.ground))}
+        fixtures = {frame: Fixture(client, frame) for frame in (cell.fixtures if cell else world.ground.solid_frames)}
         for fixture in fixtures.values():
             self._stepper.add(fixture)
-        for root in cell.roots if cell else (*world.ground.children, *world.parts):
+        for root in cell.roots if cell else world.roots:
             assembly, node = self._load(root), root.frames[0].node
             for mount in node.mounts() if node else ():
                 if mounted_on := fixtures.get(world.frames[mount.name]):

@@ -21,28 +21,24 @@ class Cell:
     fixtures: Sequence[Frame]  # one that reaches over a border is in both cells
 
 
-def solid_frames(body: Body) -> list[Frame]:
-    return [frame for frame in body.frames if frame.shapes and frame.contact]
-
-
 def span_of(frames: Sequence[Frame], axis: int) -> Span:
     shapes = [shape for frame in frames for shape in frame.placed()]
     return min(shape.low[axis] for shape in shapes), max(shape.high[axis] for shape in shapes)
 
 
 def span_of_tree(root: Body, axis: int) -> Span:
-    frames, origin = [frame for body in root.tree() for frame in solid_frames(body)], float(root.pose[axis, 3])
+    frames, origin = [frame for body in root.tree() for frame in body.solid_frames], float(root.pose[axis, 3])
     return span_of(frames, axis) if frames else (origin, origin)
 
 
 def cell_of(world: World, axis: int, span: Span, roots: Sequence[Body]) -> Cell:
-    spans = ((frame, span_of([frame], axis)) for frame in solid_frames(world.ground))
+    spans = ((frame, span_of([frame], axis)) for frame in world.ground.solid_frames)
     return Cell(span, roots, [frame for frame, (low, high) in spans if low <= span[1] and span[0] <= high])
 
 
 def find_cells(world: World) -> tuple[int, list[Cell]]:
     """The axis, x or y, that gives more of them. There are none if the plant must stay whole."""
-    roots = [*world.ground.children, *world.parts]
+    roots = world.roots
     if len(roots) < 2 * _FEWEST or world.linked:
         return 0, []
     axis, strips = max(((axis, _strips(roots, axis)) for axis in (0, 1)), key=lambda each: len(each[1]))

@@ -83,7 +83,7 @@ class Carriers:
                     found.valid_to += rise + 1e-12  # against the rounding of its travel
 
     def _find(self, part: Part, latest: JointState | None) -> _Finding:
-        found, shapes = _Finding(), [shape for frame in part.frames if frame.contact for shape in frame.placed()]
+        found, shapes = _Finding(), part.surface()
         belts = self._belts_near(part) if self._has_belts else []
         belt, under_centre, valid_for = self._belt(part, shapes, belts, found) if belts else (None, False, _AGAIN)
         carrier = belt if under_centre else self._roller(shapes, latest, found) or belt

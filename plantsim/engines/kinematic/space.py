@@ -18,7 +18,7 @@ Bounds = tuple[Vector, Vector]
 
 def solid_frames(body: Body) -> list[Frame]:
     """Of the body and all that is jointed to it."""
-    return [frame for each in body.tree() for frame in each.frames if frame.shapes and frame.contact]
+    return [frame for each in body.tree() for frame in each.solid_frames]
 
 
 class Space:

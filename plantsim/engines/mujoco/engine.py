@@ -35,7 +35,7 @@ class MuJoCoEngine(Engine):
         for name, joint in world.joints.items():
             if spring_pieces(self._stepper.solver.model, joint, scene.step) > MOST_PIECES:
                 raise scene.nodes[name].place.error(f"the spring of {name!r} is too stiff for the step; shorten 'step'")
-        for root in (*world.ground.children, *world.parts):
+        for root in world.roots:
             self._sleep.stir(root)
         world.on_part_added.append(self._add)
         world.on_part_removed.append(self._remove)

@@ -54,9 +54,9 @@ class Model:
         self._holders: dict[Frame, Any] = {}  # the body of MuJoCo's that has each solid frame's shapes
         self._geoms: list[tuple[Any, Frame]] = []
         self._hinges: dict[JointState, Any] = {}
-        for frame in _solid(world.ground):
+        for frame in world.ground.solid_frames:
             self._add_shapes(spec.worldbody.add_body(name=f"fixed {len(self._holders)}"), frame, world.ground.pose)
-        self.trees = [self._add_tree(root) for root in (*world.ground.children, *world.parts)]
+        self.trees = [self._add_tree(root) for root in world.roots]
         self.tree_of = {body: tree for tree in self.trees for body in tree.bodies}
         self._exclude(world)
         self.joints = [joint for tree in self.trees for joint in tree.joints]
@@ -109,7 +109,7 @@ class Model:
             made.explicitinertial, made.mass = True, weighty(body).mass
             made.inertia = np.maximum(moments, max(1e-9 * moments.max(), 1e-14))
             made.ipos, made.iquat = principal[:3, 3], quaternion_of(principal)
-            for frame in _solid(body):  # MuJoCo excludes by body, so a node of `no_contact` needs its own
+            for frame in body.solid_frames:  # MuJoCo excludes by body, so a node of `no_contact` needs its own
                 holder = made.add_body(name=f"exempt {len(self._holders)}") if frame.exempt else made
                 self._add_shapes(holder, frame, to_made)
                 tree.thinnest = min(tree.thinnest, _thickness(frame))
@@ -155,7 +155,7 @@ class Model:
             mounts = [world.frames[mount.name] for mount in node.mounts()] if node else []
             for body in tree.bodies:
                 carrying = [frame for joint in carriers(body) if joint.parent.movable for frame in joint.parent.frames]
-                yield from product(_solid(body), (*mounts, *carrying))
+                yield from product(body.solid_frames, (*mounts, *carrying))
         for closure in world.closures:
             yield from product(_pinned(world, closure.first), _pinned(world, closure.second))
         sides: dict[int, list[Frame]] = {}
@@ -216,10 +216,6 @@ def _add_joint(made: Any, joint: JointState, name: str) -> Any:
     if spec.limits:  # the stops' places are `JointRows`' business
         hinge.limited, hinge.range, hinge.margin = True, (-1.0, 1.0), _EVERYWHERE
     return hinge
-
-
-def _solid(body: Body) -> list[Frame]:
-    return [frame for frame in body.frames if frame.shapes and frame.contact]
 
 
 def _thickness(frame: Frame) -> float:

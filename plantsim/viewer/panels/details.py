@@ -5,6 +5,7 @@ from math import degrees
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from cnc_bridge.plant import device_of
 from plantsim.geometry.transform import roll_pitch_yaw
 from plantsim.scene.model import METRES_PER_UNIT
 from plantsim.snapshots.faults import PARTS, Fault
@@ -78,7 +79,7 @@ class Details:
     def _faults(self, name: str) -> list[Fault]:
         snapshot, targets = self._state.snapshot, self._targets(name)
         targets += [PARTS] if targets[-1] in snapshot.parts else []
-        return [each for each in snapshot.faults if each.target in targets or each.target.rpartition(".")[0] in targets]
+        return [each for each in snapshot.faults if each.target in targets or device_of(each.target) in targets]
 
     def _facts(self, name: str) -> list[tuple[str, list[str], str]]:
         state = self._state

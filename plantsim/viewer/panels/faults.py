@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from cnc_bridge.plant import device_of
 from plantsim.snapshots.faults import ON_SIGNALS, PARTS, Fault
 from plantsim.viewer.panels import theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
@@ -23,7 +24,7 @@ def kinds_of(state: ViewState, target: str) -> tuple[str, ...]:
 
 
 def _on_signal(state: ViewState, name: str) -> list[Fault]:
-    targets = name, name.rpartition(".")[0]
+    targets = name, device_of(name)
     return [fault for fault in state.snapshot.faults if fault.kind in ON_SIGNALS and fault.target in targets]
 
 

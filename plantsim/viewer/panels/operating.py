@@ -5,7 +5,7 @@ from math import inf
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from cnc_bridge.plant import SignalInfo
+from cnc_bridge.plant import SignalInfo, device_of
 from plantsim.snapshots.source import Hand, JogAxis
 from plantsim.viewer.panels import forcing, number_field, theme, widgets, wording
 from plantsim.viewer.panels.state import ViewState
@@ -74,7 +74,7 @@ class Operating:
             if signal.name.removesuffix(".setpoint") not in jogged
             and widgets.matches(self._filter, state.names_of(signal.name))
         ]
-        inputs.sort(key=lambda signal: signal.name.rpartition(".")[0] in jogged)
+        inputs.sort(key=lambda signal: device_of(signal.name) in jogged)
         return [axis for axis in self._hand.axes if widgets.matches(self._filter, axis.device)], inputs
 
     def _choices(self) -> None:

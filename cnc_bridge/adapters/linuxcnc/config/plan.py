@@ -8,6 +8,7 @@ from math import ceil
 from cnc_bridge.adapters.linuxcnc.config.machine import Choices, Drive, Machine, Switch
 from cnc_bridge.adapters.linuxcnc.names import hal_names, pin_names
 from cnc_bridge.errors import InputError, unknown_name
+from cnc_bridge.plant import device_of
 
 LETTERS = "XYZABCUVW"
 MAX_SPINDLES = 8
@@ -68,7 +69,7 @@ def make_plan(machine: Machine, choices: Choices) -> Plan:
     taken = {*left, *on_reset, *on_power, *(f"{tool}.run" for tool in spindles)}
     taken |= {f"{drive.name}.profile" for drive in machine.drives}
     taken |= {f"{drive.name}.{key}" for drive in joints.values() for key in ("setpoint", "speed", "home")}
-    taken |= {name for name in inputs if name.rpartition(".")[0] in others}
+    taken |= {name for name in inputs if device_of(name) in others}
     on_reset, on_power = ([name for name in names if name not in left] for names in (on_reset, on_power))
     fixed = len(on_reset) + len(on_power) + len(joints) + len(spindles) + 1
     if fixed > MAX_WIRED:

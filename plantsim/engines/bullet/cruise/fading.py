@@ -34,8 +34,8 @@ class Fading:
 
     @property
     def furthest(self) -> float:
-        """The m that any of its points has yet to go."""
-        return self.rider.off * self._seconds * self._left
+        """The m that any of its points goes in all."""
+        return self.rider.off * self._seconds
 
     def way_at(self, point: Vector) -> Vector:
         (x, y, z), (u, v, w) = self._velocity, cross(self._spin, minus(point, self.rider.start))
